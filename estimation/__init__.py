@@ -1,0 +1,1 @@
+"""Everything that LogitLab computes. No Qt is imported below this package."""

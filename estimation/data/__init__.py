@@ -1,0 +1,1 @@
+"""The table of data: reading, simulating and preparing it."""

@@ -1,0 +1,77 @@
+"""Seeing any column as categories."""
+
+import numpy as np
+
+from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, find_name
+from estimation.values import Codes
+
+_PROBE_ROWS = 2048
+
+
+def as_categories(column: Column) -> TextColumn:
+    """The column with one level for each value that occurs in it, numbers and dates in rising order."""
+    if isinstance(column, TextColumn):
+        return _without_empty_levels(column)
+    distinct, codes = _distinct(column)
+    if isinstance(column, NumberColumn):
+        levels = [column.spell(value) for value in distinct.values.tolist()]
+        if len(set(levels)) < len(levels):
+            levels = [repr(value) for value in distinct.values.tolist()]
+    else:
+        levels = [distinct.cell(row) for row in range(len(distinct))]
+    return TextColumn(column.name, codes, tuple(levels), column.label)
+
+
+def count_distinct(column: Column, enough: int) -> int:
+    """The number of distinct values; counting may stop once it is past `enough`."""
+    if isinstance(column, TextColumn):
+        return len(_without_empty_levels(column).levels)
+    for values in (column.values[:_PROBE_ROWS], column.values):
+        count = int(np.count_nonzero(~np.isnan(np.unique(values))))
+        if count > enough:
+            break
+    return count
+
+
+def find_level(wanted: str | float, levels: tuple[str, ...]) -> int | None:
+    """Where a value that the user named stands among the levels. 1, "1" and "1.0" name the same number."""
+    if isinstance(wanted, str) and (index := find_name(wanted, levels)) is not None:
+        return index
+    number = _as_number(wanted)
+    alike = [index for index, level in enumerate(levels) if _as_number(level) == number]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _as_number(value: str | float) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        return np.nan
+
+
+def _distinct(column: NumberColumn | DateColumn) -> tuple[NumberColumn | DateColumn, Codes]:
+    values = column.values
+    if isinstance(column, NumberColumn) and column.extent[0] < column.extent[1]:
+        # Most outcomes and flags have two values, which needs no sort.
+        highest = values == column.extent[1]
+        if np.count_nonzero(highest) + np.count_nonzero(values == column.extent[0]) == len(values):
+            return NumberColumn(column.name, np.array(column.extent) + 0.0), highest.astype(np.int32)
+    present = ~column.missing()
+    distinct = np.unique(values[present])
+    codes = np.where(present, np.searchsorted(distinct, values), -1).astype(np.int32)
+    if isinstance(column, NumberColumn):
+        return NumberColumn(column.name, distinct + 0.0), codes  # adding zero turns −0 into 0
+    return DateColumn(column.name, distinct), codes
+
+
+def _without_empty_levels(column: TextColumn) -> TextColumn:
+    occurs = np.zeros(len(column.levels) + 1, dtype=bool)  # the last place takes the missing code
+    occurs[column.codes] = True
+    if occurs[:-1].all():
+        return column
+    recode = np.cumsum(occurs, dtype=np.int32) - 1
+    recode[-1] = -1
+    levels = tuple(level for level, kept in zip(column.levels, occurs[:-1], strict=True) if kept)
+    return TextColumn(
+        column.name, recode[column.codes], levels, column.label, column.na_cells, column.lookalikes
+    )

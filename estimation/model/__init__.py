@@ -1,0 +1,1 @@
+"""From a table and a model specification to estimates and their covariance."""

@@ -1,0 +1,46 @@
+"""Spread independent pieces of array work over the processor's cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np  # noqa: F401  (loads the BLAS that is limited below)
+from threadpoolctl import threadpool_limits
+
+from estimation.progress import checkpoint
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Past a few threads, memory bandwidth and the interpreter lock leave nothing to gain.
+THREADS = min(os.cpu_count() or 1, 4)
+
+# BLAS's own threads would compete with ours, and would make rounding depend on their number.
+threadpool_limits(1, user_api="blas")
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="estimation")
+
+
+def ordered_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`map` on several threads, with a checkpoint at each item. `work` must not call it again.
+
+    Results come in the order of the items, so sums over them do not depend on the number of threads.
+    """
+    checkpoint()
+    if len(items) == 1:
+        yield work(items[0])
+        return
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            waiting.append(_pool.submit(work, item))
+            if len(waiting) > 2 * THREADS:
+                yield waiting.popleft().result()
+                checkpoint()
+        while waiting:
+            yield waiting.popleft().result()
+            checkpoint()
+    finally:
+        for future in waiting:
+            future.cancel()

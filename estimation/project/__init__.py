@@ -1,0 +1,1 @@
+"""The frozen state of the choices that make an analysis, and running it."""
