@@ -1,0 +1,169 @@
+"""Open a file of any supported kind, or pasted text, as a table."""
+
+import io
+import stat
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from msgspec import structs
+
+from estimation.data.reading import limits
+from estimation.data.reading.delimited import open_text
+from estimation.data.reading.grid import read_grid
+from estimation.data.reading.options import FILE_KINDS, ImportOptions
+from estimation.data.table import Table
+from estimation.errors import InputError, listed, quoted
+from estimation.progress import Cancelled, Monitor, current_monitor, monitored
+
+Result = TypeVar("Result")
+
+PREVIEW_ROWS = 100
+
+# A file's first bytes say more than its name: exports often call a text file .xls, or a workbook .csv.
+_SIGNATURES = {
+    "workbook": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    "SPSS": (b"$FL2", b"$FL3"),
+    "Stata": (b"<stata_dta>",),
+    "Parquet": (b"PAR1\x15",),
+    "compressed": (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"),
+    "document": (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"<?xml", b"<html", b"<!DOCTYPE", b"{\\rtf"),
+}
+
+
+@dataclass(frozen=True)
+class Preview:
+    table: Table  # the first rows
+    options: ImportOptions  # as given, with what the file decided filled in
+    sheets: tuple[str, ...] = ()
+
+
+def read_file(path: Path, options: ImportOptions) -> Table:
+    return _guarded(path, lambda stream, kind: _read(stream, kind, options, None)).table
+
+
+def read_pasted(text: str, options: ImportOptions) -> Table:
+    return _guarded(text, lambda stream, kind: _read(stream, kind, options, None)).table
+
+
+def preview(source: Path | str, options: ImportOptions) -> Preview:
+    """The start of a file, or of pasted text, as the options would read it."""
+    return _guarded(source, lambda stream, kind: _read(stream, kind, options, PREVIEW_ROWS))
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """The sheets to choose from even when the chosen one has no preview; none unless it is a workbook."""
+
+    def names(stream: BinaryIO, kind: str) -> tuple[str, ...]:
+        from estimation.data.reading.workbooks import Workbook
+
+        return Workbook(stream).sheets if kind == "workbook" else ()
+
+    return _guarded(path, names)
+
+
+def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Preview:
+    if kind == "Parquet":
+        from estimation.data.reading.parquet import read_parquet
+
+        return Preview(read_parquet(stream, options, most_rows), options)
+    if kind in ("SPSS", "Stata"):
+        from estimation.data.reading.labelled import read_labelled
+
+        return Preview(read_labelled(stream, kind, options, most_rows), options)
+    sheets: tuple[str, ...] = ()
+    sheet, notes = None, []
+    if kind == "workbook":
+        from estimation.data.reading.workbooks import Workbook
+
+        book = Workbook(stream)
+        sheets, (sheet, source) = book.sheets, book.open_sheet(options.sheet)
+        if options.sheet is None and (others := [quoted(name) for name in sheets if name != sheet]):
+            notes.append(f"Read the sheet {quoted(sheet)}. The workbook also has {listed(others)}.")
+    else:
+        source = open_text(stream, structs.replace(options, encoding=None) if kind == "pasted" else options)
+    reading = read_grid(source, options, most_rows)
+    decided = structs.replace(
+        options,
+        separator=source.separator,
+        decimal=reading.decimal,
+        header_row=reading.header_row,
+        sheet=sheet,
+    )
+    return Preview(replace(reading.table, notes=(*notes, *reading.table.notes)), decided, sheets)
+
+
+def _open(source: Path | str) -> BinaryIO:
+    if isinstance(source, str):
+        if not source.strip():
+            raise InputError("The pasted text is empty. Copy a table, with its header, and paste again.")
+        return io.BytesIO(source.encode(errors="replace"))
+    name = quoted(source.name or source)
+    try:
+        status = source.stat()
+        if not stat.S_ISREG(status.st_mode):
+            what = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+            raise InputError(f"{name} is {what}, not a file. Choose a data file.")
+        limits.check_size(status.st_size)
+        return source.open("rb")
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise InputError(f"The file {quoted(source)} does not exist.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be opened: {str(error.strerror).lower()}. "
+            "Check that you may read it and that no other program has locked it."
+        ) from error
+
+
+def _kind(path: Path, stream: BinaryIO) -> str:
+    opening = stream.read(16)
+    stream.seek(0)
+    kind = next((kind for kind, signatures in _SIGNATURES.items() if opening.startswith(signatures)), "text")
+    if kind == "compressed" or path.suffix.lower() == ".zip":
+        raise InputError(f"{quoted(path.name)} is compressed. Unpack it, and open the file inside.")
+    if kind == "document":
+        raise InputError(
+            f"{quoted(path.name)} is a document, a picture or a web page, not a data file. "
+            "Save its table as CSV or as a workbook, or copy the table and paste it."
+        )
+    if kind == "text" and opening:
+        # Older Stata files have no signature, and a damaged file may have lost its own.
+        return next((k for k in ("SPSS", "Stata", "Parquet") if path.suffix.lower() in FILE_KINDS[k]), kind)
+    return kind
+
+
+def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Result:
+    """Do the work on the opened source, so that it can be cancelled at once and fails only in plain words."""
+    caller = current_monitor()
+    monitor = Monitor(caller.report)
+    name = "The pasted text" if isinstance(source, str) else quoted(source.name)
+
+    def run() -> Result:
+        kind = "data"
+        try:
+            with monitored(monitor), _open(source) as stream:
+                kind = "pasted" if isinstance(source, str) else _kind(source, stream)
+                return work(stream, kind)
+        except (InputError, Cancelled):
+            raise
+        except MemoryError as error:
+            raise InputError(f"{name} does not fit in the memory available. {limits.LESS_DATA}") from error
+        except BaseException as error:  # the libraries raise every sort, and a Rust panic is no Exception
+            raise InputError(
+                f"{name} cannot be read: it is damaged, or is not the {kind} file that it seems to be "
+                f"({' '.join(str(error).split())[:200]}). Save or export it again."
+            ) from error
+
+    # Some library calls take seconds and cannot be interrupted, so the caller only waits for them.
+    caller.checkpoint()
+    reader = ThreadPoolExecutor(1, thread_name_prefix="reading")
+    try:
+        outcome = reader.submit(run)
+        while not wait([outcome], timeout=0.03).done:
+            caller.checkpoint()
+        return outcome.result()
+    finally:
+        monitor.cancel()
+        reader.shutdown(wait=False)

@@ -1,0 +1,206 @@
+"""Make a table out of the rows of a text file or a sheet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from estimation.data.levels import as_categories
+from estimation.data.reading import limits
+from estimation.data.reading.blocks import Block, read_part, read_rows
+from estimation.data.reading.cells import Collector
+from estimation.data.reading.columns import Draft, Typist, distinct_names
+from estimation.data.reading.layout import Layout, find_footer, find_layout, footer_note
+from estimation.data.reading.options import DecimalMark, ImportOptions
+from estimation.data.reading.rows import Part, Row, Source
+from estimation.data.reading.styles import Style
+from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.errors import ImportOptionsError, InputError, counted, listed, quoted
+from estimation.parallel import THREADS, ordered_map
+from estimation.progress import checkpoint, report
+
+_HEAD_ROWS = 130
+_WORKING_MEMORY = 30e6  # for each part that is being parsed
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    header_row: int
+    decimal: DecimalMark | None
+
+
+def read_grid(source: Source, options: ImportOptions, most_rows: int | None = None) -> Reading:
+    """The table in the source; with `most_rows`, only its start, typed by a few hundred rows."""
+    if (options.header_row or 0) < 0:
+        raise ImportOptionsError("The header row must be 1 or more, or 0 if the file has no header.")
+    parts = source.parts()
+    head, is_whole = _head(parts, options.header_row or 0)
+    limits.check_shape(0, max((len(row.cells) for row in head), default=0) - 1)
+    layout = find_layout(head, options, source.line_word)
+    limits.check_shape(0, layout.named_width)
+    body = [row for row in head if row.line >= layout.first_line]
+    collection = _Collection(source, layout, options, [None] * len(layout.names))
+    collection.add_rows(body, is_last=is_whole)
+    drafts = collection.drafts()
+    if not is_whole and most_rows is None:
+        # Columns of many numbers are converted part by part. Should a later cell put the style of their
+        # first rows in doubt, they are read again and kept as text until all of it has been seen.
+        styles = [draft.expected_style() for draft in drafts]
+        collection = _Collection(source, layout, options, styles)
+        drafts = collection.read_all(body, parts)
+        if any(doubts := [draft.needs_its_text() for draft in drafts]):
+            styles = [None if doubt else style for doubt, style in zip(doubts, styles, strict=True)]
+            drafts.clear()
+            parts = source.parts()
+            _head(parts, options.header_row or 0)
+            collection = _Collection(source, layout, options, styles)
+            drafts = collection.read_all(body, parts)
+    if not collection.rows:
+        raise InputError(f"The file has no rows of data below {source.line_word} {layout.header_line}.")
+    typist = Typist.of(drafts, options, source.separator)
+    columns, name_notes = _columns(drafts, layout, typist)
+    notes = [*layout.notes, *collection.notes(), *name_notes, *typist.notes]
+    notes += _swallowed_rows(columns, layout, source.separator)
+    if (is_whole or most_rows is None) and _ends_in_sums(columns):
+        columns = [_first_rows(column, collection.rows - 1) for column in columns]
+        notes.append("Skipped the last row, as totals: each of its numbers is the sum of those above it.")
+    if most_rows is not None and most_rows < len(columns[0]):
+        columns = [column.take(np.arange(most_rows)) for column in columns]
+    return Reading(Table(tuple(columns), tuple(notes)), layout.header_line, typist.mark)
+
+
+def _head(parts: Iterator[Part], header_row: int) -> tuple[list[Row], bool]:
+    """The first rows, and whether they are all that there is."""
+    head: list[Row] = []
+    filled = cells = 0
+    for part in parts:
+        checkpoint()
+        rows = part.rows()
+        head += rows
+        below = [row for row in rows if row.line >= header_row and not row.is_empty()]
+        filled, cells = filled + len(below), cells + sum(len(row.cells) for row in below)
+        if not part.is_last and (filled >= _HEAD_ROWS or (filled >= 12 and cells > 200_000)):
+            return head, False
+        limits.check_memory(_WORKING_MEMORY)
+    return head, True
+
+
+class _Collection:
+    """The cells of every column, as they are gathered from the top of the source to its end."""
+
+    def __init__(
+        self, source: Source, layout: Layout, options: ImportOptions, styles: Sequence[Style | None]
+    ) -> None:
+        self._source, self._layout, self._options, self._styles = source, layout, options, styles
+        self._collectors = [Collector() for _ in styles]
+        self._footer: list[Row] = []
+        self._overlong_lines: list[int] = []
+        self._empty_rows = self._bytes = self.rows = 0
+
+    def read_all(self, head: Sequence[Row], parts: Iterator[Part]) -> list[Draft]:
+        self.add_rows(head, is_last=False)
+        limits.check_memory(2 * THREADS * _WORKING_MEMORY)
+        while batch := list(islice(parts, 4 * THREADS)):
+            inner = [part for part in batch if not part.is_last]
+            blocks = ordered_map(lambda part: read_part(part, self._layout, self._styles), inner)
+            for part, block in zip(inner, blocks, strict=True):
+                self._add(block)
+                report("Reading", 0.9 * part.fraction)
+            if batch[-1].is_last:
+                self.add_rows(batch[-1].rows(), is_last=True)
+            else:
+                limits.check_memory(self._bytes * (1 / batch[-1].fraction - 1) + THREADS * _WORKING_MEMORY)
+        return self.drafts()
+
+    def add_rows(self, rows: Sequence[Row], *, is_last: bool) -> None:
+        if is_last:
+            self._footer = find_footer(rows, self._layout, self._options.missing)
+            end = self._footer[0].line if self._footer else np.inf
+            last = max((row.line for row in rows if row.line < end and not row.is_empty()), default=0)
+            rows = [row for row in rows if row.line <= last]
+        self._add(read_rows(rows, self._layout, self._styles))
+
+    def _add(self, block: Block) -> None:
+        self.rows += len(block.columns[0])
+        limits.check_shape(self.rows, 0)
+        self._empty_rows += block.empty_rows
+        self._overlong_lines += block.overlong_lines
+        self._bytes += sum(map(Collector.add, self._collectors, block.columns))
+
+    def drafts(self) -> list[Draft]:
+        collectors, self._collectors = self._collectors, []
+        return list(ordered_map(lambda collector: Draft(collector.finish(), self._options), collectors))
+
+    def notes(self) -> Iterator[str]:
+        if self._empty_rows:
+            yield f"Skipped {counted(self._empty_rows, 'empty row')}."
+        if lines := self._overlong_lines:
+            yield (
+                f"Extra separators are ignored at the end of {'lines' if len(lines) > 1 else 'line'} "
+                f"{listed(list(map(str, lines)))}. Check that the values there are in the right columns."
+            )
+        if self._footer:
+            yield footer_note(self._footer, self._source.line_word)
+
+
+def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[list[Column], list[str]]:
+    """The columns that have a name or a value, and notes on their names. Uses up the drafts."""
+    kept = {place: draft for place, draft in enumerate(drafts) if layout.names[place] or not draft.is_empty()}
+    drafts.clear()
+    limits.check_shape(0, len(kept))
+    names, notes = distinct_names({place: layout.names[place] for place in kept})
+    if skipped := max(kept) - min(kept) + 1 - len(kept):
+        notes.append(f"Skipped {counted(skipped, 'empty column')} with no name.")
+    columns: list[Column] = []
+    for name, place in zip(names, list(kept), strict=True):
+        report("Reading", 0.9 + 0.1 * len(columns) / len(names))
+        columns.append(typist.column(name, kept.pop(place)))
+    return columns, notes
+
+
+def _swallowed_rows(columns: Sequence[Column], layout: Layout, separator: str | None) -> Iterator[str]:
+    """Two stray quotes in one column make a lawful cell out of all the rows between them."""
+    if separator is None or layout.row_width < 2:
+        return
+    for column in columns:
+        words = column.stray if isinstance(column, NumberColumn) else column
+        for code, level in enumerate(words.levels if isinstance(words, TextColumn) else ()):
+            if "\n" in level and level.count(separator) == level.count("\n") * (layout.row_width - 1):
+                assert isinstance(words, TextColumn)
+                yield (
+                    f"In row {np.argmax(words.codes == code) + 1}, {quoted(column.name)} holds what looks like "
+                    f"{counted(level.count(chr(10)), 'more row')} between quotes. If so, remove those quotes."
+                )
+                break
+
+
+def _ends_in_sums(columns: Sequence[Column]) -> bool:
+    """Whether the last row is one of totals under a label that is not known, or under none."""
+    last = len(columns[0]) - 1
+    filled = [column for column in columns if column.cell(last)]
+    numbers = [c.values for c in filled if isinstance(c, NumberColumn) and not np.isnan(c.values[last])]
+    labels = [c for c in filled if not isinstance(c, NumberColumn) or np.isnan(c.values[last])]
+    if not numbers or len(labels) > 1 or (len(numbers) == 1 and len(filled) == len(columns)):
+        return False
+    if any(isinstance(c, TextColumn) and np.count_nonzero(c.codes == c.codes[last]) > 1 for c in labels):
+        return False
+    with np.errstate(over="ignore", invalid="ignore"):
+        if not all(
+            np.isclose(np.nansum(values[:last]), values[last], rtol=1e-9, atol=0) for values in numbers
+        ):
+            return False
+    # A few small numbers can add up by chance.
+    return any(np.count_nonzero(np.abs(values[:last]) > 0) >= 4 and values[last] for values in numbers)
+
+
+def _first_rows(column: Column, count: int) -> Column:
+    """The column without its last row, and without a level or a stray cell that only that row had."""
+    column = column.take(np.arange(count))
+    if isinstance(column, TextColumn):
+        return as_categories(column)
+    if isinstance(column, NumberColumn) and column.stray is not None:
+        stray = as_categories(column.stray)
+        return replace(column, stray=stray if stray.levels else None)
+    return column

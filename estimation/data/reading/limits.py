@@ -1,0 +1,81 @@
+"""How much can be read, and a quick refusal of anything more."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from estimation.errors import InputError
+
+MOST_BYTES = 4 * 10**9
+MOST_ROWS = 20_000_000
+MOST_COLUMNS = 20_000
+
+LESS_DATA = "Close other programs, or save a copy with fewer rows or only the columns that you need."
+
+_CGROUPS = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+
+
+def check_size(size: int, subject: str = "The file") -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{subject} takes {_amount(size)}, and the limit is {_amount(MOST_BYTES)}. "
+            "Save a copy with fewer rows or only the columns that you need."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, most, noun in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
+        if count > most:
+            raise InputError(
+                f"The data have more than {most:,} {noun}, which is the limit. Save a copy with fewer {noun}."
+            )
+
+
+def check_memory(needed: float) -> None:
+    """Refuse unless `needed` more bytes can be had."""
+    if needed > (available := available_memory()):
+        raise InputError(
+            f"Reading the data needs about {_amount(needed)} of memory, "
+            f"and {_amount(available)} is available. {LESS_DATA}"
+        )
+
+
+def available_memory() -> int:
+    room = [psutil.virtual_memory().available]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (cap := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                room.append(cap - taken)
+        with suppress(OSError):
+            room += _cgroup_room()
+    return max(0, int(min(room)))
+
+
+def _cgroup_room() -> list[int]:
+    """What is left under the cap of each control group that holds this process, as in a container."""
+    room = []
+    for entry in _OWN_CGROUPS.read_text().splitlines():
+        _, controllers, group = entry.split(":", 2)
+        if not controllers:
+            root, cap_file, use_file, cache = _CGROUPS, "memory.max", "memory.current", "inactive_file"
+        elif "memory" in controllers:
+            root, cache = _CGROUPS / "memory", "total_inactive_file"
+            cap_file, use_file = "memory.limit_in_bytes", "memory.usage_in_bytes"
+        else:
+            continue
+        own = Path(group.lstrip("/"))
+        for folder in (root / path for path in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # a group with no cap has no such file, or it says "max"
+                cap, used = (int((folder / name).read_text()) for name in (cap_file, use_file))
+                figures = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+                room.append(cap - used + int(figures.get(cache, 0)))
+    return room
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"

@@ -1,0 +1,48 @@
+"""What text files and workbooks have in common: rows of cells, delivered a part at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from estimation.data.reading.arrays import PADDING, Texts
+from estimation.data.table import spell_number
+from estimation.errors import quoted
+
+Cell = str | float  # a float is a number that the file stores as one
+
+
+def cell_text(cell: Cell) -> str:
+    return cell.strip(PADDING) if isinstance(cell, str) else spell_number(cell)
+
+
+class Row(NamedTuple):
+    line: int  # the line of the file or the row of the sheet, from 1
+    cells: list[Cell]
+
+    def texts(self) -> list[str]:
+        return [cell_text(cell) for cell in self.cells]
+
+    def is_empty(self) -> bool:
+        return not any(map(cell_text, self.cells))
+
+    def excerpt(self) -> str:
+        text = ", ".join(filter(None, self.texts()))
+        return quoted(text if len(text) <= 60 else text[:59] + "…")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive rows. The first and last parts are short, and hold whatever surrounds the table."""
+
+    rows: Callable[[], list[Row]]
+    fraction: float  # how much of the source has been read once this part has
+    is_last: bool
+    # The same cells much faster, if every row has just the given number of them; otherwise None.
+    columns: Callable[[int], list[Texts] | None] = lambda width: None
+
+
+@dataclass(frozen=True)
+class Source:
+    parts: Callable[[], Iterator[Part]]  # starts again from the top at each call
+    line_word: str  # what the user calls a row's place: "line" or "row"
+    separator: str | None = None
