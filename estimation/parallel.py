@@ -44,3 +44,8 @@ def ordered_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     finally:
         for future in waiting:
             future.cancel()
+
+
+def map_columns(work: Callable[[Item], Result], columns: Sequence[Item], rows: int) -> Iterator[Result]:
+    """`ordered_map` for work on whole columns. Short ones are done sooner than handed to a thread."""
+    return ordered_map(work, columns) if rows > 100_000 else map(work, columns)

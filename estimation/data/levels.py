@@ -1,9 +1,12 @@
 """Seeing any column as categories."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, find_name
-from estimation.values import Codes
+from estimation.values import Codes, Floats
 
 _PROBE_ROWS = 2048
 
@@ -42,6 +45,19 @@ def find_level(wanted: str | float, levels: tuple[str, ...]) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def level_counts(column: TextColumn, weights: Floats | None = None) -> list[int]:
+    return [int(count) for count in np.bincount(column.codes + 1, weights, len(column.levels) + 1)[1:]]
+
+
+def recoded(column: TextColumn, names: Sequence[str], first: Sequence[str] = ()) -> TextColumn:
+    """The column with a new name for each level. Levels of one name merge, and those in `first` lead."""
+    present = set(names)
+    levels = tuple(dict.fromkeys([*(name for name in first if name in present), *names]))
+    places = {level: place for place, level in enumerate(levels)}
+    recode = np.array([*(places[name] for name in names), -1], dtype=np.int32)
+    return replace(column, codes=recode[column.codes], levels=levels)
+
+
 def _as_number(value: str | float) -> float:
     try:
         return float(value)
@@ -72,6 +88,4 @@ def _without_empty_levels(column: TextColumn) -> TextColumn:
     recode = np.cumsum(occurs, dtype=np.int32) - 1
     recode[-1] = -1
     levels = tuple(level for level, kept in zip(column.levels, occurs[:-1], strict=True) if kept)
-    return TextColumn(
-        column.name, recode[column.codes], levels, column.label, column.na_cells, column.lookalikes
-    )
+    return replace(column, codes=recode[column.codes], levels=levels)

@@ -154,3 +154,8 @@ class Table:
     def row_number(self, row: int) -> int:
         """The number by which the user knows a row: its place in the data as read, from 1."""
         return int(row if self.source_rows is None else self.source_rows[row]) + 1
+
+    def cite(self, column: Column, rows: Indices, most: int = 5) -> str:
+        """The first few of some cells, for a message."""
+        cells = [f"{quoted(column.cell(row)[:40])} in row {self.row_number(row):,}" for row in rows[:most]]
+        return ", ".join(cells) + (f" and {len(rows) - most:,} more" if len(rows) > most else "")

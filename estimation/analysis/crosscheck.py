@@ -1,0 +1,126 @@
+"""The same log-likelihood handed to SciPy's general optimisers, which know nothing of its derivatives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimation.analysis.proportion import log_likelihood
+from estimation.errors import InputError
+from estimation.model.fit import fit_model, has_both_outcomes
+from estimation.model.sample import Sample
+from estimation.progress import report
+from estimation.values import Floats
+
+_MOST_COEFFICIENTS = 60  # the numerical Hessian takes twice the square of this many evaluations
+_MOST_FOR_SIMPLEX = 5  # Nelder–Mead stalls in more dimensions
+
+
+@dataclass(frozen=True)
+class Answer:
+    method: str
+    estimates: Floats
+    standard_errors: Floats
+    maximum: float
+    evaluations: int | None
+
+
+@dataclass(frozen=True)
+class CrossCheck:
+    names: tuple[str, ...]
+    ours: Answer
+    others: tuple[Answer, ...]
+    penalised: bool = False
+
+    @property
+    def largest_gap(self) -> float:
+        """Between our estimates and any other, in standard errors."""
+        errors = np.where(self.ours.standard_errors > 0, self.ours.standard_errors, 1)
+        return max(float(np.max(np.abs(each.estimates - self.ours.estimates) / errors)) for each in self.others)
+
+
+def cross_check(sample: Sample) -> CrossCheck:
+    return _check_regression(sample) if sample.terms else _check_proportion(sample)
+
+
+def _check_proportion(sample: Sample) -> CrossCheck:
+    from scipy.optimize import minimize_scalar
+
+    events, size = float(sample.events), sample.observations
+    share = events / size
+    found = minimize_scalar(
+        lambda chance: -float(log_likelihood(events, size, chance)),
+        bounds=(0, 1),
+        method="bounded",
+        options={"xatol": 1e-12},
+    )
+    error = np.array([np.nan])
+    if has_both_outcomes(sample):
+        step = np.array([[1e-3 * min(found.x, 1 - found.x)]])
+        curvature = _curvature(lambda points: log_likelihood(events, size, points[:, 0]), np.array([found.x]), step)
+        error = step[0] / np.sqrt(curvature[0])
+    exact_error = np.array([np.sqrt(share * (1 - share) / size)])
+    ours = Answer("Closed form", np.array([share]), exact_error, float(log_likelihood(events, size, share)), None)
+    search = Answer("Bounded search", np.array([found.x]), error, -float(found.fun), found.nfev)
+    return CrossCheck(("Proportion",), ours, (search,))
+
+
+def _check_regression(sample: Sample) -> CrossCheck:
+    from scipy.optimize import minimize
+
+    fit = fit_model(sample)
+    count = len(fit.beta)
+    if count > _MOST_COEFFICIENTS:
+        raise InputError(
+            f"General optimisers are too slow for {count:,} coefficients; the cross-check takes up to "
+            f"{_MOST_COEFFICIENTS}."
+        )
+    evaluations = 0
+
+    def loss(points: Floats) -> Floats:
+        nonlocal evaluations
+        evaluations += len(points)
+        return np.asarray(np.minimum(-fit.objective.values(points) / sample.observations, 1e100))
+
+    def loss_and_slope(beta: Floats) -> tuple[float, Floats]:
+        steps = 1e-5 * np.eye(count)
+        values = loss(np.vstack([beta, beta + steps, beta - steps]))
+        return float(values[0]), (values[1 : count + 1] - values[count + 1 :]) / 2e-5
+
+    def answer(method: str, beta: Floats) -> Answer:
+        # A first, rough Hessian gives axes one standard error long, along which the second is accurate.
+        root = 1e-3 * np.eye(count)
+        for length in (0.02, 1.0):
+            sizes, axes = np.linalg.eigh(_curvature(fit.likelihood.values, beta, root))
+            root = length * root @ axes / np.sqrt(np.maximum(sizes, 1e-300))
+        errors = np.linalg.norm(fit.to_raw @ root, axis=1)
+        return Answer(method, fit.to_raw @ beta, errors, float(fit.likelihood.values(beta[None])[0]), evaluations)
+
+    report("Cross-checking with BFGS")
+    zero = np.zeros(count)
+    others = [answer("BFGS", minimize(loss_and_slope, zero, jac=True, method="BFGS", options={"gtol": 1e-10}).x)]
+    if count <= _MOST_FOR_SIMPLEX:
+        report("Cross-checking with Nelder–Mead")
+        evaluations = 0
+        found = minimize(
+            lambda beta: float(loss(beta[None])[0]),
+            zero,
+            method="Nelder-Mead",
+            options={"xatol": 1e-7, "fatol": 1e-13, "maxfev": 5000, "initial_simplex": np.eye(count + 1, count, -1)},
+        )
+        others.append(answer("Nelder–Mead", found.x))
+    errors = np.linalg.norm(fit.to_raw @ fit.information_root, axis=1)
+    ours = Answer("Newton", fit.estimates, errors, fit.log_likelihood, len(fit.point.path))
+    return CrossCheck(fit.names, ours, tuple(others), fit.firth)
+
+
+def _curvature(function: Callable[[Floats], Floats], point: Floats, steps: Floats) -> Floats:
+    """Minus the central second differences along the columns of `steps`."""
+    count = len(point)
+    curvature = np.empty((count, count))
+    for place in range(count):
+        own, others = steps[:, place], steps[:, : place + 1].T
+        corners = np.vstack([point + a * own + b * others for a in (1, -1) for b in (1, -1)])
+        row = -np.array([1, -1, -1, 1]) @ function(corners).reshape(4, -1) / 4
+        curvature[place, : place + 1] = curvature[: place + 1, place] = row
+    return curvature

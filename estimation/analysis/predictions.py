@@ -1,0 +1,178 @@
+"""The probability of the event in a scenario, with its uncertainty."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from estimation.analysis.draws import Draws, percentile_interval
+from estimation.analysis.profile import profile_intervals
+from estimation.data.levels import find_level
+from estimation.data.table import find_name, spell_number
+from estimation.errors import InputError, listed, quoted
+from estimation.model.design import Design
+from estimation.model.fit import Fit
+from estimation.model.variables import Factor, Values, Variable
+from estimation.values import Flags, Floats, Interval
+
+Scenario = Mapping[str, str | float]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    row: Floats  # of the design, on the fitted columns
+    probability: float
+    se_delta: float
+    draws: Floats
+    se_simulated: float
+    simulated: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    values: dict[str, float]  # of every predictor; a factor's is the code of its level
+    outside: tuple[str, ...]  # the predictors whose value lies outside the data
+    estimate: Estimate | None
+    reason: str = ""  # why there is no estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    draws: Draws
+    confidence: float
+    each: tuple[Prediction, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """One scenario against another."""
+
+    estimate: float
+    se_delta: float
+    draws: Floats
+    simulated: Interval
+
+
+def design_rows(fit: Fit, values: dict[str, Values], ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
+    """The design's rows at these values, and whether the data can estimate each.
+
+    They can where a row obeys the same redundancies as the data. Redundant columns of `ignored` predictors
+    are taken to follow from the others.
+    """
+    count = len(next(iter(values.values()))) if values else 1
+    full = Design(fit.encoding, values, count).block(slice(None)).matrix()
+    kept = full[:, fit.rank.basis.kept]
+    checked = [place for place, each in enumerate(fit.aliased) if ignored.isdisjoint(each.term)]
+    recipes = fit.rank.recipes[:, checked]
+    gaps = np.abs(full[:, fit.rank.aliased[checked]] - kept @ recipes)
+    estimable = (gaps <= 1e-6 * (1 + np.abs(kept) @ np.abs(recipes))).all(axis=1)
+    return kept if fit.rank.basis.mixing is None else kept @ fit.rank.basis.mixing, estimable
+
+
+def scenario_value(variable: Variable, given: str | float) -> float:
+    """The number, or the code of the level, that the user means."""
+    if isinstance(variable, Factor):
+        code = find_level(given, variable.levels)
+        if code is None:
+            raise InputError(
+                f"{quoted(variable.name)} has no level {quoted(given)} among the rows used. "
+                f"Its levels are {listed([quoted(level) for level in variable.levels])}."
+            )
+        return code
+    try:
+        value = float(given)
+    except ValueError:
+        value = np.nan
+    if not abs(value) < 1e60:
+        raise InputError(f"{quoted(variable.name)} needs a number in a scenario, not {quoted(given)}.")
+    return value
+
+
+def spell_value(variable: Variable, value: float) -> str:
+    return variable.levels[int(value)] if isinstance(variable, Factor) else spell_number(float(value))
+
+
+def given_values(fit: Fit, scenario: Scenario, strict: bool = False) -> dict[str, float]:
+    """The scenario's values that fit this model. Any other is passed over, or with `strict` refused."""
+    variables, given = fit.sample.variables, {}
+    names = list(variables)
+    for name, value in scenario.items():
+        try:
+            if (place := find_name(name, names)) is None:
+                raise InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")
+            given[names[place]] = scenario_value(variables[names[place]], value)
+        except InputError:
+            if strict:
+                raise
+    return given
+
+
+def predict(draws: Draws, scenarios: Sequence[Scenario], confidence: float) -> Predictions:
+    """Takes the same short time whatever the number of rows."""
+    return Predictions(draws, confidence, tuple(_predict(draws, each, confidence) for each in scenarios))
+
+
+def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
+    fit, variables = draws.fit, draws.fit.sample.variables
+    given = given_values(fit, scenario)
+    values = draws.typical | given
+    numeric = {name: each for name, each in variables.items() if not isinstance(each, Factor)}
+    outside = tuple(name for name, each in numeric.items() if not each.extent[0] <= values[name] <= each.extent[1])
+    for name, each in numeric.items():
+        if each.shape == "log" and values[name] <= 0:
+            reason = f"The model uses the logarithm of {quoted(name)}, which needs a value above zero."
+            return Prediction(values, outside, None, reason)
+    ignored = frozenset(variables).difference(fit.predictors, given)
+    rows, estimable = design_rows(fit, {name: np.array([value]) for name, value in values.items()}, ignored)
+    if not estimable[0]:
+        return Prediction(values, outside, None, _why_not(fit, values, ignored))
+    log_odds = rows[0] @ fit.beta
+    chances = expit(draws.betas @ rows[0])
+    estimate = Estimate(
+        row=rows[0],
+        probability=float(expit(log_odds)),
+        se_delta=float(fit.covariance.standard_errors(_gradient(fit, rows[0]))),
+        draws=chances,
+        se_simulated=float(chances.std(ddof=1)),
+        simulated=percentile_interval(chances, confidence),
+    )
+    return Prediction(values, outside, estimate)
+
+
+def _why_not(fit: Fit, values: dict[str, float], ignored: frozenset[str]) -> str:
+    involved = {name for each in fit.aliased if ignored.isdisjoint(each.term) for name in each.term}
+    for place in np.flatnonzero(fit.rank.recipes.any(axis=1)):
+        involved.update(fit.coefficients[place].term)
+    variables = fit.sample.variables
+    settings = [f"{name} = {spell_value(variables[name], values[name])}" for name in variables if name in involved]
+    return f"The data cannot estimate this: they have no rows like {listed(settings)}."
+
+
+def _gradient(fit: Fit, row: Floats) -> Floats:
+    log_odds = row @ fit.beta
+    return np.asarray(expit(log_odds) * expit(-log_odds) * row)
+
+
+def prediction_profiles(predictions: Predictions) -> tuple[Interval | None, ...]:
+    fit = predictions.draws.fit
+    rows = np.array([each.estimate.row for each in predictions.each if each.estimate]).reshape(-1, len(fit.beta))
+    ends = iter(expit(profile_intervals(fit, rows, predictions.confidence)).tolist())
+    return tuple(tuple(next(ends)) if each.estimate else None for each in predictions.each)
+
+
+def difference(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
+    """The second's probability less the first's."""
+    fit, draws = predictions.draws.fit, second.draws - first.draws
+    error = fit.covariance.standard_errors(_gradient(fit, second.row) - _gradient(fit, first.row))
+    interval = percentile_interval(draws, predictions.confidence)
+    return Contrast(second.probability - first.probability, float(error), draws, interval)
+
+
+def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
+    """The second's probability over the first's."""
+    fit, tiny = predictions.draws.fit, 1e-300
+    draws, ratio = second.draws / np.maximum(first.draws, tiny), second.probability / max(first.probability, tiny)
+    log_gradient = (1 - second.probability) * second.row - (1 - first.probability) * first.row
+    error = ratio * float(fit.covariance.standard_errors(log_gradient))
+    return Contrast(ratio, error, draws, percentile_interval(draws, predictions.confidence))

@@ -1,0 +1,85 @@
+"""Profile-likelihood intervals for any linear combination of the coefficients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from estimation.analysis.held import batch_size, held_maxima, require_likelihood, split_directions
+from estimation.model.fit import Fit
+from estimation.progress import report
+from estimation.values import Floats, Interval
+
+_MOST_ROUNDS = 100
+_CURVE_POINTS = 41
+
+
+def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floats:
+    """A row of [low, high] for each row of `combinations`. An end that cannot be found is NaN."""
+    require_likelihood(fit, "Profile intervals")
+    both_ways = np.stack([-combinations, combinations], axis=1).reshape(-1, len(fit.beta))
+    reaches, size = [np.zeros(0)], batch_size(fit)
+    for start in range(0, len(both_ways), size):
+        report("Finding profile intervals", start / len(both_ways))
+        reaches.append(_upper_reaches(fit, both_ways[start : start + size], float(ndtri((1 + confidence) / 2))))
+    return np.asarray((combinations @ fit.beta)[:, None] + np.concatenate(reaches).reshape(-1, 2) * [-1, 1])
+
+
+def _upper_reaches(fit: Fit, combinations: Floats, critical: float) -> Floats:
+    """How far each combination can rise until √(2·drop) is `critical`.
+
+    That root is nearly a straight line in the distance, so Newton's method needs two or three rounds.
+    """
+    directions = split_directions(fit, combinations[:, None])
+    count, held = len(combinations), directions.held[:, :, 0]
+    distances, rays = np.full(count, critical), held.copy()
+    inside, outside = np.zeros(count), np.full(count, np.inf)
+    answers, active = np.full(count, np.nan), np.arange(count)
+    for _ in range(_MOST_ROUNDS):
+        now = distances[active]
+        maxima = held_maxima(fit, fit.beta + now[:, None] * rays[active], directions.free[active])
+        roots = np.sqrt(2 * np.maximum(maxima.drops, 0))
+        within = roots < critical  # a failed search counts as too far
+        inside[active[within]], outside[active[~within]] = now[within], now[~within]
+        found = np.isfinite(roots)
+        rays[active[found]] = (maxima.betas - fit.beta)[found] / now[found, None]
+        with np.errstate(all="ignore"):
+            proposed = now - (critical - roots) * roots / np.vecdot(maxima.scores, held[active])
+        # The error left after a Newton step is about the square of the step.
+        done = (np.abs(proposed - now) < 1e-4 * now) & (np.abs(roots - critical) < 1e-3 * critical)
+        answers[active[done]] = proposed[done]
+        limit = np.minimum(outside[active], 4 * now)
+        safe = (proposed > inside[active]) & (proposed < limit)
+        distances[active] = np.where(safe, proposed, (inside[active] + limit) / 2)
+        active = active[~done]
+        if not len(active):
+            break
+    return np.asarray(answers * directions.triangle[:, 0, 0])
+
+
+@dataclass(frozen=True)
+class ProfileCurve:
+    """A log-likelihood in one quantity, less its maximum, beside its quadratic approximation."""
+
+    name: str
+    values: Floats
+    profile: Floats
+    quadratic: Floats | None
+    estimate: float
+    cutoff: float  # the height at which the interval ends
+    interval: Interval
+
+
+def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
+    combination = fit.to_raw[[fit.place(name)]]
+    estimate, critical = float(fit.estimates[fit.place(name)]), float(ndtri((1 + confidence) / 2))
+    low, high = profile_intervals(fit, combination, confidence)[0]
+    directions = split_directions(fit, combination[None])
+    error = directions.triangle[0, 0, 0]
+    distances = 1.4 * np.linspace(
+        np.fmin((low - estimate) / error, -critical), np.fmax((high - estimate) / error, critical), _CURVE_POINTS
+    )
+    starts, size = fit.beta + np.outer(distances, directions.held[0, :, 0]), batch_size(fit)
+    drops = [held_maxima(fit, starts[at : at + size], directions.free).drops for at in range(0, len(starts), size)]
+    values, quadratic = estimate + error * distances, -(distances**2) / 2
+    return ProfileCurve(name, values, -np.concatenate(drops), quadratic, estimate, -(critical**2) / 2, (low, high))

@@ -1,0 +1,134 @@
+"""The log-likelihood over two coefficients, with the others re-fitted (profile) or left as they are (slice)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+from scipy.special import fdtri
+
+from estimation.analysis.held import batch_size, held_maxima, split_directions
+from estimation.analysis.interpolation import tabulate_bowl
+from estimation.errors import InputError
+from estimation.model.fit import Fit
+from estimation.model.solver import Stopping
+from estimation.progress import report
+from estimation.values import Choice, Floats, Interval
+
+_SPAN = 3.5  # standard errors on each side of the estimate
+_STOPPING = Stopping(decrement=1e-4)  # the gain left is then added by the quadratic approximation
+
+
+class SurfaceChoice(Choice):
+    x: str | None = None
+    y: str | None = None
+    kind: Literal["profile", "slice"] = "profile"
+    x_range: Interval | None = None
+    y_range: Interval | None = None
+    points: Annotated[int, Meta(ge=2, le=1001)] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    fit: Fit
+    kind: Literal["profile", "slice"]
+    places: tuple[int, int]
+    x: Floats
+    y: Floats
+    drops: Floats  # below the maximum, at x[i], y[j]
+    root: Floats  # of the two coefficients' covariance, as the Wald ellipse shows it
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.fit.names[self.places[0]], self.fit.names[self.places[1]]
+
+    @property
+    def maximum(self) -> float:
+        """Under Firth's method it includes the penalty, with the information taken in the user's units."""
+        shift = np.log(np.abs(self.fit.to_raw.diagonal())).sum() if self.fit.firth else 0.0
+        return float(self.fit.point.value - shift)
+
+    def project(self, betas: Floats) -> Floats:
+        """Where coefficient vectors fall on the two axes."""
+        return np.asarray(betas @ self.fit.to_raw[list(self.places)].T)
+
+    def wald_ellipse(self, confidence: float) -> Floats:
+        freedom = self.fit.covariance.degrees_of_freedom
+        squared = 2 * (region_depth(confidence) if freedom is None else fdtri(2, freedom, confidence))
+        angles = np.linspace(0, 2 * np.pi, 181)
+        circle = np.sqrt(squared) * np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.asarray(self.project(self.fit.beta) + circle @ self.root.T)
+
+
+def region_depth(confidence: float) -> float:
+    """How far below the maximum a likelihood-ratio region ends: half of χ² on two degrees of freedom."""
+    return -float(np.log1p(-confidence))
+
+
+def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
+    """The chosen coefficients that the fit has; in place of any other, the first slopes."""
+    if len(fit.names) < 2:
+        raise InputError("A likelihood surface needs two coefficients, and this model has one.")
+    defaults = fit.names if len(fit.names) == 2 else fit.names[1:3]
+    x = choice.x if choice.x in fit.names else next(name for name in defaults if name != choice.y)
+    y = choice.y if choice.y in fit.names and choice.y != x else next(name for name in defaults if name != x)
+    return x, y
+
+
+def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float, default_points: int) -> Surface:
+    names = surface_axes(fit, choice)
+    places = [fit.place(name) for name in names]
+    along, free, triangle = _plane(fit, places, choice.kind)
+    root = triangle
+    if fit.is_robust:
+        root = np.linalg.qr((fit.to_raw[places] @ fit.covariance.root).T, mode="r").T
+    errors = np.linalg.norm(triangle, axis=1)
+    # A narrow diagonal ridge is tabulated along and across itself.
+    frame = triangle if triangle[1, 1] < 0.7 * errors[1] else np.diag(errors)
+    along = along @ np.linalg.solve(triangle, frame)
+
+    def exact(points: Floats) -> Floats:
+        drops, size = [np.zeros(0)], batch_size(fit)
+        for start in range(0, len(points), size):
+            report("Mapping the likelihood", start / len(points))
+            betas = fit.beta + points[start : start + size] @ along.T
+            if free.shape[-1]:
+                drops.append(held_maxima(fit, betas, free[None], _STOPPING).drops)
+            else:
+                drops.append(fit.point.value - fit.objective.values(betas))
+        return np.concatenate(drops)
+
+    # Ranges belong to the axes that they were chosen for.
+    same_axes = (choice.x or names[0], choice.y or names[1]) == names
+    ranges = [choice.x_range, choice.y_range] if same_axes else [None, None]
+    if any(each and not each[0] < each[1] for each in ranges):
+        raise InputError("A range of the surface must go from a lower value to a higher one.")
+    wider = np.maximum(np.linalg.norm(root, axis=1), errors)
+    spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
+    estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
+    for _ in range(6):
+        ends = [each or estimate + span for each, estimate, span in zip(ranges, estimates, spans, strict=True)]
+        x, y = (np.linspace(low, high, choice.points or default_points) for low, high in ends)
+        offsets = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2) - estimates
+        across = offsets[:, 0] / frame[0, 0]
+        points = np.column_stack([across, (offsets[:, 1] - frame[1, 0] * across) / frame[1, 1]])
+        drops = tabulate_bowl(exact, points).reshape(len(x), len(y))
+        # A skewed likelihood reaches further on one side than its standard error says.
+        cut = np.array([drops[[0, -1]].min(axis=1), drops[:, [0, -1]].min(axis=0)]) < depth
+        cut[[each is not None for each in ranges]] = False
+        if not cut.any():
+            break
+        spans[cut] *= 1.6
+    return Surface(fit, choice.kind, (places[0], places[1]), x, y, drops, root)
+
+
+def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floats]:
+    """At β̂ + along·u the two coefficients have moved by triangle·u, and about |u|²/2 is lost."""
+    if kind == "profile":
+        directions = split_directions(fit, fit.to_raw[places][None])
+        return directions.held[0], directions.free[0], directions.triangle[0]
+    axes = np.linalg.solve(fit.to_raw, np.eye(len(fit.beta))[:, places])
+    curvature_root = np.linalg.qr(np.linalg.solve(fit.information_root, axes)[:, ::-1], mode="r")[::-1, ::-1]
+    (a, _), (b, c) = curvature_root * np.sign(curvature_root.diagonal())[:, None]
+    triangle = np.array([[1 / a, 0], [-b / (a * c), 1 / c]])
+    return axes @ triangle, np.zeros((len(fit.beta), 0)), triangle

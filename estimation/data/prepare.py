@@ -1,0 +1,218 @@
+"""Carrying out the preparation steps. The table that was read is never changed."""
+
+import calendar
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from estimation.data import steps
+from estimation.data.conditions import equals_any, holds
+from estimation.data.doubts import require_settled
+from estimation.data.levels import as_categories, find_level, recoded
+from estimation.data.steps import Condition, Step, StepEdit
+from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn, spell_number
+from estimation.errors import InputError, Remedy, counted, listed, quoted
+from estimation.parallel import map_columns
+from estimation.progress import report
+from estimation.values import Flags
+
+Kind = TypeVar("Kind", NumberColumn, DateColumn)
+
+
+def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
+    for position, step in enumerate(all_steps):
+        report("Preparing the data", position / len(all_steps))
+        try:
+            table = _apply(table, step)
+        except InputError as error:
+            # A remedy has to take effect before the step that needed it.
+            remedies = [
+                Remedy(each.label, msgspec.structs.replace(each.change, position=position))
+                for each in error.remedies
+            ]
+            removal = Remedy("Remove this step", StepEdit(position=position, remove=1))
+            raise InputError(f"Step {position + 1} ({step}): {error}", [*remedies, removal]) from None
+    return table
+
+
+def _apply(table: Table, step: Step) -> Table:
+    if isinstance(step, steps.Filter):
+        return _filter(table, step)
+    if isinstance(step, steps.YesNo):
+        table, source, passed = _test(table, step.condition)
+        unknown = source.missing() & (step.condition.test not in ("missing", "not_missing"))
+        codes = np.where(unknown, -1, passed).astype(np.int32)
+        return _add(table, source, TextColumn(step.into, codes, ("no", "yes")))
+    column = table.column(step.column)
+    if isinstance(step, steps.Bands | steps.Rescale | steps.DatePart):
+        require_settled(table, column)
+        return _add(table, column, _derive(column, step))
+    if isinstance(step, steps.Rename):
+        _check_new_name(step.name, [name for name in table.names if name != column.name])
+    changed = _change(table, column, step)
+    return replace(table, columns=tuple(changed if each is column else each for each in table.columns))
+
+
+def _test(table: Table, condition: Condition) -> tuple[Table, Column, Flags]:
+    column = table.column(condition.column)
+    require_settled(table, column)
+    if isinstance(column, TextColumn):
+        absent = [quoted(value) for value in condition.values if find_level(value, column.levels) is None]
+        if absent:
+            note = f"A step looks for {listed(absent)} in {quoted(column.name)}, which has no such level."
+            table = replace(table, notes=(*table.notes, note))
+    return table, column, holds(condition, column)
+
+
+def _filter(table: Table, step: steps.Filter) -> Table:
+    results = []
+    for condition in step.conditions:
+        table, _, passed = _test(table, condition)
+        results.append(passed)
+    rows = np.flatnonzero((np.all if step.match == "all" else np.any)(results, axis=0))
+    if not results or not len(rows):
+        raise InputError("No row passes this filter.")
+    columns = tuple(map_columns(lambda column: column.take(rows), table.columns, len(rows)))
+    return Table(columns, table.notes, rows if table.source_rows is None else table.source_rows[rows])
+
+
+def _check_new_name(name: str, others: Sequence[str]) -> None:
+    if not name.strip():
+        raise InputError("The column needs a name.")
+    if name in others:
+        raise InputError(f"There is already a column named {quoted(name)}.")
+
+
+def _add(table: Table, source: Column, new: Column) -> Table:
+    _check_new_name(new.name, table.names)
+    place = table.names.index(source.name) + 1
+    return replace(table, columns=(*table.columns[:place], new, *table.columns[place:]))
+
+
+def _require(column: Column, kind: type[Kind]) -> Kind:
+    if not isinstance(column, kind):
+        raise InputError(f"{quoted(column.name)} does not hold {'dates' if kind is DateColumn else 'numbers'}.")
+    return column
+
+
+def _derive(column: Column, step: steps.Bands | steps.Rescale | steps.DatePart) -> Column:
+    missing = column.missing()
+    if isinstance(step, steps.DatePart):
+        months = _require(column, DateColumn).values.astype("datetime64[M]").astype(np.int64)
+        if step.part == "year":
+            return NumberColumn(step.into, np.where(missing, np.nan, 1970.0 + months // 12))
+        names = tuple(calendar.month_name[1:])
+        return TextColumn(step.into, np.where(missing, -1, months % 12).astype(np.int32), names)
+    values = _require(column, NumberColumn).values
+    if isinstance(step, steps.Bands):
+        cuts = sorted(set(map(float, step.cuts)))
+        if not cuts:
+            raise InputError("Give at least one value to cut at.")
+        ends = [spell_number(cut) for cut in cuts]
+        bands = (f"under {ends[0]}", *(f"{a} to under {b}" for a, b in pairwise(ends)), f"{ends[-1]} and over")
+        codes = np.where(missing, -1, np.searchsorted(cuts, values, side="right"))
+        return TextColumn(step.into, codes.astype(np.int32), bands)
+    present = values[~missing]
+    if len(present) < 2:
+        raise InputError(f"{quoted(column.name)} has too few values to rescale.")
+    divisor = present.std(ddof=1) if step.divide == "sd" else step.divide
+    if not divisor:
+        raise InputError("That would divide by zero.")
+    return NumberColumn(step.into, (values - (present.mean() if step.subtract == "mean" else step.subtract)) / divisor)
+
+
+def _change(table: Table, column: Column, step: Step) -> Column:
+    """Steps that settle a doubt do nothing where a corrected file no longer raises it."""
+    match step, column:
+        case steps.Rename(), _:
+            return replace(column, name=step.name)
+        case steps.Label(), _:
+            return replace(column, label=step.label)
+        case steps.SetMissing(), _:
+            return _set_missing(column, step.values)
+        case steps.StrayAsMissing(), NumberColumn():
+            return replace(column, stray=None)
+        case steps.KeepNA(), TextColumn() if column.na_cells is not None:
+            codes = np.where(column.na_cells, len(column.levels), column.codes).astype(np.int32)
+            kept = replace(column, codes=codes, levels=(*column.levels, "NA"), na_cells=None)
+            return recoded(kept, kept.levels)
+        case steps.KeepApart(), TextColumn():
+            unsettled = tuple(group for group in column.lookalikes if not set(group) <= set(step.levels))
+            return replace(column, lookalikes=unsettled)
+        case steps.Levels(), _:
+            return _relevel(_as_text(column), step)
+        case steps.AsCategories(), _:
+            return _as_text(column)
+        case steps.AsNumbers(), TextColumn() | DateColumn():
+            return _as_numbers(as_categories(column), step)
+        case steps.AsDates(), TextColumn() | NumberColumn():
+            return _as_dates(table, _as_text(column), step)
+    return column
+
+
+def _set_missing(column: Column, values: tuple[str | float, ...]) -> Column:
+    if not values:
+        raise InputError("Give at least one value.")
+    if isinstance(column, TextColumn):
+        return replace(column, codes=np.where(equals_any(column, values), -1, column.codes).astype(np.int32))
+    if isinstance(column, DateColumn):
+        return replace(column, values=np.where(equals_any(column, values), np.datetime64("NaT"), column.values))
+    stray = None if column.stray is None else _set_missing(column.stray, values)
+    assert stray is None or isinstance(stray, TextColumn)
+    numbers = tuple(value for value in values if not isinstance(value, str) or _is_number(value))
+    kept = np.where(equals_any(column, numbers), np.nan, column.values) if numbers else column.values
+    return replace(column, values=kept, stray=stray)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _as_text(column: Column) -> TextColumn:
+    if isinstance(column, TextColumn):
+        return column
+    text = as_categories(column)
+    if not isinstance(column, NumberColumn) or column.stray is None:
+        return text
+    codes = np.where(column.stray.codes >= 0, column.stray.codes + len(text.levels), text.codes)
+    return replace(text, codes=codes.astype(np.int32), levels=(*text.levels, *column.stray.levels))
+
+
+def _relevel(column: TextColumn, step: steps.Levels) -> TextColumn:
+    names = [step.rename.get(level, level).strip() for level in column.levels]
+    if not all(names):
+        raise InputError("Every level needs a name. To drop a level, treat it as missing.")
+    return recoded(column, names, step.order)
+
+
+def _as_numbers(column: TextColumn, step: steps.AsNumbers) -> NumberColumn:
+    from estimation.data.reading.numbers import parse_numbers
+
+    numbers = np.append(parse_numbers(column.levels, step.decimal), np.nan)  # the last is for code −1
+    if np.isnan(numbers).all():
+        raise InputError(f"No value of {quoted(column.name)} is a number.")
+    values = numbers[column.codes]
+    stray = TextColumn(column.name, np.where(np.isnan(values), column.codes, -1).astype(np.int32), column.levels)
+    return NumberColumn(column.name, values, column.label, stray=as_categories(stray))
+
+
+def _as_dates(table: Table, column: TextColumn, step: steps.AsDates) -> DateColumn:
+    from estimation.data.reading.dates import parse_dates
+
+    values = np.append(parse_dates(column.levels, step.format), np.datetime64("NaT"))[column.codes]
+    unfit = np.flatnonzero(np.isnat(values) & ~column.missing())
+    if len(unfit) and (not step.others_missing or np.isnat(values).all()):
+        lenient = StepEdit((msgspec.structs.replace(step, others_missing=True),), remove=1)
+        raise InputError(
+            f"That format does not fit {counted(len(unfit), 'cell')}: {table.cite(column, unfit)}.",
+            [] if np.isnat(values).all() else [Remedy("Treat them as missing", lenient)],
+        )
+    return DateColumn(column.name, values, column.label)

@@ -1,0 +1,135 @@
+"""Matrix products with a run of rows of the design. Every operand holds one problem in each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from estimation.values import Floats, Indices
+
+# With few columns and several problems, one product with all pairs of columns beats one product a problem.
+_PAIRED_COLUMNS = 24
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Columns of which at most one is non-zero in a row, such as a factor's. Code 0 means none."""
+
+    codes: Indices
+    multiplier: Floats | None
+    slots: slice
+
+
+@dataclass(frozen=True)
+class Block:
+    """Column j of the block is what stands in slot `slots[j]`, times `scales[j]`.
+
+    The first slots are the rows of `dense`; the others belong to the coded columns.
+    """
+
+    dense: Floats
+    coded: tuple[Coded, ...]
+    slots: Indices
+    scales: Floats
+
+    def times(self, betas: Floats) -> Floats:
+        """X β"""
+        spread = np.zeros((len(betas), self._slot_count))
+        spread[:, self.slots] = betas * self.scales
+        product = np.dot(spread[:, : len(self.dense)], self.dense)
+        for group in self.coded:
+            product += _scaled(spread[:, group.slots].take(group.codes, axis=1), group.multiplier)
+        return np.asarray(product)
+
+    def sums(self, factors: Floats) -> Floats:
+        """X′ r"""
+        parts = [np.dot(factors, self.dense.T), *(_by_code(group, factors) for group in self.coded)]
+        return np.asarray(np.hstack(parts)[:, self.slots] * self.scales)
+
+    def grams(self, weights: Floats) -> Floats:
+        """X′ diag(w) X, for weights that are not negative."""
+        if self._use_pairs(len(weights)):
+            grams = np.empty((len(weights), len(self.dense), len(self.dense)))
+            first, second = np.triu_indices(len(self.dense))
+            grams[:, first, second] = grams[:, second, first] = weights @ self._pairs.T
+        else:
+            grams = np.array([self._gram(row) for row in weights])
+        return np.asarray(grams.take(self.slots, axis=1).take(self.slots, axis=2) * self._scale_products)
+
+    def quadratic_forms(self, matrices: Floats) -> Floats:
+        """x′ V x for each row x, with V symmetric."""
+        spread = np.zeros((len(matrices), self._slot_count, self._slot_count))
+        spread[:, self.slots[:, None], self.slots] = matrices * self._scale_products
+        if self._use_pairs(len(matrices)):
+            first, second = np.triu_indices(len(self.dense))
+            return np.asarray((spread[:, first, second] * np.where(first == second, 1, 2)) @ self._pairs)
+        return np.array([self._quadratic_form(matrix) for matrix in spread])
+
+    def matrix(self) -> Floats:
+        """X itself, with a row for each of the block's rows."""
+        full = np.zeros((self._slot_count, self.dense.shape[1]))
+        full[: len(self.dense)] = self.dense
+        for group in self.coded:
+            value = 1.0 if group.multiplier is None else group.multiplier
+            full[group.slots][group.codes, np.arange(len(group.codes))] = value
+        return np.asarray((full[self.slots] * self.scales[:, None]).T)
+
+    @property
+    def _slot_count(self) -> int:
+        return int(self.coded[-1].slots.stop) if self.coded else len(self.dense)
+
+    @property
+    def _scale_products(self) -> Floats:
+        return np.outer(self.scales, self.scales)
+
+    def _use_pairs(self, problems: int) -> bool:
+        return not self.coded and len(self.dense) <= min(_PAIRED_COLUMNS, 2 * problems - 2)
+
+    @cached_property
+    def _pairs(self) -> Floats:
+        return np.concatenate([row * self.dense[place:] for place, row in enumerate(self.dense)])
+
+    def _gram(self, weights: Floats) -> Floats:
+        roots, top = np.sqrt(weights), len(self.dense)
+        scaled = self.dense * roots
+        gram = np.zeros((self._slot_count, self._slot_count))
+        gram[:top, :top] = np.dot(scaled, scaled.T)
+        if self.coded:
+            scaled *= roots
+        for place, group in enumerate(self.coded):
+            gram[:top, group.slots] = _by_code(group, scaled)
+            gram[group.slots, :top] = gram[:top, group.slots].T
+            own = _scaled(weights, group.multiplier)
+            np.fill_diagonal(gram[group.slots, group.slots], _by_code(group, own[None])[0])
+            for other in self.coded[:place]:
+                shape = (_size(group), _size(other))
+                cells = group.codes * shape[1] + other.codes
+                crossed = np.bincount(cells, _scaled(own, other.multiplier), shape[0] * shape[1])
+                gram[group.slots, other.slots] = crossed.reshape(shape)
+                gram[other.slots, group.slots] = crossed.reshape(shape).T
+        return gram
+
+    def _quadratic_form(self, matrix: Floats) -> Floats:
+        top = len(self.dense)
+        halfway = matrix[:top, :top] @ self.dense
+        for group in self.coded:
+            halfway += _scaled((2 * matrix[:top, group.slots]).take(group.codes, axis=1), group.multiplier)
+        forms = np.einsum("ji,ji->i", halfway, self.dense)
+        for place, group in enumerate(self.coded):
+            for other in self.coded[: place + 1]:
+                entries = matrix[group.slots, other.slots][group.codes, other.codes]
+                entries = _scaled(_scaled(entries, group.multiplier), other.multiplier)
+                forms += entries if other is group else 2 * entries
+        return np.asarray(forms)
+
+
+def _size(group: Coded) -> int:
+    return int(group.slots.stop - group.slots.start)
+
+
+def _scaled(values: Floats, multiplier: Floats | None) -> Floats:
+    return values if multiplier is None else values * multiplier
+
+
+def _by_code(group: Coded, rows: Floats) -> Floats:
+    return np.array([np.bincount(group.codes, _scaled(row, group.multiplier), _size(group)) for row in rows])

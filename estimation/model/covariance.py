@@ -1,0 +1,123 @@
+"""The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from estimation.data.table import TextColumn
+from estimation.errors import InputError, quoted
+from estimation.model.blocks import Block
+from estimation.model.estimate import Point, maximum_likelihood
+from estimation.model.likelihood import Likelihood, add_up
+from estimation.model.rank import is_well_conditioned
+from estimation.parallel import ordered_map
+from estimation.progress import report
+from estimation.values import Floats
+
+FEWEST_CLUSTERS_FOR_SANDWICH = 30
+
+
+@dataclass(frozen=True)
+class Covariance:
+    kind: Literal["model", "robust", "cluster", "jackknife"]
+    root: Floats  # V = root root′, on the fitted columns
+    clusters: int = 0
+
+    @property
+    def degrees_of_freedom(self) -> int | None:
+        """Of the t distribution that replaces the normal, where one does."""
+        return self.clusters - 1 if self.kind == "jackknife" else None
+
+    def critical_value(self, confidence: float) -> float:
+        share, freedom = (1 + confidence) / 2, self.degrees_of_freedom
+        return float(special.ndtri(share) if freedom is None else special.stdtrit(freedom, share))
+
+    def p_values(self, statistics: Floats) -> Floats:
+        tails, freedom = -np.abs(statistics), self.degrees_of_freedom
+        return np.asarray(2 * (special.ndtr(tails) if freedom is None else special.stdtr(freedom, tails)))
+
+    def standard_errors(self, gradients: Floats) -> Floats:
+        """Of the quantities whose gradients are the rows given."""
+        return np.asarray(np.linalg.norm(gradients @ self.root, axis=-1))
+
+
+def upper_root(covariance: Floats) -> Floats:
+    """The upper triangular root. Unlike the lower one it gives the same draws however columns are centred."""
+    try:
+        return np.ascontiguousarray(np.linalg.cholesky(covariance[::-1, ::-1])[::-1, ::-1], dtype=float)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "The data say too little about some coefficients to give standard errors. Try fewer predictors."
+        ) from None
+
+
+def robust_covariance(likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None) -> Covariance:
+    """`root` is that of the model's own covariance."""
+    if clusters is None:
+        count = float(likelihood.counts(slice(None)).sum())
+        return Covariance("robust", _rooted(root, root.T @ _row_meat(likelihood, point) @ root, count))
+    count = len(clusters.levels)
+    if count < 2:
+        raise InputError(f"Clustered standard errors need two clusters or more; {quoted(clusters.name)} has one.")
+    if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
+        meat = _cluster_meat(likelihood, point, clusters)
+        return Covariance("cluster", _rooted(root, root.T @ meat @ root, count), count)
+    estimates = np.array([_without_cluster(likelihood, point, clusters, code) for code in range(count)])
+    spread = np.linalg.solve(root, (estimates - estimates.mean(axis=0)).T) * (count - 1) / count
+    return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count)
+
+
+def _rooted(root: Floats, middle: Floats, count: float) -> Floats:
+    """A root of root · middle · root′ × count/(count − 1). With few clusters `middle` is singular."""
+    sizes, axes = np.linalg.eigh(middle * count / (count - 1))
+    return np.asarray(root @ (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T)
+
+
+def _row_meat(likelihood: Likelihood, point: Point) -> Floats:
+    def of_block(block: Block, rows: slice) -> tuple[Floats]:
+        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
+        return (block.grams(residuals**2 / likelihood.counts(rows))[0],)
+
+    return np.asarray(add_up(likelihood.design.map(of_block))[0])
+
+
+def _cluster_meat(likelihood: Likelihood, point: Point, clusters: TextColumn) -> Floats:
+    design, order = likelihood.design, np.argsort(clusters.codes, kind="stable")
+
+    def cluster_scores(run: slice) -> tuple[int, int, Floats]:
+        rows = order[run]
+        block, codes = design.block(rows), clusters.codes[rows]
+        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
+        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        return codes[0], codes[-1], np.add.reduceat(block.matrix().T * residuals, starts, axis=1).T
+
+    meat = np.zeros((design.width, design.width))
+    open_code, open_score = -1, np.zeros(design.width)  # a cluster may go on in the next run
+    for first, last, scores in ordered_map(cluster_scores, design.runs(design.width // 4 + 1)):
+        if first == open_code:
+            scores[0] += open_score
+        else:
+            meat += np.outer(open_score, open_score)
+        meat += scores[:-1].T @ scores[:-1]
+        open_code, open_score = last, scores[-1]
+    return meat + np.outer(open_score, open_score)
+
+
+def _without_cluster(likelihood: Likelihood, point: Point, clusters: TextColumn, code: int) -> Floats:
+    report("Leaving out each cluster", code / len(clusters.levels))
+    rest = likelihood.take(np.flatnonzero(clusters.codes != code))
+    problem = "a coefficient cannot be estimated"
+    if rest.y.all() or not rest.y.any():
+        problem = "only one outcome is left"
+    elif is_well_conditioned(rest.gram()):
+        found = maximum_likelihood(rest, point)
+        if isinstance(found, Point):
+            return found.beta
+        problem = "the data are separated"
+    raise InputError(
+        f"With only {len(clusters.levels)} clusters, standard errors come from leaving out each cluster in turn "
+        f"(the jackknife), but without {clusters.name} = {clusters.levels[code]} {problem}. Remove the "
+        "predictors that rest on that one cluster, or use model-based standard errors."
+    )

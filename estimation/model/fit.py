@@ -1,0 +1,158 @@
+"""Fitting a model to a sample: the one way in, for the window and the command line alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import xlogy
+
+from estimation.errors import InputError, Remedy, quoted
+from estimation.model.covariance import Covariance, robust_covariance, upper_root
+from estimation.model.design import Design
+from estimation.model.encoding import Coefficient, Encoding
+from estimation.model.estimate import Point, firth_estimate, maximum_likelihood, null_start
+from estimation.model.firth import PenalisedLikelihood
+from estimation.model.likelihood import Likelihood
+from estimation.model.pilot import draw_pilot
+from estimation.model.rank import Rank, find_rank
+from estimation.model.sample import Sample
+from estimation.model.separation import Separation, describe
+from estimation.progress import report
+from estimation.values import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Vectors and matrices are on the fitted (working) columns; `to_raw` leads to the user's units."""
+
+    sample: Sample
+    likelihood: Likelihood
+    rank: Rank
+    firth: bool
+    separation: Separation
+    point: Point
+    information_root: Floats  # of the inverse Fisher information
+    covariance: Covariance
+    log_likelihood: float  # without Firth's penalty
+
+    @property
+    def beta(self) -> Floats:
+        return self.point.beta
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.likelihood.design.encoding
+
+    @property
+    def objective(self) -> Likelihood | PenalisedLikelihood:
+        """What was maximised."""
+        return PenalisedLikelihood(self.likelihood) if self.firth else self.likelihood
+
+    @property
+    def is_robust(self) -> bool:
+        """Then the likelihood is only a device for finding the estimates, and no inference rests on it."""
+        return self.covariance.kind != "model"
+
+    @cached_property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        return tuple(self.encoding.coefficients[place] for place in self.rank.basis.kept)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(coefficient.name for coefficient in self.coefficients)
+
+    @cached_property
+    def aliased(self) -> tuple[Coefficient, ...]:
+        return tuple(self.encoding.coefficients[place] for place in self.rank.aliased)
+
+    @cached_property
+    def predictors(self) -> tuple[str, ...]:
+        """The columns that kept a coefficient."""
+        present = {name for coefficient in self.coefficients for name in coefficient.term}
+        return tuple(name for name in self.sample.variables if name in present)
+
+    @cached_property
+    def to_kept(self) -> Floats:
+        """From coefficients of the fitted columns to those of the kept working columns."""
+        mixing = self.rank.basis.mixing
+        return np.eye(len(self.beta)) if mixing is None else mixing
+
+    @cached_property
+    def to_raw(self) -> Floats:
+        kept, raw = self.rank.basis.kept, self.encoding.raw_from_working()
+        from_raw = raw[np.ix_(kept, kept)] + self.rank.recipes @ raw[np.ix_(self.rank.aliased, kept)]
+        return np.asarray(np.linalg.solve(np.triu(from_raw), self.to_kept))
+
+    @cached_property
+    def estimates(self) -> Floats:
+        return self.to_raw @ self.beta
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        return self.covariance.standard_errors(self.to_raw)
+
+    def place(self, name: str) -> int:
+        if name not in self.names:
+            dropped = any(each.name == name for each in self.aliased)
+            reason = "was dropped as redundant" if dropped else "is not in the model"
+            raise InputError(f"The coefficient {quoted(name)} {reason}.")
+        return self.names.index(name)
+
+
+def null_log_likelihood(sample: Sample) -> float:
+    counts = np.array([sample.events, sample.observations - sample.events], float)
+    return float(xlogy(counts, counts / sample.observations).sum())
+
+
+def has_both_outcomes(sample: Sample) -> bool:
+    return 0 < sample.events < sample.observations
+
+
+def fit_model(sample: Sample) -> Fit:
+    model, robust = sample.model, sample.model.covariance != "model"
+    if not has_both_outcomes(sample) and not sample.terms:
+        raise InputError(
+            f"{'Every' if sample.events else 'No'} observation is an event, so the estimate lies at the end of the "
+            "scale. Its standard error is zero there, and draws from a normal curve would all be the same. "
+            "The Wilson interval still holds."
+        )
+    if not has_both_outcomes(sample):
+        raise InputError(
+            f"The outcome {quoted(sample.outcome)} is the same in all {sample.observations:,} observations used, "
+            "so there is nothing for predictors to explain."
+        )
+    use_model_errors = Remedy("Use model-based standard errors", replace(model, covariance="model"))
+    if robust and model.method == "firth":
+        raise InputError(
+            "Robust or clustered standard errors cannot be used with Firth’s method. Choose one of the two.",
+            [use_model_errors],
+        )
+    report("Fitting")
+    design = Design(Encoding(sample.variables, sample.terms), sample.values, len(sample.y))
+    likelihood = Likelihood(design, sample.y, sample.weights)
+    pilot = draw_pilot(likelihood)
+    rank = find_rank(likelihood, pilot)
+    likelihood, pilot = likelihood.on(rank.basis), pilot and pilot.on(rank.basis)
+
+    start = null_start(sample.events / sample.observations, rank.gram)
+    found = maximum_likelihood(likelihood, start, pilot)
+    if isinstance(found, Point) and model.method == "auto":
+        root = upper_root(found.inverse)
+        covariance = Covariance("model", root)
+        if robust:
+            covariance = robust_covariance(likelihood, found, root, sample.clusters)
+        return Fit(sample, likelihood, rank, False, (), found, root, covariance, found.value)
+
+    separation = () if isinstance(found, Point) else found
+    if robust:
+        raise InputError(
+            f"The data are separated: {describe(separation)} That calls for Firth’s method, which cannot be used "
+            "with robust or clustered standard errors.",
+            [use_model_errors],
+        )
+    point = firth_estimate(likelihood, found) if isinstance(found, Point) else firth_estimate(likelihood, start, pilot)
+    values, _, information = likelihood.evaluate(point.beta[None], curvature=True)
+    assert information is not None
+    root = upper_root(np.linalg.inv(information[0]))
+    return Fit(sample, likelihood, rank, True, separation, point, root, Covariance("model", root), float(values[0]))

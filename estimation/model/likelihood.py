@@ -1,0 +1,105 @@
+"""The Bernoulli log-likelihood with its score and information, for many coefficient vectors in one pass."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from estimation.model.blocks import Block
+from estimation.model.design import Basis, Design, Rows
+from estimation.model.solver import Evaluation
+from estimation.values import Flags, Floats, Indices
+
+_LARGEST_EXPONENT = 700.0  # exp overflows just past 709
+_CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs little more than the score
+
+
+class RowTerms:
+    """Each row's share of the log-likelihood and its derivatives, accurate far into both tails."""
+
+    def __init__(self, predictors: Floats, y: Flags, weights: Floats | None) -> None:
+        """`predictors` holds the linear predictor of each problem and row, and is overwritten."""
+        self._against = 1.0 - 2.0 * y
+        self._weights = weights
+        exponents = np.multiply(predictors, self._against, out=predictors)
+        # log(1 + exp(t)) is t to the last digit for large t, so the excess is added as it is.
+        excess = None
+        if not exponents.max() <= _LARGEST_EXPONENT:
+            excess = np.maximum(exponents - _LARGEST_EXPONENT, 0)
+            np.minimum(exponents, _LARGEST_EXPONENT, out=exponents)
+        odds = np.exp(exponents, out=exponents)  # against the outcome that was seen
+        losses = np.log1p(odds)
+        if excess is not None:
+            losses += excess
+        self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else losses @ weights)
+        self._denominator = np.add(odds, 1, out=losses)
+        self._other = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
+
+    def residuals(self) -> Floats:
+        """w (y − π)"""
+        return self._other * -(self._against if self._weights is None else self._against * self._weights)
+
+    def variances(self) -> Floats:
+        """w π (1 − π)"""
+        variances = self._other / self._denominator
+        return variances if self._weights is None else variances * self._weights
+
+    def half_less_chances(self) -> Floats:
+        """½ − π"""
+        return (0.5 - self._other) * self._against
+
+
+def add_up(parts: Iterable[tuple[Any, ...]]) -> list[Any]:
+    """The sums, place by place, of the arrays that each block gave. A place may hold None throughout."""
+    iterator = iter(parts)
+    totals = list(next(iterator))
+    for part in iterator:
+        totals = [None if total is None else total + more for total, more in zip(totals, part, strict=True)]
+    return totals
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    design: Design
+    y: Flags
+    weights: Floats | None
+
+    exact_curvature = True
+
+    def cheap_curvature(self, problems: int) -> bool:
+        return problems * self.design.rows * self.design.width**2 <= _CHEAP_INFORMATION
+
+    def evaluate(self, betas: Floats, curvature: bool = False, which: Indices | None = None) -> Evaluation:
+        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats, Floats | None]:
+            terms = self.row_terms(block, rows, betas)
+            information = block.grams(terms.variances()) if curvature else None
+            return terms.log_likelihood, block.sums(terms.residuals()), information
+
+        return Evaluation(*add_up(self.design.map(of_block, len(betas))))
+
+    def values(self, betas: Floats) -> Floats:
+        def of_block(block: Block, rows: slice) -> tuple[Floats]:
+            return (self.row_terms(block, rows, betas).log_likelihood,)
+
+        return np.asarray(add_up(self.design.map(of_block, len(betas)))[0])
+
+    def row_terms(self, block: Block, rows: Rows, betas: Floats) -> RowTerms:
+        return RowTerms(block.times(betas), self.y[rows], None if self.weights is None else self.weights[rows])
+
+    def counts(self, rows: Rows) -> Floats:
+        return np.ones(len(self.y[rows])) if self.weights is None else self.weights[rows]
+
+    def gram(self) -> Floats:
+        """X′ X of the rows written out."""
+        grams = self.design.map(lambda block, rows: (block.grams(self.counts(rows)[None])[0],))
+        return np.asarray(add_up(grams)[0])
+
+    def on(self, basis: Basis) -> "Likelihood":
+        return Likelihood(self.design.on(basis), self.y, self.weights)
+
+    def take(self, rows: Indices, multipliers: Floats | None = None) -> "Likelihood":
+        weights = None if self.weights is None else self.weights[rows]
+        if multipliers is not None:
+            weights = self.counts(rows) * multipliers
+        return Likelihood(self.design.take(rows), self.y[rows], weights)

@@ -1,0 +1,246 @@
+"""The rows and values that a model is fitted to.
+
+Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from estimation.data.doubts import column_notices, require_settled
+from estimation.data.levels import as_categories, count_distinct, find_level
+from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
+from estimation.errors import InputError, Notice, Remedy, listed, quoted
+from estimation.model.outcome import (
+    choose_event,
+    outcome_categories,
+    possible_events,
+    refuse_rows,
+    whole_counts,
+)
+from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, Shaped, Term, expand_terms, shapes_of
+from estimation.model.variables import Factor, Values, Variable, numeric_variable, quantiles
+from estimation.parallel import map_columns
+from estimation.values import Flags, Floats, Indices
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|identifier)([\W_]|$))|[a-z]I[Dd]$")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    model: Model
+    table: Table
+    outcome: str
+    event: str | None  # None when the outcome counts events out of trials
+    event_choices: tuple[str, ...]
+    terms: tuple[Term, ...]
+    variables: dict[str, Variable]
+    values: dict[str, Values]
+    y: Flags
+    weights: Floats | None
+    clusters: TextColumn | None
+    rows: Indices | None  # the table row behind each sample row; None when they are the same
+    rows_used: int
+    missing: dict[str, int]  # cells missing in each of the model's columns that has any
+    notices: tuple[Notice, ...]
+
+    @cached_property
+    def observations(self) -> int:
+        return len(self.y) if self.weights is None else int(self.weights.sum())
+
+    @cached_property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.y) if self.weights is None else self.weights[self.y].sum())
+
+    @cached_property
+    def flags(self) -> frozenset[str]:
+        """The numeric predictors that hold only 0 and 1."""
+        return frozenset(
+            name
+            for name, variable in self.variables.items()
+            if not isinstance(variable, Factor)
+            and variable.extent == (0, 1)
+            and np.count_nonzero(self.values[name]) == np.count_nonzero(self.values[name] == 1)
+        )
+
+    @cached_property
+    def typical(self) -> dict[str, float]:
+        """The median of each number; the code of the commonest level of each factor or 0/1 column."""
+        flags = self.flags
+
+        def middle(name: str) -> float:
+            values = self.values[name]
+            if isinstance(self.variables[name], Factor) or name in flags:
+                return int(np.bincount(values.astype(np.intp), self.weights).argmax())
+            return float(quantiles(values, np.array([0.5]), self.weights)[0])
+
+        return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
+
+    def table_row(self, row: int) -> int:
+        return int(row if self.rows is None else self.rows[row])
+
+
+def model_columns(table: Table, model: Model) -> list[Column]:
+    """Every column that the model uses: the outcome first."""
+    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
+    predictors = [term[0] for term in expand_terms(model) if len(term) == 1]
+    names = [model.outcome, *predictors, model.weights, model.trials, cluster]
+    return list(dict.fromkeys(table.column(name) for name in names if name is not None))
+
+
+def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column] = ()) -> Sample:
+    """Drop the rows with a missing value, code the outcome, and only then find the levels."""
+
+    def resolve(name: str) -> str:
+        return table.column(name).name
+
+    columns = list(dict.fromkeys([*model_columns(table, model), *also_complete_in]))
+    outcome, terms, shapes = columns[0], expand_terms(model, resolve), shapes_of(model, resolve)
+    predictors = [table.column(term[0]) for term in terms if len(term) == 1]
+    references = {resolve(name): level for name, level in model.categorical.items()}
+    if outcome in predictors:
+        raise InputError(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
+    if len(predictors) >= MOST_COEFFICIENTS:
+        raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
+    for column in columns:
+        require_settled(table, column)
+    rows, missing = _complete_rows(table, columns)
+    rows_used = len(table) if rows is None else len(rows)
+
+    event, choices, y, weights, rows = _code_outcome(table, model, outcome, rows)
+    observations = len(y) if weights is None else float(weights.sum())
+    if not observations:
+        raise InputError("Every row has a count of zero, so there is nothing to fit.")
+
+    def prepare(column: Column) -> tuple[Variable, Values]:
+        kept = column if rows is None else column.take(rows)
+        if isinstance(kept, NumberColumn) and column.name not in references:
+            _check_number(table, column, kept, shapes.get(column.name), rows, observations)
+            shaped = shapes.get(column.name)
+            return numeric_variable(kept.name, shaped, kept.values, kept.extent, weights), kept.values
+        if column.name in shapes and shapes[column.name].shape != "linear":
+            raise InputError(f"{quoted(column.name)} holds categories, and only a number can have a shape.")
+        if isinstance(kept, DateColumn) and column.name not in references:
+            raise InputError(
+                f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that."
+            )
+        return _factor(kept, model, references, observations)
+
+    prepared = list(map_columns(prepare, predictors, 0 if rows is None else len(y)))
+    return Sample(
+        model=model,
+        table=table,
+        outcome=outcome.name,
+        event=event,
+        event_choices=choices,
+        terms=terms,
+        variables={variable.name: variable for variable, _ in prepared},
+        values={variable.name: values for variable, values in prepared},
+        y=y,
+        weights=weights,
+        clusters=_clusters(table, model, rows),
+        rows=rows,
+        rows_used=rows_used,
+        missing=missing,
+        notices=tuple(notice for column in columns for notice in column_notices(column)),
+    )
+
+
+def _complete_rows(table: Table, columns: list[Column]) -> tuple[Indices | None, dict[str, int]]:
+    if not len(table):
+        raise InputError("The data have no rows.")
+    counts = list(map_columns(lambda column: column.missing_count, columns, len(table)))
+    gappy = {column: count for column, count in zip(columns, counts, strict=True) if count}
+    if not gappy:
+        return None, {}
+    incomplete = np.zeros(len(table), dtype=bool)
+    for column in gappy:
+        incomplete |= column.missing()
+    if incomplete.all():
+        worst = sorted(gappy, key=gappy.__getitem__, reverse=True)
+        counted = [f"{quoted(column.name)} in {gappy[column]:,}" for column in worst]
+        raise InputError(f"No row is complete: of {len(table):,} rows, values are missing for {listed(counted)}.")
+    return np.flatnonzero(~incomplete), {column.name: count for column, count in gappy.items()}
+
+
+def _code_outcome(
+    table: Table, model: Model, outcome: Column, rows: Indices | None
+) -> tuple[str | None, tuple[str, ...], Flags, Floats | None, Indices | None]:
+    """The event, the values it could be, and each sample row's outcome, count and table row."""
+    kept = slice(None) if rows is None else rows
+    weights = None
+    if model.weights is not None:
+        weights = whole_counts(table, table.column(model.weights), "weights")[kept]
+    if model.trials is None:
+        categories = outcome_categories(outcome)
+        choices = possible_events(outcome, categories.levels)
+        event = choose_event(outcome.name, choices, model.event)
+        y = categories.codes[kept] == (categories.levels.index(event) if event in categories.levels else -2)
+        if weights is None or weights.all():
+            return event, choices, y, weights, rows
+        source = np.arange(len(table))[kept]
+    else:
+        event, choices = None, ()
+        events = whole_counts(table, outcome, "events")
+        trials = whole_counts(table, table.column(model.trials), "trials")
+        rule = f"{quoted(outcome.name)} cannot count more events than there are trials in {quoted(model.trials)}"
+        refuse_rows(table, outcome, events > trials, rule)
+        # Each row becomes two: its events and its non-events.
+        counts = np.column_stack([events[kept], (trials - events)[kept]])
+        weights = (counts if weights is None else counts * weights[:, None]).ravel()
+        y, source = np.tile([True, False], len(counts)), np.arange(len(table))[kept].repeat(2)
+    return event, choices, y[weights > 0], weights[weights > 0], source[weights > 0]
+
+
+def _check_number(
+    table: Table, column: Column, kept: NumberColumn, shaped: Shaped | None, rows: Indices | None, size: float
+) -> None:
+    if shaped and shaped.shape == "log" and kept.extent[0] <= 0:
+        wrong = np.zeros(len(table), dtype=bool)
+        wrong[slice(None) if rows is None else rows] = kept.values <= 0
+        rule = f"The logarithm of {quoted(column.name)} needs values above zero"
+        refuse_rows(table, column, wrong, rule, " Choose another shape, or filter those rows out.")
+    # Distinct whole numbers may well be years or doses, so the name has to say that they are labels.
+    if _ID_NAME.search(kept.name) and not (kept.values % 1).any() and count_distinct(kept, int(size)) == size:
+        raise _identifier_error(kept.name, int(size), size, " If it is a measurement, rename it.")
+
+
+def _factor(
+    column: Column, model: Model, references: dict[str, str | float | None], observations: float
+) -> tuple[Factor, Values]:
+    categories, reference = as_categories(column), references.get(column.name)
+    count = len(categories.levels)
+    if count > max(observations / 2, 20) or count == observations > 3:
+        raise _identifier_error(column.name, count, observations)
+    place = 0 if reference is None else find_level(reference, categories.levels)
+    if place is None:
+        first = replace(model, categorical={**references, column.name: None})
+        raise InputError(
+            f"The reference level {quoted(reference)} does not occur in {quoted(column.name)} among the rows "
+            f"used. Its levels are {listed([quoted(level) for level in categories.levels])}.",
+            [Remedy(f"Compare with {categories.levels[0]}", first)],
+        )
+    return Factor(column.name, categories.levels, place), categories.codes
+
+
+def _identifier_error(name: str, distinct: int, observations: float, advice: str = "") -> InputError:
+    return InputError(
+        f"{quoted(name)} has {distinct:,} different values in {observations:,.0f} rows, so it looks like an "
+        f"ID, which says nothing about other rows. Leave it out of the predictors.{advice}"
+    )
+
+
+def _clusters(table: Table, model: Model, rows: Indices | None) -> TextColumn | None:
+    if isinstance(model.covariance, Cluster):
+        column = table.column(model.covariance.cluster)
+    elif model.covariance == "robust" and model.trials is not None:
+        column = NumberColumn("row", np.arange(1.0, len(table) + 1))
+        if table.source_rows is not None:
+            column = NumberColumn("row", table.source_rows + 1.0)
+    else:
+        return None
+    return as_categories(column if rows is None else column.take(rows))

@@ -1,0 +1,78 @@
+"""What the user asks to be fitted. Terms are data; no text of the user's is ever evaluated."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from estimation.errors import InputError, quoted
+from estimation.values import Choice
+
+MOST_COEFFICIENTS = 2000
+
+Shape = Literal["linear", "log", "quadratic", "spline"]
+Term = tuple[str, ...]  # one column, or the columns of an interaction
+
+
+class Shaped(Choice):
+    column: str
+    shape: Shape = "linear"
+    df: Annotated[int, Meta(ge=1, le=20)] = 3  # of a spline
+
+
+class Cluster(Choice):
+    cluster: str
+
+
+class Model(Choice):
+    outcome: str
+    event: str | bool | float | None = None
+    terms: tuple[str | Shaped | tuple[str | Shaped, ...], ...] = ()
+    categorical: dict[str, str | float | None] = {}  # noqa: RUF012  (msgspec copies the default)
+    weights: str | None = None
+    trials: str | None = None
+    method: Literal["auto", "firth"] = "auto"
+    covariance: Literal["model", "robust"] | Cluster = "model"
+
+
+def column_of(part: str | Shaped) -> str:
+    return part if isinstance(part, str) else part.column
+
+
+def parts_of(term: str | Shaped | tuple[str | Shaped, ...]) -> tuple[str | Shaped, ...]:
+    return term if isinstance(term, tuple) else (term,)
+
+
+def expand_terms(model: Model, resolve: Callable[[str], str] = str) -> tuple[Term, ...]:
+    """Every term once, each interaction with its lower-order terms, single columns first."""
+    terms: dict[frozenset[str], Term] = {}
+    written = [tuple(resolve(column_of(part)) for part in parts_of(term)) for term in model.terms]
+    for columns in written:
+        if not columns or len(set(columns)) < len(columns):
+            raise InputError(
+                "An interaction needs different columns. For a column times itself, use the quadratic shape."
+            )
+        if 2 ** len(columns) > MOST_COEFFICIENTS:
+            raise InputError(
+                f"An interaction of {len(columns)} columns needs more than the limit of "
+                f"{MOST_COEFFICIENTS:,} coefficients."
+            )
+        for size in range(1, len(columns) + 1):
+            for term in combinations(columns, size):
+                terms.setdefault(frozenset(term), term)
+    terms.update({frozenset(columns): columns for columns in reversed(written)})  # keep the user's order
+    return tuple(sorted(terms.values(), key=len))
+
+
+def shapes_of(model: Model, resolve: Callable[[str], str] = str) -> dict[str, Shaped]:
+    """The shape of each column that has one. It holds in all of that column's terms."""
+    shapes: dict[str, Shaped] = {}
+    plain = {resolve(term) for term in model.terms if isinstance(term, str)}
+    for part in (part for term in model.terms for part in parts_of(term) if isinstance(part, Shaped)):
+        name = resolve(part.column)
+        first = shapes.setdefault(name, part)
+        # A quadratic or a spline holds the straight line already; a logarithm does not.
+        if (first.shape, first.df) != (part.shape, part.df) or (part.shape == "log" and name in plain):
+            raise InputError(f"{quoted(name)} is in the model with two shapes. Keep one of them.")
+    return shapes

@@ -1,0 +1,79 @@
+"""Every choice that makes an analysis. The analysis file is this state, written as JSON."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from estimation.analysis.compare import KeptModel
+from estimation.analysis.surface import SurfaceChoice
+from estimation.data.reading.options import ImportOptions
+from estimation.data.simulate import Seed, Simulation
+from estimation.data.steps import Step
+from estimation.errors import InputError, quoted
+from estimation.model.spec import Model
+from estimation.values import Choice
+
+Extra = Literal["profile_intervals", "term_tests"]
+
+_LARGEST_FILE = 2**28
+
+
+class DataSource(ImportOptions):
+    path: str | None = None
+    pasted: str | None = None
+    simulate: Simulation | None = None
+
+    @property
+    def title(self) -> str:
+        return Path(self.path).name if self.path else "Simulated data" if self.simulate else "Pasted data"
+
+
+class Analysis(Choice):
+    data: DataSource
+    model: Model | None = None
+    prepare: tuple[Step, ...] = ()
+    confidence: Annotated[float, Meta(ge=0.5, le=0.999999)] = 0.95
+    per: dict[str, Annotated[float, Meta(gt=0)]] = {}  # noqa: RUF012  (the unit of a column's odds ratio)
+    scenarios: tuple[dict[str, str | float], ...] = ()
+    draws: Annotated[int, Meta(ge=2, le=10_000_000)] = 1000
+    seed: Seed = 1
+    surface: SurfaceChoice | None = None
+    profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
+    compute: tuple[Extra, ...] = ()
+    kept: tuple[KeptModel, ...] = ()
+
+
+def read_analysis(path: Path) -> Analysis:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{quoted(path.name)} is too large to be an analysis file.")
+        analysis = msgspec.json.decode(path.read_text("utf-8-sig"), type=Analysis)
+    except OSError as error:
+        raise InputError(f"{quoted(path)} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{quoted(path.name)} is not an analysis file in the UTF-8 encoding.") from None
+    except msgspec.ValidationError as error:
+        raise InputError(f"{quoted(path.name)} is not a valid analysis. {_plainly(str(error))}.") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{quoted(path.name)} is not an analysis file. {error}.") from None
+    data = analysis.data
+    if sum(each is not None for each in (data.path, data.pasted, data.simulate)) != 1:
+        raise InputError("“data” needs exactly one of “path”, “simulate” and “pasted”.")
+    if data.path is None:
+        return analysis
+    return replace(analysis, data=replace(data, path=str(path.absolute().parent / data.path)))
+
+
+def _plainly(message: str) -> str:
+    for technical, plain in {
+        "Object contains unknown field": "There is no key named",
+        "Object missing required field": "It lacks the key",
+        "Invalid enum value": "It has the unknown value",
+        " - at `$.": " at `",
+    }.items():
+        message = message.replace(technical, plain)
+    return re.sub("`(.*?)`", r"“\1”", message)

@@ -1,0 +1,73 @@
+"""The tables and lines that describe the data."""
+
+import numpy as np
+
+from estimation.analysis.describe import ColumnFacts, ColumnSummary, Spread, TableOne
+from estimation.errors import counted
+from estimation.model.sample import Sample
+from estimation.report.labels import event_phrase, title_of
+from estimation.report.numbers import percent, short
+from estimation.report.sentences import sample_line
+from estimation.report.table import Cell, Heading, ResultTable, whole
+
+
+def column_summary(facts: ColumnFacts, summary: ColumnSummary) -> str:
+    if summary.commonest:
+        shown = [f"{name} ({count:,})" for name, count in summary.commonest]
+        more = ", …" if summary.distinct_levels > len(shown) else ""
+        return f"{counted(summary.distinct_levels, 'level')}: {', '.join(shown)}{more}"
+    if summary.spread is None:
+        return "empty"
+    low, _, median, _, high = summary.spread.quartiles
+    if facts.kind == "date":
+        return " to ".join(str(np.datetime64(int(end), "s").astype("datetime64[D]")) for end in (low, high))
+    return f"{short(low)} to {short(high)} · median {short(median)} · mean {short(summary.spread.mean)}"
+
+
+def account_table(rows_read: int, sample: Sample) -> ResultTable:
+    lines = [
+        ("Rows read", rows_read),
+        ("Filtered out", rows_read - len(sample.table)),
+        ("Left out for missing values", len(sample.table) - sample.rows_used),
+        *((f"    missing {title_of(sample, name)}", count) for name, count in sample.missing.items()),
+        ("Rows used", sample.rows_used),
+        *[("Observations that they stand for", sample.observations)] * (sample.weights is not None),
+        (f"Events ({event_phrase(sample)})", sample.events),
+    ]
+    notes = ("A row can be missing in more than one column.",) if len(sample.missing) > 1 else ()
+    headings = (Heading("Sample", numeric=False), Heading("Count"))
+    rows = tuple((Cell(label), whole(count)) for label, count in lines)
+    return ResultTable("Account of the sample", headings, rows, notes)
+
+
+def table_one(described: TableOne) -> ResultTable:
+    sample = described.sample
+    sizes = (sample.observations, sample.events, sample.observations - sample.events)
+    other = [f"{sample.outcome} = {value}" for value in sample.event_choices if value != sample.event]
+    groups = ("All", event_phrase(sample) if other else "Events", other[0] if other else "Non-events")
+    rows: list[tuple[Cell, ...]] = []
+    for each in described.rows:
+        title = title_of(sample, each.name)
+        if each.spreads:
+            rows.append((Cell(f"{title}, mean (SD)"), *map(_mean, each.spreads)))
+            rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
+        for name, counts in each.level_counts:
+            cells = (f"{count:,} ({percent(count / size)})" if size else "" for count, size in zip(counts, sizes, strict=True))
+            rows.append((Cell(f"{title}: {name}"), *map(Cell, cells)))
+    headings = (
+        Heading("Predictor", numeric=False),
+        *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, sizes, strict=True)),
+    )
+    note = "The model’s predictors, in the rows that it uses. Percentages are of each column."
+    return ResultTable(f"Table 1 · {sample_line(sample)}", headings, tuple(rows), (note,))
+
+
+def _mean(spread: Spread | None) -> Cell:
+    return Cell(f"{short(spread.mean)} ({short(spread.sd) or '–'})" if spread else "")
+
+
+def _median(spread: Spread | None) -> Cell:
+    if spread is None:
+        return Cell()
+    _, lower, median, upper, _ = map(short, spread.quartiles)
+    return Cell(f"{median} ({lower} to {upper})")

@@ -1,0 +1,61 @@
+"""What happened to the data on the way to a fit, what was done about it, and what to try."""
+
+from estimation.errors import Notice, counted, listed, quoted
+from estimation.model.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
+from estimation.model.fit import Fit
+from estimation.model.sample import Sample
+from estimation.model.separation import describe
+from estimation.model.variables import Factor
+from estimation.report.labels import coefficient_label
+
+
+def sample_notices(sample: Sample) -> list[Notice]:
+    notices = list(sample.notices)
+    if dropped := len(sample.table) - sample.rows_used:
+        by_column = listed([f"{name} in {count:,}" for name, count in sample.missing.items()], most=10)
+        were = "was" if dropped == 1 else "were"
+        notices.insert(0, Notice(f"{counted(dropped, 'row')} {were} left out for missing values: {by_column}."))
+    return notices
+
+
+def fit_notices(fit: Fit) -> list[Notice]:
+    texts = []
+    if fit.separation:
+        texts.append(
+            f"The data are separated: {describe(fit.separation)} Ordinary estimates would be infinite, so these "
+            "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
+            "restates the outcome."
+        )
+    texts += _dropped(fit)
+    if fit.covariance.kind == "jackknife":
+        texts.append(
+            f"With {fit.covariance.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
+            "gives intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
+            f"(the jackknife), and intervals use t on {fit.covariance.degrees_of_freedom} degrees of freedom."
+        )
+    return [Notice(text) for text in texts]
+
+
+def _dropped(fit: Fit) -> list[str]:
+    sample = fit.sample
+    constant = [
+        name
+        for name, each in sample.variables.items()
+        if (len(each.levels) == 1 if isinstance(each, Factor) else each.extent[0] == each.extent[1])
+    ]
+    texts = [f"{quoted(name)} is the same in every row used, so it was dropped." for name in constant]
+    empty, redundant = [], []
+    for place, coefficient in enumerate(fit.aliased):
+        label = quoted(coefficient_label(sample, coefficient))
+        if set(constant).isdisjoint(coefficient.term):
+            recipe = zip(fit.coefficients[1:], fit.rank.recipes[1:, place], strict=True)
+            sources = dict.fromkeys(quoted(" × ".join(each.term)) for each, share in recipe if abs(share) > 1e-6)
+            if sources:
+                redundant.append(f"{label} (it follows from {listed(list(sources), most=4)})")
+            else:
+                empty.append(label)
+    if empty:
+        texts.append(f"Dropped because no row has that combination: {listed(empty)}. Merging levels would fill it.")
+    if redundant:
+        texts.append(f"Dropped as redundant: {listed(redundant)}. To keep it, leave out what it follows from.")
+    return texts

@@ -1,0 +1,82 @@
+"""Results in a sentence."""
+
+from estimation.analysis.coefficients import fit_statistics
+from estimation.analysis.predictions import Prediction
+from estimation.analysis.term_tests import Test
+from estimation.errors import counted, listed
+from estimation.model.fit import Fit
+from estimation.model.sample import Sample
+from estimation.model.variables import Numeric
+from estimation.report.labels import chance_phrase
+from estimation.report.numbers import level, number, p_phrase, percent, short, span
+from estimation.values import Interval
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sample_line(sample: Sample, firth: bool = False) -> str:
+    parts = [capitalised(chance_phrase(sample)), f"{sample.rows_used:,} of {counted(len(sample.table), 'row')}"]
+    if sample.table.source_rows is not None:
+        parts[-1] += " after filtering"
+    if sample.weights is not None:
+        parts.append(counted(sample.observations, "observation"))
+    return " · ".join([*parts, counted(sample.events, "event"), *["Firth’s method"] * firth])
+
+
+def errors_phrase(fit: Fit) -> str:
+    covariance, clusters = fit.covariance, fit.sample.clusters
+    if clusters is None:
+        return "robust standard errors" if fit.is_robust else ""
+    kind = "jackknife standard errors" if covariance.kind == "jackknife" else "standard errors"
+    return f"{kind} clustered by {clusters.name} ({covariance.clusters:,} clusters)"
+
+
+def test_name(fit: Fit) -> str:
+    return "Wald" if fit.is_robust else "penalised likelihood-ratio" if fit.firth else "likelihood-ratio"
+
+
+def test_phrase(fit: Fit, test: Test) -> str:
+    if test.p != test.p:
+        return "cannot be tested with so few clusters" if fit.is_robust else "could not be tested"
+    if freedom := fit.covariance.degrees_of_freedom:
+        return f"F({test.df}, {freedom}) = {number(test.chi2 / test.df, 2)}, {p_phrase(test.p)}"
+    return f"χ²({test.df}) = {number(test.chi2, 2)}, {p_phrase(test.p)}"
+
+
+def fit_line(fit: Fit, against_null: Test | None) -> str:
+    statistics, parts = fit_statistics(fit), []
+    if not fit.is_robust:
+        parts += [
+            f"Log-likelihood {number(fit.log_likelihood, 2)}" + " (without the penalty)" * fit.firth,
+            f"Null deviance {number(statistics.null_deviance, 2)} on {statistics.null_df:,} df",
+            f"Residual deviance {number(statistics.deviance, 2)} on {statistics.residual_df:,} df",
+        ]
+    if not fit.is_robust and not fit.firth:
+        parts += [f"AIC {number(statistics.aic, 2)}", f"BIC {number(statistics.bic, 2)}"]
+    if against_null:
+        parts.append(f"Against no predictors ({test_name(fit)} test): {test_phrase(fit, against_null)}")
+    return " · ".join(parts)
+
+
+def prediction_sentence(fit: Fit, prediction: Prediction, confidence: float, profile: Interval | None) -> str:
+    """Under Firth's method the draws are a poor guide, so only the profile interval is ever quoted."""
+    if prediction.estimate is None:
+        return prediction.reason
+    start = f"The {chance_phrase(fit.sample)} is {percent(prediction.estimate.probability)}"
+    if profile:
+        kind = "penalised profile interval, Firth’s method" if fit.firth else "profile interval"
+        return f"{start} ({level(confidence)} {kind}: {span(*map(percent, profile))})."
+    if fit.firth:
+        return f"{start} (Firth’s method; the interval follows)."
+    return f"{start} ({level(confidence)} interval {span(*map(percent, prediction.estimate.simulated))})."
+
+
+def outside_sentence(fit: Fit, prediction: Prediction) -> str:
+    phrases = [
+        f"{name} (the data run from {short(variable.extent[0])} to {short(variable.extent[1])})"
+        for name in prediction.outside
+        if isinstance(variable := fit.sample.variables[name], Numeric)
+    ]
+    return f"Outside the data, so this is an extrapolation: {listed(phrases, most=3)}." if phrases else ""
