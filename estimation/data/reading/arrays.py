@@ -1,4 +1,4 @@
-"""Move between Arrow, NumPy and Python without `pyarrow.array`, which imports pandas."""
+"""Move between Arrow, NumPy and Python by their buffers: pyarrow's own ways import pandas."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
@@ -65,8 +65,20 @@ def joined(pieces: Sequence[Texts]) -> Texts:
 
 
 def to_numpy(array: Any) -> NDArray[Any]:
-    values: NDArray[Any] = array.to_numpy(zero_copy_only=False)
-    return values
+    """Flags, signed whole numbers or floats, in the same memory where possible. Only floats may be null."""
+    validity, content = array.buffers()
+    if array.type == pa.bool_():
+        return _flags(content, array)
+    kind = np.dtype(f"{'f' if pa.types.is_floating(array.type) else 'i'}{array.type.byte_width}")
+    values = np.frombuffer(
+        content or b"", kind, len(array), array.offset * kind.itemsize if len(array) else 0
+    )
+    return np.where(_flags(validity, array), values, np.nan) if array.null_count else values
+
+
+def _flags(bits: Any, array: Any) -> Flags:
+    unpacked = np.unpackbits(np.frombuffer(bits or b"", np.uint8), bitorder="little")
+    return unpacked[array.offset : array.offset + len(array)].view(bool)
 
 
 def pick(texts: Texts, which: NDArray[Any]) -> Texts:

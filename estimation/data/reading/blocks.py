@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
-from estimation.data.reading.cells import Cells, from_texts, from_values
+from estimation.data.reading.cells import Cells, from_numbers, from_texts, from_values
 from estimation.data.reading.layout import Layout
+from estimation.data.reading.options import DecimalMark
 from estimation.data.reading.rows import Part, Row, cell_text
 from estimation.data.reading.styles import Style
 from estimation.errors import ImportOptionsError, counted
-from estimation.values import Flags
+from estimation.values import Flags, Indices
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,50 @@ class Block:
 
 
 def read_part(part: Part, layout: Layout, styles: Sequence[Style | None]) -> Block:
-    width = len(layout.names)
-    columns = part.columns(layout.row_width) if layout.row_width >= width else None
-    if columns is None or any(_has_text(extra).any() for extra in columns[width:]):
+    """By the fastest way that the part allows: as numbers and texts, as texts, or row by row."""
+    mark: DecimalMark = "," if Style(",") in styles else "."
+    numeric = {place for place, style in enumerate(styles) if style == Style(mark)}
+    columns = _columns(part, layout, numeric, mark)
+    # Only its text can tell an empty row from one that says NA throughout.
+    if numeric and (columns is None or len(_empty_rows(columns))):
+        columns = _columns(part, layout, set(), mark)
+    if columns is None:
         return read_rows(part.rows(), layout, styles)
-    empty = np.arange(len(columns[0]))
-    for texts in columns:
-        if len(empty):
-            empty = empty[~_has_text(texts if len(empty) == len(texts) else arrays.pick(texts, empty))]
-    if len(empty):
+    if len(empty := _empty_rows(columns)):
         kept = np.delete(np.arange(len(columns[0])), empty)
         columns = [arrays.pick(texts, kept) for texts in columns]
-    return Block([from_texts(*pair) for pair in zip(columns[:width], styles, strict=True)], len(empty))
+    cells = [
+        from_texts(column, style)
+        if column.type == arrays.TEXT
+        else from_numbers(arrays.to_numpy(column), style)
+        for column, style in zip(columns, styles, strict=True)
+    ]
+    return Block(cells, len(empty))
+
+
+def _columns(part: Part, layout: Layout, numeric: set[int], mark: DecimalMark) -> list[Texts] | None:
+    width = len(layout.names)
+    columns = part.columns(max(layout.row_width, layout.named_width), numeric, mark)
+    if columns is None or any(_is_filled(extra).any() for extra in columns[width:]):
+        return None
+    nothing = arrays.from_bytes(np.empty(0, np.uint8), np.zeros(len(columns[0]) + 1, np.int64))
+    return columns[:width] + [nothing] * (width - len(columns))
+
+
+def _empty_rows(columns: Sequence[Texts]) -> Indices:
+    if any(column.type != arrays.TEXT and not column.null_count for column in columns):
+        return np.empty(0, np.intp)
+    empty = np.flatnonzero(~_is_filled(columns[0]))
+    for column in columns[1:]:
+        if len(empty):
+            empty = empty[~_is_filled(arrays.pick(column, empty))]
+    return empty
+
+
+def _is_filled(column: Texts) -> Flags:
+    if column.type != arrays.TEXT:
+        return arrays.to_numpy(column.is_valid())
+    return arrays.to_numpy(pc.binary_length(arrays.trimmed(column))) > 0
 
 
 def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None]) -> Block:
@@ -57,10 +90,6 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
     return Block(columns, len(rows) - len(fitted), overlong)
 
 
-def _has_text(texts: Texts) -> Flags:
-    return arrays.to_numpy(pc.binary_length(arrays.trimmed(texts))) > 0
-
-
 def _misfit(row: Row, layout: Layout) -> ImportOptionsError:
     expected = layout.named_width
     standard = f"the header on line {layout.header_line} has" if layout.header_line else "most lines have"
@@ -69,6 +98,6 @@ def _misfit(row: Row, layout: Layout) -> ImportOptionsError:
     else:
         advice = "Put quotes round any value that contains the separator, and name every column"
     return ImportOptionsError(
-        f"Line {row.line} ({row.excerpt()}) has {counted(len(row.cells), 'cell')}, but {standard} {expected}. "
-        f"{advice}; or change the separator or the header row in the import options."
+        f"Line {row.line} ({row.excerpt()}) has {counted(len(row.cells), 'cell')}, but {standard} "
+        f"{expected}. {advice}; or change the separator or the header row in the import options."
     )

@@ -179,7 +179,8 @@ def distinct_names(given: dict[int, str]) -> tuple[list[str], list[str]]:
     reserved = set(tidy.values())
     names: dict[str, None] = {}
     last_suffix: dict[str, int] = {}
-    unnamed, repeated = [], []
+    unnamed: list[str] = []
+    repeated: list[str] = []
     for place, wanted in tidy.items():
         name = stem = wanted or f"Column {place + 1}"
         while name in names or (name != wanted and name in reserved):

@@ -38,6 +38,7 @@ ISO_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC|[-
 ZONE_OFFSET = r":\d\d(?:\.\d+)? ?[-+]\d"
 OTHER_DATE = r"(?:\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}[/.]\d\d?[/.]\d\d?|\d\d?[- ][A-Za-z]{3}[- ]\d{2,4})"
 
+_SERIAL_OF_1970 = 25_569
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:end]: str(n) for n, name in enumerate(_MONTH_NAMES.split(), 1) for end in (3, 4, None)}
 _CLOCK = re.compile(r"[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)? ?([ap]m)?$", re.IGNORECASE)
@@ -53,7 +54,7 @@ def parse_dates(texts: Sequence[str], date_format: str) -> Dates:
         days = parse_numbers(texts, ".")
         # Spreadsheets count a 29 February 1900 that never was, so they disagree about earlier days.
         days[(days < 61) | (days >= 2_958_466)] = np.nan
-        return np.datetime64("1899-12-30", "s") + np.round(days * 86_400).astype("timedelta64[s]")
+        return np.round((days - _SERIAL_OF_1970) * 86_400).astype("datetime64[s]")
     dates = no_dates(len(texts))
     for span in arrays.spans(len(texts), 5_000):
         days_only, seconds = zip(*map(_split_clock, texts[span]), strict=True)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import BinaryIO
 
@@ -12,7 +12,8 @@ from pyarrow import csv
 
 from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
-from estimation.data.reading.options import ImportOptions
+from estimation.data.reading.missing import USUAL_NO_NUMBER
+from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.records import find_separator, split_records
 from estimation.data.reading.rows import Part, Row, Source
 from estimation.errors import ImportOptionsError, InputError, quoted
@@ -47,7 +48,19 @@ def open_text(stream: BinaryIO, options: ImportOptions) -> Source:
             f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon, a tab or a bar."
         )
     row_length = len(opening) // opening.count("\n")
-    return Source(partial(_parts, text, size, separator, row_length), "line", separator)
+    parts = partial(_parts, text, stream, size, separator, row_length)
+    return Source(parts, _estimated_lines(stream, size), "line", separator)
+
+
+def _estimated_lines(stream: BinaryIO, size: int) -> int:
+    """From samples all through the file, whose rows may well grow longer or shorter."""
+    line_ends = sampled = 0
+    for start in range(0, size, max(_EDGE, size // 32)):
+        stream.seek(start)
+        sample = stream.read(_EDGE)
+        line_ends += max(sample.count(b"\n"), sample.count(b"\r"))
+        sampled += len(sample)
+    return int(1.05 * (line_ends + 1) * size / sampled)
 
 
 def _read_lines(text: io.TextIOWrapper, size: int) -> str:
@@ -70,7 +83,9 @@ def _read_lines(text: io.TextIOWrapper, size: int) -> str:
     return lines + rest
 
 
-def _parts(text: io.TextIOWrapper, size: int, separator: str, row_length: int) -> Iterator[Part]:
+def _parts(
+    text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int
+) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
     edge = min(max(_EDGE, 300 * row_length), _PART)
     usual = min(max(_PART, 2000 * row_length), 8 * _PART)
@@ -78,12 +93,14 @@ def _parts(text: io.TextIOWrapper, size: int, separator: str, row_length: int) -
     waiting, line = _read_lines(text, edge).removeprefix("\ufeff"), 1
     if hint := _HINT.match(waiting):
         waiting, line = waiting[hint.end() :], 2
+    characters = len(waiting)
     while True:
-        position = text.buffer.tell()
-        # Stop short of the end, to leave a last part that holds all of any footer.
-        following = _read_lines(text, max(edge, min(usual, (size - position) // 2)))
+        position = stream.tell()
+        # Stop short of the end, to leave a short last part that holds all of any footer.
+        most = int(0.9 * (size - position) * characters / position) - edge
+        following = _read_lines(text, max(edge, min(usual, most)))
+        characters += len(following)
         if len(following) < edge:
-            following += _read_lines(text, edge)
             yield Part(
                 partial(_rows, (waiting + following).encode(errors="replace"), separator, line), 1, True
             )
@@ -126,14 +143,18 @@ def _rows(content: bytes, separator: str, line: int) -> list[Row]:
     return [row for row, _ in split_records(content.decode(), separator, line)]
 
 
-def _columns(content: bytes, separator: str, width: int) -> list[Texts] | None:
-    names = [str(place) for place in range(width)]
+def _columns(
+    content: bytes, separator: str, width: int, numeric: Collection[int], mark: DecimalMark
+) -> list[Texts] | None:
+    kinds = {str(place): pa.float64() if place in numeric else arrays.TEXT for place in range(width)}
     try:
         table = csv.read_csv(
             pa.BufferReader(content),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            csv.ReadOptions(column_names=list(kinds), use_threads=False, block_size=len(content) + 1),
             csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, arrays.TEXT), check_utf8=False),
+            csv.ConvertOptions(
+                column_types=kinds, null_values=USUAL_NO_NUMBER, decimal_point=mark, check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None

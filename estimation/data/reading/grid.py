@@ -48,14 +48,14 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
         # Columns of many numbers are converted part by part. Should a later cell put the style of their
         # first rows in doubt, they are read again and kept as text until all of it has been seen.
         styles = [draft.expected_style() for draft in drafts]
-        collection = _Collection(source, layout, options, styles)
+        collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
         drafts = collection.read_all(body, parts)
         if any(doubts := [draft.needs_its_text() for draft in drafts]):
             styles = [None if doubt else style for doubt, style in zip(doubts, styles, strict=True)]
             drafts.clear()
             parts = source.parts()
             _head(parts, options.header_row or 0)
-            collection = _Collection(source, layout, options, styles)
+            collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
     if not collection.rows:
         raise InputError(f"The file has no rows of data below {source.line_word} {layout.header_line}.")
@@ -69,6 +69,14 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
     if most_rows is not None and most_rows < len(columns[0]):
         columns = [column.take(np.arange(most_rows)) for column in columns]
     return Reading(Table(tuple(columns), tuple(notes)), layout.header_line, typist.mark)
+
+
+def _expected_rows(source: Source, layout: Layout) -> int:
+    """How many rows to make room for, once it is clear that they are within the limits."""
+    lines = source.estimated_lines
+    limits.check_shape(lines // 2, 0)  # some lines may be empty, or belong to one row
+    limits.check_memory(lines * (8 * len(layout.names) + 24) + THREADS * _WORKING_MEMORY)
+    return lines
 
 
 def _head(parts: Iterator[Part], header_row: int) -> tuple[list[Row], bool]:
@@ -91,18 +99,22 @@ class _Collection:
     """The cells of every column, as they are gathered from the top of the source to its end."""
 
     def __init__(
-        self, source: Source, layout: Layout, options: ImportOptions, styles: Sequence[Style | None]
+        self,
+        source: Source,
+        layout: Layout,
+        options: ImportOptions,
+        styles: Sequence[Style | None],
+        expected_rows: int = 0,
     ) -> None:
         self._source, self._layout, self._options, self._styles = source, layout, options, styles
-        self._collectors = [Collector() for _ in styles]
+        self._collectors = [Collector(expected_rows) for _ in styles]
         self._footer: list[Row] = []
         self._overlong_lines: list[int] = []
         self._empty_rows = self._bytes = self.rows = 0
 
     def read_all(self, head: Sequence[Row], parts: Iterator[Part]) -> list[Draft]:
         self.add_rows(head, is_last=False)
-        limits.check_memory(2 * THREADS * _WORKING_MEMORY)
-        while batch := list(islice(parts, 4 * THREADS)):
+        while batch := list(islice(parts, 6 * THREADS)):
             inner = [part for part in batch if not part.is_last]
             blocks = ordered_map(lambda part: read_part(part, self._layout, self._styles), inner)
             for part, block in zip(inner, blocks, strict=True):
@@ -111,7 +123,7 @@ class _Collection:
             if batch[-1].is_last:
                 self.add_rows(batch[-1].rows(), is_last=True)
             else:
-                limits.check_memory(self._bytes * (1 / batch[-1].fraction - 1) + THREADS * _WORKING_MEMORY)
+                limits.check_memory(self._bytes / batch[-1].fraction)
         return self.drafts()
 
     def add_rows(self, rows: Sequence[Row], *, is_last: bool) -> None:
@@ -162,16 +174,16 @@ def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[list[
 
 def _swallowed_rows(columns: Sequence[Column], layout: Layout, separator: str | None) -> Iterator[str]:
     """Two stray quotes in one column make a lawful cell out of all the rows between them."""
-    if separator is None or layout.row_width < 2:
-        return
     for column in columns:
         words = column.stray if isinstance(column, NumberColumn) else column
-        for code, level in enumerate(words.levels if isinstance(words, TextColumn) else ()):
-            if "\n" in level and level.count(separator) == level.count("\n") * (layout.row_width - 1):
-                assert isinstance(words, TextColumn)
+        if not (separator and layout.row_width > 1 and isinstance(words, TextColumn)):
+            continue
+        for level in [level for level in words.levels if "\n" in level]:
+            if level.count(separator) == (breaks := level.count("\n")) * (layout.row_width - 1):
+                row = np.argmax(words.codes == words.levels.index(level)) + 1
                 yield (
-                    f"In row {np.argmax(words.codes == code) + 1}, {quoted(column.name)} holds what looks like "
-                    f"{counted(level.count(chr(10)), 'more row')} between quotes. If so, remove those quotes."
+                    f"In row {row}, {quoted(column.name)} holds what looks like "
+                    f"{counted(breaks, 'more row')} between quotes. If so, remove those quotes."
                 )
                 break
 

@@ -82,7 +82,7 @@ def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) ->
 
 def _cells(values: Sequence[Any]) -> Cells:
     first = next((value for value in values if value is not None), 0.0)
-    collector = Collector()
+    collector = Collector(len(values))
     for span in arrays.spans(len(values)):
         if isinstance(first, float | int):
             collector.add(from_numbers(np.array(values[span], np.float64)))
@@ -114,7 +114,7 @@ def _with_labels(cells: Cells, labels: Mapping[Any, str], options: ImportOptions
         numbers = np.unique(cells.numbers)
         codes = np.searchsorted(numbers, cells.numbers).astype(np.int32)
         values = ["" if np.isnan(number) else number for number in numbers[: len(labels) + 99].tolist()]
-        absent = {"", *parse_numbers(options.missing, ".").tolist()}  # type: ignore[list-item]
+        absent = {"", *parse_numbers(options.missing, ".").tolist()}
         if len(values) < len(numbers) or any(v not in labels and v not in absent for v in values):
             return None
     spelled = [value if isinstance(value, str) else spell_number(value) for value in values]

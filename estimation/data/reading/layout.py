@@ -177,8 +177,8 @@ def _find_header(rows: Sequence[Row], pattern: _Pattern, line_word: str) -> int:
     if start and len(_filled(rows[start - 1])) > 1 and pattern.is_heading(rows[start - 1]):
         return start - 1  # a header that leaves most columns without a name
     raise ImportOptionsError(
-        f"{line_word.capitalize()} {rows[start].line} ({rows[start].excerpt()}) looks like data, not like the "
-        f"names of columns. Set the header row to the {line_word} that has the names, or to 0 if none has."
+        f"{line_word.capitalize()} {rows[start].line} ({rows[start].excerpt()}) looks like data, not like "
+        f"the names of columns. Set the header row to the {line_word} that has them, or to 0 if none has."
     )
 
 

@@ -15,6 +15,7 @@ _SPREADSHEET_ERRORS = (
 )
 # In any letter case, in a column of numbers or dates.
 NO_NUMBER = frozenset(["", ".", "na", "n/a", "nan", "-nan", "<na>", "nat", *_SPREADSHEET_ERRORS.split()])
+USUAL_NO_NUMBER = ("", ".", "NA", "N/A", "n/a", "NaN", "nan", "#N/A")
 _NO_NUMBER = arrays.from_strings(sorted(NO_NUMBER))
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -30,15 +29,18 @@ def parse_numbers(texts: Sequence[str], decimal: DecimalMark) -> Floats:
 def read_numbers(texts: Texts, mark: DecimalMark, sign: str | None = None) -> Floats:
     """As `parse_numbers`, but if `sign` is given, no other currency or percent sign is accepted."""
     data, offsets = arrays.to_bytes(texts)
-    values = np.full(len(texts), np.nan)
     if not len(data):
-        return values
+        return np.full(len(texts), np.nan)
     # Most cells are bare numbers, which Arrow converts many times faster than a pattern can check them.
-    filled = offsets[1:] > offsets[:-1]
-    first, last = data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
-    likely = filled & (last - ord("0") < 10) & (first - ord("+") < 15)
-    with suppress(pa.ArrowInvalid):
+    likely = filled = offsets[1:] > offsets[:-1]
+    if data.max() > ord("9") or data.min() < ord("+"):
+        first, last = data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1)
+        likely = filled & (last - ord("0") < 10) & (first - ord("+") < 15)
+    try:
+        _converted(texts[:50], mark, likely[:50])  # failing on every text takes long
         values = _converted(texts, mark, likely)
+    except pa.ArrowInvalid:
+        values = np.full(len(texts), np.nan)
     bare = np.isfinite(values)
     if not bare.all():
         values[~bare] = np.nan
@@ -71,10 +73,9 @@ def _any_number() -> re.Pattern[str]:
 @cache
 def _patterns(mark: DecimalMark, sign: str | None) -> tuple[str, str]:
     """What a bare number looks like, and one with grouped thousands, a sign or an accountant's minus."""
-    groupers = ("," if mark == "." else r"\.", " ", "'")
-    # The second form is Indian grouping: 12,34,567.
-    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:{g}\d{{3}})+|[1-9]\d?(?:{g}\d\d)+{g}\d{{3}}" for g in groupers[:1])
-    grouped += "".join(rf"|[1-9]\d{{0,2}}(?:{g}\d{{3}})+" for g in groupers[1:])
+    other = "," if mark == "." else r"\."
+    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:{between}\d{{3}})+" for between in (other, " ", "'"))
+    grouped += rf"|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"  # as in India: 12,34,567
     figure = rf"(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)"
     unit = f"(?:{ANY_SIGN if sign is None else re.escape(sign)})"
     amount = f"(?:{figure}|{unit} *{figure}|{figure} *{unit})"

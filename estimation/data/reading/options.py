@@ -16,7 +16,7 @@ FILE_KINDS: dict[str, tuple[str, ...]] = {
 }
 
 
-class ImportOptions(Choice):
+class ImportOptions(Choice, frozen=True):
     """An option left as None is decided from the file; the encoding is then UTF-8."""
 
     encoding: str | None = None

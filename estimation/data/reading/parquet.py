@@ -29,7 +29,7 @@ def read_parquet(stream: BinaryIO, options: ImportOptions, most_rows: int | None
     usable = [place for place, field in enumerate(schema) if _is_usable(field.type)]
     if not usable:
         raise InputError("The file has no columns of numbers, text or dates.")
-    collectors = {place: Collector() for place in usable}
+    collectors = {place: Collector(rows) for place in usable}
     orders: dict[int, list[arrays.Texts]] = {place: [] for place in usable}
     done = size = 0
     batch_size = most_rows or max(1000, _CELLS_IN_BATCH // len(schema))

@@ -1,10 +1,11 @@
 """What text files and workbooks have in common: rows of cells, delivered a part at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from estimation.data.reading.arrays import PADDING, Texts
+from estimation.data.reading.options import DecimalMark
 from estimation.data.table import spell_number
 from estimation.errors import quoted
 
@@ -37,12 +38,14 @@ class Part:
     rows: Callable[[], list[Row]]
     fraction: float  # how much of the source has been read once this part has
     is_last: bool
-    # The same cells much faster, if every row has just the given number of them; otherwise None.
-    columns: Callable[[int], list[Texts] | None] = lambda width: None
+    # The same cells much faster, if every row has just so many and those at the given places are bare
+    # numbers with the given mark, which come as floats; otherwise None.
+    columns: Callable[[int, Collection[int], DecimalMark], list[Texts] | None] = lambda *_: None
 
 
 @dataclass(frozen=True)
 class Source:
     parts: Callable[[], Iterator[Part]]  # starts again from the top at each call
+    estimated_lines: int  # rather too many than too few
     line_word: str  # what the user calls a row's place: "line" or "row"
     separator: str | None = None

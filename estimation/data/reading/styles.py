@@ -67,7 +67,7 @@ def _is_code(texts: Texts, values: Floats) -> bool:
     if arrays.matches(texts, r"^0\d+$").any():
         return True
     long = np.abs(values) >= EXACT_WHOLE_NUMBERS
-    return bool(long.any()) and len(np.unique(values[long])) < np.count_nonzero(long)
+    return bool(len(np.unique(values[long])) < np.count_nonzero(long))
 
 
 def _commonest_sign(texts: Texts, counts: NDArray[np.intp]) -> str:

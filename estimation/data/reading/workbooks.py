@@ -49,7 +49,7 @@ class Workbook:
             if wanted is None:
                 raise InputError("The workbook is empty.")
             raise ImportOptionsError(f"The sheet {quoted(wanted)} is empty. Choose another sheet.")
-        return sheet.name, Source(partial(_parts, sheet), "row")
+        return sheet.name, Source(partial(_parts, sheet), sheet.height, "row")
 
     def _load(self, name: str) -> CalamineSheet:
         return self._book.get_sheet_by_name(name, load_merged_cells=False)
