@@ -11,7 +11,11 @@ from estimation.model.solver import Stopping, maximise
 from estimation.values import Floats
 
 _BATCH_CELLS = 2**22  # each problem keeps a few square matrices
-_STOPPING = Stopping(decrement=1e-9)  # twice the gain that may be left, in log-likelihood units
+# The decrement is twice the gain that may be left, which the quadratic approximation then supplies.
+_THOROUGH = Stopping(decrement=1e-9)
+_ROUGH = Stopping(decrement=1e-4)
+_FEW_OBSERVATIONS_EACH = 20
+_HOPELESS_DROP = 25
 
 
 @dataclass(frozen=True)
@@ -62,13 +66,32 @@ def split_directions(fit: Fit, combinations: Floats) -> Directions:
     return Directions(axes[:, :, :count], axes[:, :, count:], np.tril(rows[:, :, :count]))
 
 
-def held_maxima(fit: Fit, starts: Floats, free: Floats, stopping: Stopping = _STOPPING) -> Maxima:
+def held_maxima(fit: Fit, starts: Floats, free: Floats, thorough: bool = True) -> Maxima:
     """The maximum from each start along its free directions. All may share one set of them."""
     if not free.shape[-1]:
         values, scores, _ = fit.objective.evaluate(starts)
         return Maxima(starts, fit.point.value - values, scores)
-    found = maximise(fit.objective, starts, np.eye(free.shape[-1]), stopping, free)
-    return Maxima(found.betas, np.where(found.converged, fit.point.value - found.values, np.nan), found.scores)
+    count = len(starts)
+    if fit.firth and fit.sample.observations <= _FEW_OBSERVATIONS_EACH * len(fit.beta):
+        starts = np.concatenate([starts, *_other_starts(starts, free, thorough)])
+        free = free if len(free) == 1 else np.tile(free, (len(starts) // count, 1, 1))
+    found = maximise(fit.objective, starts, np.eye(free.shape[-1]), _THOROUGH if thorough else _ROUGH, free)
+    best = np.where(found.converged, found.values, found.values - 1).reshape(-1, count).argmax(axis=0)
+    best = best * count + np.arange(count)
+    drops = fit.point.value - found.values[best]
+    # A search that ran out of digits still shows that the point lies very deep.
+    drops[~found.converged[best] & (drops < _HOPELESS_DROP)] = np.nan
+    return Maxima(found.betas[best], drops, found.scores[best])
+
+
+def _other_starts(starts: Floats, free: Floats, thorough: bool) -> list[Floats]:
+    """With very few rows the penalised likelihood can have several peaks, so it is climbed from several sides.
+
+    The penalty is highest where the coefficients are least, so that point is always tried.
+    """
+    least = starts - np.matvec(free, np.matvec(np.linalg.pinv(free), starts))
+    jumps = np.random.default_rng(0).normal(0, 1.5, (8 * thorough, free.shape[-1]))
+    return [least, *(starts + np.matvec(free, side * jump) for jump in jumps for side in (1, -1))]
 
 
 def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:

@@ -24,7 +24,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> Floats:
             series, known = _interpolate(exact, box, side, known)
             shallow = (box != wanted) & (_edge_depths(series) < DEPTH + 1)
             accurate = _is_accurate(series, box)
-            if shallow.any() or accurate or (2 * side - 1) ** 2 > len(points):
+            if shallow.any() or accurate or 2 * (2 * side - 1) ** 2 > len(points):
                 break
         if not shallow.any():
             break
@@ -34,7 +34,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> Floats:
     values = _evaluate(series, box, points / stretch[:, None]) * stretch
     if not accurate:
         inside = stretch == 1
-        values[inside] = exact(points[inside])
+        values[inside] = np.minimum(exact(points[inside]), 1e3)
     return np.asarray(np.maximum(values, 0))
 
 

@@ -11,12 +11,10 @@ from estimation.analysis.held import batch_size, held_maxima, split_directions
 from estimation.analysis.interpolation import tabulate_bowl
 from estimation.errors import InputError
 from estimation.model.fit import Fit
-from estimation.model.solver import Stopping
 from estimation.progress import report
 from estimation.values import Choice, Floats, Interval
 
 _SPAN = 3.5  # standard errors on each side of the estimate
-_STOPPING = Stopping(decrement=1e-4)  # the gain left is then added by the quadratic approximation
 
 
 class SurfaceChoice(Choice):
@@ -75,7 +73,7 @@ def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
     return x, y
 
 
-def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float, default_points: int) -> Surface:
+def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Surface:
     names = surface_axes(fit, choice)
     places = [fit.place(name) for name in names]
     along, free, triangle = _plane(fit, places, choice.kind)
@@ -93,7 +91,7 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float, defau
             report("Mapping the likelihood", start / len(points))
             betas = fit.beta + points[start : start + size] @ along.T
             if free.shape[-1]:
-                drops.append(held_maxima(fit, betas, free[None], _STOPPING).drops)
+                drops.append(held_maxima(fit, betas, free[None], thorough=False).drops)
             else:
                 drops.append(fit.point.value - fit.objective.values(betas))
         return np.concatenate(drops)
@@ -106,9 +104,11 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float, defau
     wider = np.maximum(np.linalg.norm(root, axis=1), errors)
     spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
     estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
+    # A penalised surface can have creases, and then every point of it has to be fitted.
+    count = choice.points or (61 if fit.firth and free.shape[-1] else 161)
     for _ in range(6):
         ends = [each or estimate + span for each, estimate, span in zip(ranges, estimates, spans, strict=True)]
-        x, y = (np.linspace(low, high, choice.points or default_points) for low, high in ends)
+        x, y = (np.linspace(low, high, count) for low, high in ends)
         offsets = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2) - estimates
         across = offsets[:, 0] / frame[0, 0]
         points = np.column_stack([across, (offsets[:, 1] - frame[1, 0] * across) / frame[1, 1]])

@@ -82,9 +82,10 @@ def _distinct(column: NumberColumn | DateColumn) -> tuple[NumberColumn | DateCol
 
 def _without_empty_levels(column: TextColumn) -> TextColumn:
     occurs = np.zeros(len(column.levels) + 1, dtype=bool)  # the last place takes the missing code
-    occurs[column.codes] = True
-    if occurs[:-1].all():
-        return column
+    for codes in (column.codes[:_PROBE_ROWS], column.codes):
+        occurs[codes] = True
+        if occurs[:-1].all():
+            return column
     recode = np.cumsum(occurs, dtype=np.int32) - 1
     recode[-1] = -1
     levels = tuple(level for level, kept in zip(column.levels, occurs[:-1], strict=True) if kept)

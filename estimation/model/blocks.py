@@ -9,6 +9,8 @@ from estimation.values import Floats, Indices
 
 # With few columns and several problems, one product with all pairs of columns beats one product a problem.
 _PAIRED_COLUMNS = 24
+# From this many additions on, one sparse product beats counting each row of factors apart.
+_SPARSE_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Block:
 
     def sums(self, factors: Floats) -> Floats:
         """X′ r"""
-        parts = [np.dot(factors, self.dense.T), *(_by_code(group, factors) for group in self.coded)]
+        parts = [np.dot(factors, self.dense.T), *([self._coded_sums(factors)] if self.coded else [])]
         return np.asarray(np.hstack(parts)[:, self.slots] * self.scales)
 
     def grams(self, weights: Floats) -> Floats:
@@ -89,16 +91,30 @@ class Block:
     def _pairs(self) -> Floats:
         return np.concatenate([row * self.dense[place:] for place, row in enumerate(self.dense)])
 
+    def _coded_sums(self, factors: Floats) -> Floats:
+        if factors.size * len(self.coded) < _SPARSE_CELLS:
+            return np.hstack([_by_code(group, factors) for group in self.coded])
+        from scipy.sparse import csc_array  # slow to import, so only where it pays
+
+        count, top = self.dense.shape[1], len(self.dense)
+        places, values = np.empty((count, len(self.coded)), np.int32), np.ones((count, len(self.coded)))
+        for column, group in enumerate(self.coded):
+            places[:, column] = group.codes + (group.slots.start - top)
+            if group.multiplier is not None:
+                values[:, column] = group.multiplier
+        starts = np.arange(0, places.size + 1, len(self.coded), dtype=np.int32)
+        columns = csc_array((values.ravel(), places.ravel(), starts), shape=(self._slot_count - top, count))
+        return np.asarray(columns @ np.ascontiguousarray(factors.T)).T
+
     def _gram(self, weights: Floats) -> Floats:
         roots, top = np.sqrt(weights), len(self.dense)
         scaled = self.dense * roots
         gram = np.zeros((self._slot_count, self._slot_count))
         gram[:top, :top] = np.dot(scaled, scaled.T)
         if self.coded:
-            scaled *= roots
+            gram[:top, top:] = self._coded_sums(np.multiply(scaled, roots, out=scaled))
+            gram[top:, :top] = gram[:top, top:].T
         for place, group in enumerate(self.coded):
-            gram[:top, group.slots] = _by_code(group, scaled)
-            gram[group.slots, :top] = gram[:top, group.slots].T
             own = _scaled(weights, group.multiplier)
             np.fill_diagonal(gram[group.slots, group.slots], _by_code(group, own[None])[0])
             for other in self.coded[:place]:

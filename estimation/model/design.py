@@ -68,7 +68,7 @@ class Design:
 
     def runs(self, problems: int = 1) -> list[slice]:
         """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
-        longest = max(_BLOCK_CELLS // max(len(self._dense), 4 * problems, 16), 2048 // problems, 256)
+        longest = max(_BLOCK_CELLS // max(len(self._dense), 4 * problems, 16), 8192 // problems, 256)
         length = -(-self.rows // -(-self.rows // longest))
         return [slice(start, min(start + length, self.rows)) for start in range(0, self.rows, length)]
 

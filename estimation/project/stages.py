@@ -23,7 +23,6 @@ from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.stage import Stage
 
-PICTURE_POINTS = 161
 
 
 def load(source: DataSource) -> Dataset:
@@ -69,7 +68,7 @@ COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confi
 CRUDE = Stage("compare", crude_and_adjusted, (COEFFICIENTS,))
 
 SURFACE = Stage(
-    "surface", likelihood_surface, (FIT,), lambda a: (a.surface or SurfaceChoice(), a.confidence, PICTURE_POINTS)
+    "surface", likelihood_surface, (FIT,), lambda a: (a.surface or SurfaceChoice(), a.confidence)
 )
 PROFILE_CURVE = Stage("surface", profile_curve, (FIT,), lambda a: (a.profile_of, a.confidence))
 
