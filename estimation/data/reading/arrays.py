@@ -94,6 +94,8 @@ def distinct(texts: Texts) -> tuple[Texts, Codes]:
 
 
 def matches(texts: Texts, pattern: str) -> Flags:
+    if not len(texts):
+        return np.zeros(0, bool)  # without compiling the pattern, which tells in a file of many columns
     return to_numpy(pc.match_substring_regex(texts, pattern))
 
 

@@ -90,6 +90,23 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
     return Block(columns, len(rows) - len(fitted), overlong)
 
 
+def find_swallowed_rows(block: Block, separator: str, width: int) -> int | None:
+    """Two stray quotes in one column make a lawful cell of the rows between them. The first such row."""
+    for cells in block.columns:
+        if width > 1 and len(cells.codes) and (arrays.to_bytes(cells.texts)[0] == ord("\n")).any():
+            breaks, separators = (
+                arrays.to_numpy(pc.count_substring(cells.texts, c)) for c in "\n" + separator
+            )
+            if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():
+                rows = (
+                    np.arange(len(cells))
+                    if cells.numbers is None
+                    else np.flatnonzero(np.isnan(cells.numbers))
+                )
+                return int(rows[suspect[cells.codes].argmax()])
+    return None
+
+
 def _misfit(row: Row, layout: Layout) -> ImportOptionsError:
     expected = layout.named_width
     standard = f"the header on line {layout.header_line} has" if layout.header_line else "most lines have"

@@ -14,11 +14,11 @@ from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
 from estimation.data.reading.missing import USUAL_NO_NUMBER
 from estimation.data.reading.options import DecimalMark, ImportOptions
-from estimation.data.reading.records import find_separator, split_records
+from estimation.data.reading.records import SEPARATORS, find_separator, split_records
 from estimation.data.reading.rows import Part, Row, Source
 from estimation.errors import ImportOptionsError, InputError, quoted
 
-_EDGE = 2**16  # the least size, in characters, of the first and last parts
+_EDGE = 2**15  # the least size, in characters, of the first and last parts
 _PART = 2**22
 _LONGEST_ROW = 2**24
 _HINT = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
@@ -34,7 +34,7 @@ def open_text(stream: BinaryIO, options: ImportOptions) -> Source:
         raise ImportOptionsError(f"There is no text encoding named {quoted(encoding)}.") from error
     text.seek(0)
     opening = _read_lines(text, _EDGE).removeprefix("\ufeff")
-    if not opening.strip():
+    if size < _EDGE and not opening.strip(arrays.PADDING + "".join(SEPARATORS)):
         raise InputError("The file is empty.")
     if opening.count("\0") > len(opening) / 4 or "\0" in opening.partition("\n")[0].rstrip("\0"):
         raise ImportOptionsError(
@@ -47,7 +47,7 @@ def open_text(stream: BinaryIO, options: ImportOptions) -> Source:
         raise ImportOptionsError(
             f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon, a tab or a bar."
         )
-    row_length = len(opening) // opening.count("\n")
+    row_length = len(opening) // max(1, opening.count("\n"))
     parts = partial(_parts, text, stream, size, separator, row_length)
     return Source(parts, _estimated_lines(stream, size), "line", separator)
 
@@ -87,7 +87,7 @@ def _parts(
     text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int
 ) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
-    edge = min(max(_EDGE, 300 * row_length), _PART)
+    edge = min(max(_EDGE, 150 * row_length), _PART)
     usual = min(max(_PART, 2000 * row_length), 8 * _PART)
     text.seek(0)
     waiting, line = _read_lines(text, edge).removeprefix("\ufeff"), 1
@@ -125,6 +125,8 @@ def _whole_rows(lines: str, separator: str) -> tuple[bytes, str, bool]:
         return content, "", True
     data = np.frombuffer(content, np.uint8)
     quotes = np.flatnonzero(data == ord('"'))
+    if not np.isin(data[quotes - 1], list(f"{separator}\n \t\xa0=".encode())).any():
+        return content, "", True  # none opens a cell, so all are ordinary characters, such as inch marks
     outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
     is_regular = bool(((outside == ord(separator)) | (outside == ord("\n")) | (outside == ord('"'))).all())
     if is_regular and len(quotes) % 2 == 0:

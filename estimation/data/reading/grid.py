@@ -1,14 +1,15 @@
 """Make a table out of the rows of a text file or a sheet."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
 from estimation.data.levels import as_categories
 from estimation.data.reading import limits
-from estimation.data.reading.blocks import Block, read_part, read_rows
+from estimation.data.reading.blocks import Block, find_swallowed_rows, read_part, read_rows
 from estimation.data.reading.cells import Collector
 from estimation.data.reading.columns import Draft, Typist, distinct_names
 from estimation.data.reading.layout import Layout, find_footer, find_layout, footer_note
@@ -16,8 +17,8 @@ from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.rows import Part, Row, Source
 from estimation.data.reading.styles import Style
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
-from estimation.errors import ImportOptionsError, InputError, counted, listed, quoted
-from estimation.parallel import THREADS, ordered_map
+from estimation.errors import ImportOptionsError, InputError, counted, listed
+from estimation.parallel import THREADS, map_columns
 from estimation.progress import checkpoint, report
 
 _HEAD_ROWS = 130
@@ -62,7 +63,6 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
     typist = Typist.of(drafts, options, source.separator)
     columns, name_notes = _columns(drafts, layout, typist)
     notes = [*layout.notes, *collection.notes(), *name_notes, *typist.notes]
-    notes += _swallowed_rows(columns, layout, source.separator)
     if (is_whole or most_rows is None) and _ends_in_sums(columns):
         columns = [_first_rows(column, collection.rows - 1) for column in columns]
         notes.append("Skipped the last row, as totals: each of its numbers is the sum of those above it.")
@@ -109,22 +109,33 @@ class _Collection:
         self._source, self._layout, self._options, self._styles = source, layout, options, styles
         self._collectors = [Collector(expected_rows) for _ in styles]
         self._footer: list[Row] = []
+        self._swallowing_row: int | None = None
         self._overlong_lines: list[int] = []
         self._empty_rows = self._bytes = self.rows = 0
 
     def read_all(self, head: Sequence[Row], parts: Iterator[Part]) -> list[Draft]:
         self.add_rows(head, is_last=False)
-        while batch := list(islice(parts, 6 * THREADS)):
-            inner = [part for part in batch if not part.is_last]
-            blocks = ordered_map(lambda part: read_part(part, self._layout, self._styles), inner)
-            for part, block in zip(inner, blocks, strict=True):
-                self._add(block)
-                report("Reading", 0.9 * part.fraction)
-            if batch[-1].is_last:
-                self.add_rows(batch[-1].rows(), is_last=True)
+        for part, block in self._blocks(parts):
+            if block is None:
+                self.add_rows(part.rows(), is_last=True)
             else:
-                limits.check_memory(self._bytes / batch[-1].fraction)
+                self._add(block)
+            report("Reading", 0.9 * part.fraction)
+            if self._bytes > _WORKING_MEMORY:
+                limits.check_memory(self._bytes / part.fraction)
         return self.drafts()
+
+    def _blocks(self, parts: Iterator[Part]) -> Iterator[tuple[Part, Block | None]]:
+        """Each part with its cells, which other threads parse while this one reads on. The last has none."""
+        waiting: deque[tuple[Part, Future[Block]]] = deque()
+        with ThreadPoolExecutor(THREADS, thread_name_prefix="parsing") as pool:
+            for part in parts:
+                if not part.is_last:
+                    waiting.append((part, pool.submit(read_part, part, self._layout, self._styles)))
+                while len(waiting) > (0 if part.is_last else THREADS + 1):
+                    earliest, parsing = waiting.popleft()
+                    yield earliest, parsing.result()
+        yield part, None
 
     def add_rows(self, rows: Sequence[Row], *, is_last: bool) -> None:
         if is_last:
@@ -135,6 +146,9 @@ class _Collection:
         self._add(read_rows(rows, self._layout, self._styles))
 
     def _add(self, block: Block) -> None:
+        if self._source.separator and self._swallowing_row is None:
+            row = find_swallowed_rows(block, self._source.separator, self._layout.row_width)
+            self._swallowing_row = None if row is None else self.rows + row + 1
         self.rows += len(block.columns[0])
         limits.check_shape(self.rows, 0)
         self._empty_rows += block.empty_rows
@@ -143,7 +157,11 @@ class _Collection:
 
     def drafts(self) -> list[Draft]:
         collectors, self._collectors = self._collectors, []
-        return list(ordered_map(lambda collector: Draft(collector.finish(), self._options), collectors))
+        return list(map_columns(self._draft, collectors, self.rows))
+
+    def _draft(self, collector: Collector) -> Draft:
+        checkpoint()
+        return Draft(collector.finish(), self._options)
 
     def notes(self) -> Iterator[str]:
         if self._empty_rows:
@@ -152,6 +170,11 @@ class _Collection:
             yield (
                 f"Extra separators are ignored at the end of {'lines' if len(lines) > 1 else 'line'} "
                 f"{listed(list(map(str, lines)))}. Check that the values there are in the right columns."
+            )
+        if self._swallowing_row:
+            yield (
+                f"A cell in row {self._swallowing_row:,} of the data holds what looks like more rows, "
+                "between two quotes. If it does, remove those quotes from the file."
             )
         if self._footer:
             yield footer_note(self._footer, self._source.line_word)
@@ -170,22 +193,6 @@ def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[list[
         report("Reading", 0.9 + 0.1 * len(columns) / len(names))
         columns.append(typist.column(name, kept.pop(place)))
     return columns, notes
-
-
-def _swallowed_rows(columns: Sequence[Column], layout: Layout, separator: str | None) -> Iterator[str]:
-    """Two stray quotes in one column make a lawful cell out of all the rows between them."""
-    for column in columns:
-        words = column.stray if isinstance(column, NumberColumn) else column
-        if not (separator and layout.row_width > 1 and isinstance(words, TextColumn)):
-            continue
-        for level in [level for level in words.levels if "\n" in level]:
-            if level.count(separator) == (breaks := level.count("\n")) * (layout.row_width - 1):
-                row = np.argmax(words.codes == words.levels.index(level)) + 1
-                yield (
-                    f"In row {row}, {quoted(column.name)} holds what looks like "
-                    f"{counted(breaks, 'more row')} between quotes. If so, remove those quotes."
-                )
-                break
 
 
 def _ends_in_sums(columns: Sequence[Column]) -> bool:

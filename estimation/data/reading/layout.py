@@ -14,7 +14,7 @@ from estimation.data.reading.rows import Row, cell_text
 from estimation.errors import ImportOptionsError, InputError, counted, listed
 
 _SAMPLE_ROWS = 120
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 100_000
 _DATE = re.compile(f"{ISO_DATE}|{OTHER_DATE}")
 _NO_ANSWER = NO_NUMBER | {"null", "none", "missing", "unknown", "refused", "inf", "-inf", "?", "-"}
 _TOTAL = re.compile(
@@ -172,7 +172,8 @@ def _find_header(rows: Sequence[Row], pattern: _Pattern, line_word: str) -> int:
         if _is_better_header(rows[place], rows[start:place], pattern):
             start = place
     alike, unlike = pattern.compare(rows[start])
-    if not alike & pattern.numeric or unlike or len(rows) == 1:
+    is_data = not unlike & pattern.numeric and (alike & pattern.numeric or (len(alike) > 1 and not unlike))
+    if not is_data or len(rows) == 1:
         return start
     if start and len(_filled(rows[start - 1])) > 1 and pattern.is_heading(rows[start - 1]):
         return start - 1  # a header that leaves most columns without a name
@@ -208,6 +209,8 @@ def _is_better_header(row: Row, above: Sequence[Row], pattern: _Pattern) -> bool
 def _is_second_header(row: Row, pattern: _Pattern) -> bool:
     unlike = pattern.compare(row)[1] & pattern.numeric
     texts = row.texts()
+    if not "".join(texts).strip("-–—:= "):  # a rule under the header, or a dash for each column with no unit
+        return True
     return bool(unlike) and pattern.is_heading(row) and not any(pattern.recurs(p, texts[p]) for p in unlike)
 
 

@@ -16,6 +16,7 @@ _SPREADSHEET_ERRORS = (
 # In any letter case, in a column of numbers or dates.
 NO_NUMBER = frozenset(["", ".", "na", "n/a", "nan", "-nan", "<na>", "nat", *_SPREADSHEET_ERRORS.split()])
 USUAL_NO_NUMBER = ("", ".", "NA", "N/A", "n/a", "NaN", "nan", "#N/A")
+_EMPTY = arrays.from_strings([""])
 _NO_NUMBER = arrays.from_strings(sorted(NO_NUMBER))
 
 
@@ -25,4 +26,4 @@ def means_no_number(texts: Texts) -> Flags:
 
 def means_nothing(texts: Texts, words: Sequence[str]) -> Flags:
     """Which tidy texts are missing in a column of any type: the empty one and the user's words."""
-    return arrays.among(texts, arrays.from_strings(["", *map(tidy_text, words)]))
+    return arrays.among(texts, arrays.from_strings(["", *map(tidy_text, words)]) if words else _EMPTY)

@@ -45,6 +45,8 @@ class Survey:
 
 def survey(texts: Texts, counts: NDArray[np.intp], decimal: DecimalMark | None) -> Survey:
     """`counts` says how many cells hold each text; a missing word is given none."""
+    if not counts.any():
+        return Survey(Style(None), counts > 0, counts > 0, is_mixed=False, is_code=False)
     texts = plain_forms(texts)
     values = read_numbers(texts, ".")
     by_point = ~np.isnan(values) & (counts > 0)
@@ -53,12 +55,14 @@ def survey(texts: Texts, counts: NDArray[np.intp], decimal: DecimalMark | None) 
     if (untried := marked & ~by_point & (counts > 0)).any():
         by_comma[untried] = ~np.isnan(read_numbers(arrays.pick(texts, untried), ","))
     numeric = by_point | by_comma
-    if not numeric.any():
-        return Survey(Style(decimal), numeric, numeric, is_mixed=False, is_code=False)
-    two_way = by_point & arrays.matches(texts, r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$")
+    two_way = by_point & marked
+    two_way[np.flatnonzero(two_way)] = arrays.matches(
+        arrays.pick(texts, two_way), r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
+    )
     points, commas = counts[by_point & marked & ~two_way].sum(), counts[by_comma].sum()
-    mark = decimal or ("," if commas > points else "." if points else None)
-    is_code = not marked[numeric].any() and _is_code(arrays.pick(texts, numeric), values[numeric])
+    is_whole = not marked[numeric].any()
+    mark = None if is_whole else decimal or ("," if commas > points else "." if points else None)
+    is_code = is_whole and _is_code(arrays.pick(texts, numeric), values[numeric])
     sign = _commonest_sign(arrays.pick(texts, numeric), counts[numeric])
     return Survey(Style(mark, sign), numeric, two_way, bool(points and commas), is_code)
 

@@ -26,6 +26,7 @@ CLEAN = {
         ("Place,Measures,\n" + HEADER + BODY, "Measures"),
         ("Place,Measures,Measures\n" + HEADER + BODY, "Measures"),
         (HEADER + ",years,mg\n" + BODY, "years"),
+        (HEADER + ",-,-\n" + BODY, "units"),
         (HEADER + ",,(mg)\n" + BODY, "mg"),
         (HEADER + "Where?,How old?,How much?\n" + BODY, "How old"),
         (HEADER + BODY + "Total,255,10.25\n", "Total"),
@@ -114,7 +115,7 @@ def test_one_column_keeps_its_decimal_commas(read, contents):
 
 def test_stray_quotes_lose_no_rows_in_silence(read):
     assert len(read(HEADER + '"north,31,1.5\n5\' 10",2,2\n'.replace('10",', '10" tall,') + BODY)) == 8
-    assert "1 more row" in read(HEADER + BODY + '",31,1.5\n",45,2.5\n' + BODY).notes[0]
+    assert "row 7 " in read(HEADER + BODY + '",31,1.5\n",45,2.5\n' + BODY).notes[0]
 
 
 @pytest.mark.parametrize("text", ["", " \n\n", HEADER, ",,\n,,\n"])
