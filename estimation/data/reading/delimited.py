@@ -19,7 +19,7 @@ from estimation.data.reading.rows import Part, Row, Source
 from estimation.errors import ImportOptionsError, InputError, quoted
 
 _EDGE = 2**15  # the least size, in characters, of the first and last parts
-_PART = 2**22
+_PART = 2**21
 _LONGEST_ROW = 2**24
 _HINT = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _USUAL_ENCODINGS = "Choose its encoding in the import options; Windows-1252 and UTF-16 are the usual ones."
@@ -87,8 +87,8 @@ def _parts(
     text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int
 ) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
-    edge = min(max(_EDGE, 150 * row_length), _PART)
-    usual = min(max(_PART, 2000 * row_length), 8 * _PART)
+    edge = min(max(_EDGE, 150 * row_length), 2 * _PART)
+    usual = min(max(_PART, 2000 * row_length), 16 * _PART)
     text.seek(0)
     waiting, line = _read_lines(text, edge).removeprefix("\ufeff"), 1
     if hint := _HINT.match(waiting):
@@ -101,10 +101,13 @@ def _parts(
         following = _read_lines(text, max(edge, min(usual, most)))
         characters += len(following)
         if len(following) < edge:
-            yield Part(
-                partial(_rows, (waiting + following).encode(errors="replace"), separator, line), 1, True
-            )
+            content = _without_padding(waiting + following, separator).encode(errors="replace")
+            yield Part(partial(_rows, content, separator, line), 1, True)
             return
+        if not following.lstrip(separator + "\n "):
+            # A spreadsheet may pad its export with thousands of empty rows, which must not hide a footer.
+            waiting += following
+            continue
         content, unfinished, is_regular = _whole_rows(waiting, separator)
         if content:
             rows = partial(_rows, content, separator, line)
@@ -116,6 +119,10 @@ def _parts(
             )
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
         waiting = unfinished + following
+
+
+def _without_padding(lines: str, separator: str) -> str:
+    return lines[: lines.find("\n", len(lines.rstrip(separator + "\n "))) + 1]
 
 
 def _whole_rows(lines: str, separator: str) -> tuple[bytes, str, bool]:

@@ -21,6 +21,7 @@ from estimation.progress import Cancelled, Monitor, current_monitor, monitored
 Result = TypeVar("Result")
 
 PREVIEW_ROWS = 100
+_LEAST_MEMORY = 100e6
 
 # A file's first bytes say more than its name: exports often call a text file .xls, or a workbook .csv.
 _SIGNATURES = {
@@ -148,9 +149,12 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
                 return work(stream, kind)
         except (InputError, Cancelled):
             raise
-        except MemoryError as error:
-            raise InputError(f"{name} does not fit in the memory available. {limits.LESS_DATA}") from error
         except BaseException as error:  # the libraries raise every sort, and a Rust panic is no Exception
+            # With memory all but gone, it may be a thread that fails to start or a library to load.
+            if isinstance(error, MemoryError) or limits.available_memory() < _LEAST_MEMORY:
+                raise InputError(
+                    f"{name} does not fit in the memory available. {limits.LESS_DATA}"
+                ) from error
             raise InputError(
                 f"{name} cannot be read: it is damaged, or is not the {kind} file that it seems to be "
                 f"({' '.join(str(error).split())[:200]}). Save or export it again."
@@ -158,6 +162,7 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
 
     # Some library calls take seconds and cannot be interrupted, so the caller only waits for them.
     caller.checkpoint()
+    limits.check_memory(_LEAST_MEMORY)
     reader = ThreadPoolExecutor(1, thread_name_prefix="reading")
     try:
         outcome = reader.submit(run)

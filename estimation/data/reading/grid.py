@@ -22,6 +22,7 @@ from estimation.parallel import THREADS, map_columns
 from estimation.progress import checkpoint, report
 
 _HEAD_ROWS = 130
+_LAST_HEADER_ROW = 100_000
 _WORKING_MEMORY = 30e6  # for each part that is being parsed
 
 
@@ -34,8 +35,10 @@ class Reading:
 
 def read_grid(source: Source, options: ImportOptions, most_rows: int | None = None) -> Reading:
     """The table in the source; with `most_rows`, only its start, typed by a few hundred rows."""
-    if (options.header_row or 0) < 0:
-        raise ImportOptionsError("The header row must be 1 or more, or 0 if the file has no header.")
+    if not 0 <= (options.header_row or 0) <= _LAST_HEADER_ROW:
+        raise ImportOptionsError(
+            f"The header row must be from 1 to {_LAST_HEADER_ROW:,}, or 0 if the file has no header."
+        )
     parts = source.parts()
     head, is_whole = _head(parts, options.header_row or 0)
     limits.check_shape(0, max((len(row.cells) for row in head), default=0) - 1)
@@ -59,7 +62,9 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
             collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
     if not collection.rows:
-        raise InputError(f"The file has no rows of data below {source.line_word} {layout.header_line}.")
+        raise InputError(
+            f"The file has a header on {source.line_word} {layout.header_line} but no rows of data."
+        )
     typist = Typist.of(drafts, options, source.separator)
     columns, name_notes = _columns(drafts, layout, typist)
     notes = [*layout.notes, *collection.notes(), *name_notes, *typist.notes]
@@ -210,8 +215,9 @@ def _ends_in_sums(columns: Sequence[Column]) -> bool:
             np.isclose(np.nansum(values[:last]), values[last], rtol=1e-9, atol=0) for values in numbers
         ):
             return False
-    # A few small numbers can add up by chance.
-    return any(np.count_nonzero(np.abs(values[:last]) > 0) >= 4 and values[last] for values in numbers)
+    # A few small numbers, or some of either sign, can add up to an ordinary value by chance.
+    sizes = [np.abs(values[np.abs(values) > 0]) for values in numbers if values[last]]
+    return any(len(size) > 4 and size[-1] > size[:-1].max() for size in sizes)
 
 
 def _first_rows(column: Column, count: int) -> Column:

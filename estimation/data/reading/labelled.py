@@ -17,9 +17,11 @@ from estimation.data.reading.stored import Stored, stored_table
 from estimation.data.reading.words import text_column, tidy_text
 from estimation.data.table import Table, TextColumn, spell_number
 from estimation.errors import ImportOptionsError, listed, quoted
-from estimation.progress import Cancelled, current_monitor
+from estimation.progress import current_monitor, report
 
 _CELL_BYTES = 50  # the library makes a Python object of every cell
+_CELLS_IN_PASS = 1_000_000
+_MOST_PASSES = {"Stata": 30, "SPSS": 4}  # each pass through a compressed SPSS file starts from its top
 
 
 class _Watched:
@@ -27,29 +29,19 @@ class _Watched:
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._monitor = stream, current_monitor()
-        self._size, self._reads = stream.seek(0, 2), 0
         self.seek, self.tell = stream.seek, stream.tell
         stream.seek(0)
 
     def read(self, size: int = -1) -> bytes:
-        self._reads += 1
-        try:
-            if self._reads % 2000 == 0 or self._monitor.cancelled:
-                self._monitor.report("Reading", 0.7 * self.tell() / self._size)
-        except Cancelled:
-            return b""  # an exception cannot pass through the library, but the end of the file stops it
-        return self._stream.read(size)
+        # An exception cannot pass through the library, but the end of the file stops it.
+        return b"" if self._monitor.cancelled else self._stream.read(size)
 
 
 def read_labelled(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Table:
-    _, about = _load(stream, kind, options, metadataonly=True)
-    rows = max(about.number_rows or 0, 0)
-    limits.check_shape(rows, about.number_columns)
-    limits.check_memory(_CELL_BYTES * min(rows, most_rows or rows) * about.number_columns)
-    data, about = _load(stream, kind, options, row_limit=most_rows or 0)
+    collectors, about = _collect(stream, kind, options, most_rows)
     stored, partly_labelled = [], []
-    for name in list(data):
-        cells, value_labels = _cells(data.pop(name)), about.variable_value_labels.get(name, {})
+    for name, collector in collectors.items():
+        cells, value_labels = collector.finish(), about.variable_value_labels.get(name, {})
         labelled = _with_labels(cells, value_labels, options) if value_labels else None
         if labelled is None and cells.numbers is not None and _has_any(cells, value_labels):
             partly_labelled.append(quoted(name))
@@ -62,6 +54,31 @@ def read_labelled(stream: BinaryIO, kind: str, options: ImportOptions, most_rows
             "Check that none of them is a code for a missing answer."
         )
     return stored_table(stored, options, notes)
+
+
+def _collect(
+    stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None
+) -> tuple[dict[str, Collector], Any]:
+    data, about = _load(stream, kind, options, metadataonly=True)
+    stated, width = max(about.number_rows or 0, 0), max(len(data), 1)  # SPSS need not state its rows
+    limits.check_shape(stated, width)
+    rows = min(stated, most_rows or stated)
+    size = most_rows or max(_CELLS_IN_PASS // width, rows // _MOST_PASSES[kind] + 1)
+    limits.check_memory((10 * rows + _CELL_BYTES * min(size, rows)) * width)
+    collectors = {name: Collector(rows) for name in data}
+    done = 0
+    while True:
+        data, about = _load(stream, kind, options, row_offset=done, row_limit=size)
+        count = max(map(len, data.values()), default=0)
+        for name, collector in collectors.items():
+            values = data.pop(name)
+            for span in arrays.spans(count):
+                collector.add(_cells(values[span]))
+        done += count
+        limits.check_shape(done, width)
+        if most_rows or count < size or done == rows:
+            return collectors, about
+        report("Reading", 0.9 * done / rows if rows else None)
 
 
 def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) -> tuple[dict[str, Any], Any]:
@@ -81,14 +98,9 @@ def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) ->
 
 
 def _cells(values: Sequence[Any]) -> Cells:
-    first = next((value for value in values if value is not None), 0.0)
-    collector = Collector(len(values))
-    for span in arrays.spans(len(values)):
-        if isinstance(first, float | int):
-            collector.add(from_numbers(np.array(values[span], np.float64)))
-        else:
-            collector.add(from_values([_text(value) for value in values[span]]))
-    return collector.finish()
+    if isinstance(next((value for value in values if value is not None), None), float | int):
+        return from_numbers(np.array(values, np.float64))
+    return from_values([_text(value) for value in values])
 
 
 def _text(value: object) -> str:

@@ -34,12 +34,12 @@ def check_shape(rows: int, columns: int) -> None:
             )
 
 
-def check_memory(needed: float) -> None:
+def check_memory(needed: float, advice: str = LESS_DATA) -> None:
     """Refuse unless `needed` more bytes can be had."""
     if needed > (available := available_memory()):
         raise InputError(
             f"Reading the data needs about {_amount(needed)} of memory, "
-            f"and {_amount(available)} is available. {LESS_DATA}"
+            f"and {_amount(available)} is available. {advice}"
         )
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 
 from estimation.data.reading.numbers import looks_like_number
 from estimation.data.reading.rows import Cell, Row
@@ -59,7 +59,7 @@ def find_separator(opening: str) -> str:
     return max(SEPARATORS, key=lambda separator: _regularity(opening, separator))
 
 
-def _regularity(opening: str, separator: str) -> tuple[int, int]:
+def _regularity(opening: str, separator: str) -> tuple[float, int]:
     if separator not in opening:
         return 0, 0
     rows = [row for row, _ in islice(split_records(opening, separator, 1), 200) if not row.is_empty()]
@@ -68,6 +68,9 @@ def _regularity(opening: str, separator: str) -> tuple[int, int]:
         return 0, 0
     widths = Counter(len(row.cells) for row in split)
     # A separator at the end of some rows makes them one cell longer than the others.
-    regular = max(count + (width > 2) * widths[width - 1] for width, count in widths.items())
+    usual = max(widths, key=lambda width: widths[width] + widths[width - 1])
+    fits = [len(row.cells) in (usual, max(2, usual - 1)) for row in rows]
+    # Only the true separator gives one unbroken run from the header down, whatever the titles hold.
+    run = max(len(list(group)) for fit, group in groupby(fits) if fit)
     broken_quotes = sum('"' in str(cell) for row in split for cell in row.cells)
-    return regular, -broken_quotes
+    return (sum(fits) + 2 * run) / len(rows), -broken_quotes

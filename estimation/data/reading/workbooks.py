@@ -20,13 +20,16 @@ from estimation.progress import report
 _CELL_BYTES = 32  # a sheet is held as a full rectangle, empty cells included
 _CELLS_IN_PART = 50_000
 _EDGE_ROWS = 150
+_SMALLER_WORKBOOK = (
+    "Save the sheet as CSV, which needs far less, or delete the rows and columns that lie beyond the table."
+)
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,7})"')
 
 
 class Workbook:
     def __init__(self, stream: BinaryIO) -> None:
         report("Opening the workbook")
-        limits.check_memory(_memory_needed(stream))
+        limits.check_memory(_memory_needed(stream), _SMALLER_WORKBOOK)
         stream.seek(0)
         try:
             self._book = CalamineWorkbook.from_filelike(stream)

@@ -1,5 +1,6 @@
 import datetime
 import decimal
+import functools
 import random
 import struct
 import subprocess
@@ -52,8 +53,9 @@ def write_ods(path: Path) -> None:
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
-            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Data">'
-            f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Data">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
         )
 
 
@@ -248,8 +250,19 @@ def test_a_csv_does_not_import_pandas(tmp_path):
     (path := tmp_path / "data.csv").write_text("a,b,c\n" + "1.5,é,2024-01-31\n,y,\n" * 20_000, "utf-8")
     program = (
         "import sys, pathlib; from estimation.data.reading import files, options;"
-        "files.read_file(pathlib.Path(sys.argv[1]), options.ImportOptions()); sys.exit('pandas' in sys.modules)"
+        "files.read_file(pathlib.Path(sys.argv[1]), options.ImportOptions());"
+        "sys.exit('pandas' in sys.modules)"
     )
     assert (
         subprocess.run([sys.executable, "-c", program, path], cwd=Path(__file__).parents[3]).returncode == 0
     )
+
+
+@pytest.mark.parametrize(
+    "write", [pyreadstat.write_dta, functools.partial(pyreadstat.write_sav, row_compress=True)]
+)
+def test_a_labelled_file_read_in_several_passes_keeps_every_row(tmp_path, monkeypatch, contents, write):
+    monkeypatch.setattr("estimation.data.reading.labelled._CELLS_IN_PASS", 20)
+    table = {"n": [None] * 30 + [float(n) for n in range(70)], "word": ["a", "b"] * 50}
+    write(pd.DataFrame(table), path := tmp_path / "survey")
+    assert contents(read_file(path, DEFAULTS)) == table

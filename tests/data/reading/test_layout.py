@@ -130,3 +130,16 @@ def test_pasted_text_and_its_preview(contents):
     assert shown.options == ImportOptions(encoding="utf-16", separator="\t", decimal=",", header_row=2)
     assert len(shown.table) == 100
     assert contents(read_pasted(text, shown.options)) == {name: 50 * cells for name, cells in CLEAN.items()}
+
+
+def test_a_footer_is_found_above_any_number_of_empty_rows(read, small_parts):
+    table = read(HEADER + BODY * 100 + "Total,,1025\nSource: us,,\n" + ",,\n" * 5000)
+    assert (len(table), table.column("site").levels) == (600, ("north", "south"))
+
+
+def test_a_last_row_that_equals_the_sums_by_chance_is_kept(read):
+    assert len(read("id,change\n1,1\n2,-2\n3,-1\n4,1\n,-1\n")) == 5
+
+
+def test_commas_in_titles_and_numbers_do_not_outvote_semicolons(read):
+    assert read("Trial, wave 2\nLeeds, May\nage;dose\n31;1,5\n45;2,5\n52;0,5\n").names == ("age", "dose")
