@@ -1,10 +1,12 @@
 """Types that every layer shares."""
 
+from typing import Any
+
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 Codes = NDArray[np.int32]
 Flags = NDArray[np.bool_]

@@ -20,7 +20,7 @@ from estimation.values import Choice
 CURRENT = "Current model"
 
 
-class KeptModel(Choice):
+class KeptModel(Choice, frozen=True):
     name: str
     model: Model
 

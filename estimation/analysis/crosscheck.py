@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -102,11 +103,12 @@ def _check_regression(sample: Sample) -> CrossCheck:
     if count <= _MOST_FOR_SIMPLEX:
         report("Cross-checking with Nelder–Mead")
         evaluations = 0
+        options: Any = {"xatol": 1e-7, "fatol": 1e-13, "maxfev": 5000, "initial_simplex": np.eye(count + 1, count, -1)}
         found = minimize(
             lambda beta: float(loss(beta[None])[0]),
             zero,
             method="Nelder-Mead",
-            options={"xatol": 1e-7, "fatol": 1e-13, "maxfev": 5000, "initial_simplex": np.eye(count + 1, count, -1)},
+            options=options,
         )
         others.append(answer("Nelder–Mead", found.x))
     errors = np.linalg.norm(fit.to_raw @ fit.information_root, axis=1)

@@ -70,7 +70,11 @@ def describe_columns(table: Table) -> dict[str, ColumnFacts]:
         few = count_distinct(column, FEW_LEVELS) <= FEW_LEVELS
         return ColumnFacts(
             column,
-            "number" if isinstance(column, NumberColumn) else "date" if isinstance(column, DateColumn) else "categories",
+            "number"
+            if isinstance(column, NumberColumn)
+            else "date"
+            if isinstance(column, DateColumn)
+            else "categories",
             as_categories(column).levels if few else None,
             doubt(table, column),
             column_notices(column),

@@ -9,7 +9,7 @@ from scipy.special import expit
 from estimation.analysis.draws import Draws, percentile_interval
 from estimation.analysis.profile import profile_intervals
 from estimation.data.levels import find_level
-from estimation.data.table import find_name, spell_number
+from estimation.data.table import NumberColumn, Table, find_name, spell_number
 from estimation.errors import InputError, listed, quoted
 from estimation.model.design import Design
 from estimation.model.fit import Fit
@@ -172,7 +172,36 @@ def difference(predictions: Predictions, first: Estimate, second: Estimate) -> C
 def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
     """The second's probability over the first's."""
     fit, tiny = predictions.draws.fit, 1e-300
-    draws, ratio = second.draws / np.maximum(first.draws, tiny), second.probability / max(first.probability, tiny)
+    draws, ratio = (
+        second.draws / np.maximum(first.draws, tiny),
+        second.probability / max(first.probability, tiny),
+    )
     log_gradient = (1 - second.probability) * second.row - (1 - first.probability) * first.row
     error = ratio * float(fit.covariance.standard_errors(log_gradient))
     return Contrast(ratio, error, draws, percentile_interval(draws, predictions.confidence))
+
+
+def row_scenario(fit: Fit, row: int) -> dict[str, str | float] | None:
+    """A table row's values; None if it lacks one, or has a level that the model has not seen."""
+    cells = {name: fit.sample.table.column(name) for name in fit.predictors}
+    scenario: dict[str, str | float] = {
+        name: float(column.values[row])
+        if isinstance(column, NumberColumn) and not isinstance(fit.sample.variables[name], Factor)
+        else column.cell(row)
+        for name, column in cells.items()
+    }
+    return scenario if len(given_values(fit, scenario)) == len(scenario) else None
+
+
+def draws_table(predictions: Predictions, names: Sequence[str]) -> Table:
+    """Each draw's coefficients, its probability in each scenario, and each scenario against the first."""
+    fit = predictions.draws.fit
+    columns = dict(zip(fit.names, fit.to_raw @ predictions.draws.betas.T, strict=True))
+    first = predictions.each[0].estimate
+    for place, (name, each) in enumerate(zip(names, predictions.each, strict=True)):
+        if each.estimate:
+            columns[f"Probability: {name}"] = each.estimate.draws
+            if place and first:
+                columns[f"Difference: {name} vs {names[0]}"] = difference(predictions, first, each.estimate).draws
+                columns[f"Risk ratio: {name} vs {names[0]}"] = risk_ratio(predictions, first, each.estimate).draws
+    return Table(tuple(NumberColumn(name, values) for name, values in columns.items()))

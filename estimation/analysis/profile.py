@@ -77,7 +77,9 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
     directions = split_directions(fit, combination[None])
     error = directions.triangle[0, 0, 0]
     distances = 1.4 * np.linspace(
-        np.fmin((low - estimate) / error, -critical), np.fmax((high - estimate) / error, critical), _CURVE_POINTS
+        np.fmin((low - estimate) / error, -critical),
+        np.fmax((high - estimate) / error, critical),
+        _CURVE_POINTS,
     )
     starts, size = fit.beta + np.outer(distances, directions.held[0, :, 0]), batch_size(fit)
     drops = [held_maxima(fit, starts[at : at + size], directions.free).drops for at in range(0, len(starts), size)]

@@ -31,7 +31,10 @@ def binomial_intervals(events: Floats, size: float, confidence: float) -> dict[s
     sides = np.array([[-1.0], [1.0]])
     variance = share * (1 - share) / size
     wilson = (share + z * z / (2 * size) + sides * z * np.sqrt(variance + (z / (2 * size)) ** 2)) / (1 + z * z / size)
-    exact = [special.betaincinv(events, size - events + 1, tail), special.betainccinv(events + 1, size - events, tail)]
+    exact = [
+        special.betaincinv(events, size - events + 1, tail),
+        special.betainccinv(events + 1, size - events, tail),
+    ]
     # Bisection between the estimate and each end of the scale.
     cutoff = log_likelihood(events, size, share) - z * z / 2
     inside, outside = share + 0 * sides, 0 * share + (sides + 1) / 2

@@ -17,7 +17,7 @@ from estimation.values import Choice, Floats, Interval
 _SPAN = 3.5  # standard errors on each side of the estimate
 
 
-class SurfaceChoice(Choice):
+class SurfaceChoice(Choice, frozen=True):
     x: str | None = None
     y: str | None = None
     kind: Literal["profile", "slice"] = "profile"
@@ -79,7 +79,7 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     along, free, triangle = _plane(fit, places, choice.kind)
     root = triangle
     if fit.is_robust:
-        root = np.linalg.qr((fit.to_raw[places] @ fit.covariance.root).T, mode="r").T
+        root = np.linalg.qr((fit.to_raw[places] @ fit.covariance.root).T).R.T
     errors = np.linalg.norm(triangle, axis=1)
     # A narrow diagonal ridge is tabulated along and across itself.
     frame = triangle if triangle[1, 1] < 0.7 * errors[1] else np.diag(errors)
@@ -128,7 +128,7 @@ def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floa
         directions = split_directions(fit, fit.to_raw[places][None])
         return directions.held[0], directions.free[0], directions.triangle[0]
     axes = np.linalg.solve(fit.to_raw, np.eye(len(fit.beta))[:, places])
-    curvature_root = np.linalg.qr(np.linalg.solve(fit.information_root, axes)[:, ::-1], mode="r")[::-1, ::-1]
+    curvature_root = np.linalg.qr(np.linalg.solve(fit.information_root, axes)[:, ::-1]).R[::-1, ::-1]
     (a, _), (b, c) = curvature_root * np.sign(curvature_root.diagonal())[:, None]
     triangle = np.array([[1 / a, 0], [-b / (a * c), 1 / c]])
     return axes @ triangle, np.zeros((len(fit.beta), 0)), triangle

@@ -18,11 +18,12 @@ def holds(condition: Condition, column: Column) -> Flags:
     """Where the condition is true. A missing value passes no test except “is missing”."""
     test, count = condition.test, len(condition.values)
     if test in ("missing", "not_missing"):
-        return column.missing() == (test == "missing")
+        return column.missing() if test == "missing" else ~column.missing()
     if count == 0 or (test not in ("is", "is_not") and count != (2 if test == "between" else 1)):
         raise InputError(f"The condition {quoted(condition)} has the wrong number of values.")
     if test in ("is", "is_not"):
-        return (equals_any(column, condition.values) == (test == "is")) & ~column.missing()
+        equal = equals_any(column, condition.values)
+        return equal if test == "is" else ~equal & ~column.missing()
     if isinstance(column, TextColumn):
         raise InputError(f"{quoted(column.name)} holds categories, which cannot be above or below a value.")
     if test == "between":

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, find_name
 from estimation.values import Codes, Floats
@@ -66,7 +68,7 @@ def _as_number(value: str | float) -> float:
 
 
 def _distinct(column: NumberColumn | DateColumn) -> tuple[NumberColumn | DateColumn, Codes]:
-    values = column.values
+    values: NDArray[Any] = column.values
     if isinstance(column, NumberColumn) and column.extent[0] < column.extent[1]:
         # Most outcomes and flags have two values, which needs no sort.
         highest = values == column.extent[1]

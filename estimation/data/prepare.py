@@ -31,8 +31,7 @@ def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
         except InputError as error:
             # A remedy has to take effect before the step that needed it.
             remedies = [
-                Remedy(each.label, msgspec.structs.replace(each.change, position=position))
-                for each in error.remedies
+                Remedy(each.label, msgspec.structs.replace(each.change, position=position)) for each in error.remedies
             ]
             removal = Remedy("Remove this step", StepEdit(position=position, remove=1))
             raise InputError(f"Step {position + 1} ({step}): {error}", [*remedies, removal]) from None
@@ -52,7 +51,7 @@ def _apply(table: Table, step: Step) -> Table:
         require_settled(table, column)
         return _add(table, column, _derive(column, step))
     if isinstance(step, steps.Rename):
-        _check_new_name(step.name, [name for name in table.names if name != column.name])
+        check_new_name(step.name, [name for name in table.names if name != column.name])
     changed = _change(table, column, step)
     return replace(table, columns=tuple(changed if each is column else each for each in table.columns))
 
@@ -80,7 +79,7 @@ def _filter(table: Table, step: steps.Filter) -> Table:
     return Table(columns, table.notes, rows if table.source_rows is None else table.source_rows[rows])
 
 
-def _check_new_name(name: str, others: Sequence[str]) -> None:
+def check_new_name(name: str, others: Sequence[str]) -> None:
     if not name.strip():
         raise InputError("The column needs a name.")
     if name in others:
@@ -88,7 +87,7 @@ def _check_new_name(name: str, others: Sequence[str]) -> None:
 
 
 def _add(table: Table, source: Column, new: Column) -> Table:
-    _check_new_name(new.name, table.names)
+    check_new_name(new.name, table.names)
     place = table.names.index(source.name) + 1
     return replace(table, columns=(*table.columns[:place], new, *table.columns[place:]))
 
@@ -113,7 +112,11 @@ def _derive(column: Column, step: steps.Bands | steps.Rescale | steps.DatePart) 
         if not cuts:
             raise InputError("Give at least one value to cut at.")
         ends = [spell_number(cut) for cut in cuts]
-        bands = (f"under {ends[0]}", *(f"{a} to under {b}" for a, b in pairwise(ends)), f"{ends[-1]} and over")
+        bands = (
+            f"under {ends[0]}",
+            *(f"{a} to under {b}" for a, b in pairwise(ends)),
+            f"{ends[-1]} and over",
+        )
         codes = np.where(missing, -1, np.searchsorted(cuts, values, side="right"))
         return TextColumn(step.into, codes.astype(np.int32), bands)
     present = values[~missing]

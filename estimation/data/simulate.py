@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.errors import InputError, quoted
 from estimation.progress import report
 from estimation.values import Choice, Floats
@@ -19,7 +19,7 @@ Distribution = Literal["normal", "uniform", "binary", "categorical"]
 Seed = Annotated[int, Meta(ge=0)]
 
 
-class Predictor(Choice):
+class Predictor(Choice, frozen=True):
     """A categorical predictor has equally likely levels A, B, …, with a coefficient for each after A."""
 
     name: str
@@ -36,7 +36,7 @@ class Predictor(Choice):
         return self.coefficient if isinstance(self.coefficient, tuple) else (self.coefficient,)
 
 
-class Simulation(Choice):
+class Simulation(Choice, frozen=True):
     rows: Annotated[int, Meta(ge=1, le=MOST_ROWS)] = 100
     seed: Seed = 1
     intercept: float = 0.0
@@ -50,10 +50,10 @@ class Dataset:
 
 
 def simulate(simulation: Simulation) -> Dataset:
-    _check(simulation)
+    check_simulation(simulation)
     chance, rows = np.random.default_rng(simulation.seed), simulation.rows
     log_odds = np.full(rows, float(simulation.intercept))
-    columns: list[Column] = []
+    columns: list[NumberColumn | TextColumn] = []
     for place, predictor in enumerate(simulation.predictors):
         report("Simulating", place / len(simulation.predictors))
         columns.append(_draw(predictor, chance, rows))
@@ -62,7 +62,7 @@ def simulate(simulation: Simulation) -> Dataset:
     return Dataset(Table((NumberColumn(OUTCOME, events.astype(float)), *columns)), log_odds)
 
 
-def _check(simulation: Simulation) -> None:
+def check_simulation(simulation: Simulation) -> None:
     names = [OUTCOME]
     for predictor in simulation.predictors:
         name, count = predictor.name, len(predictor.coefficients)
@@ -78,7 +78,7 @@ def _check(simulation: Simulation) -> None:
             raise InputError(f"The lower end of {quoted(name)} must be below its upper end.")
 
 
-def _draw(predictor: Predictor, chance: np.random.Generator, rows: int) -> Column:
+def _draw(predictor: Predictor, chance: np.random.Generator, rows: int) -> NumberColumn | TextColumn:
     match predictor.distribution:
         case "normal":
             return NumberColumn(predictor.name, chance.normal(predictor.mean, predictor.sd, rows))
@@ -91,7 +91,7 @@ def _draw(predictor: Predictor, chance: np.random.Generator, rows: int) -> Colum
             return TextColumn(predictor.name, chance.integers(len(levels), size=rows, dtype=np.int32), levels)
 
 
-def _effect(predictor: Predictor, column: Column) -> Floats:
+def _effect(predictor: Predictor, column: NumberColumn | TextColumn) -> Floats:
     if isinstance(column, TextColumn):
         return np.array([0.0, *predictor.coefficients])[column.codes]
     return np.asarray(predictor.coefficients[0] * column.values)

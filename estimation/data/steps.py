@@ -24,7 +24,7 @@ def _spelled(values: tuple[str | float, ...]) -> list[str]:
     return [quoted(value) if isinstance(value, str) else spell_number(float(value)) for value in values]
 
 
-class Condition(Choice):
+class Condition(Choice, frozen=True):
     column: str
     test: Test
     values: tuple[str | float, ...] = ()
@@ -34,11 +34,11 @@ class Condition(Choice):
         return f"{self.column} {TEST_WORDS[self.test]} {joint.join(_spelled(self.values))}".strip()
 
 
-class _Step(Choice, tag_field="step"):
+class _Step(Choice, tag_field="step", frozen=True):
     pass
 
 
-class Filter(_Step, tag="filter"):
+class Filter(_Step, tag="filter", frozen=True):
     conditions: tuple[Condition, ...]
     match: Literal["all", "any"] = "all"
 
@@ -46,7 +46,7 @@ class Filter(_Step, tag="filter"):
         return "Keep rows where " + (" and " if self.match == "all" else " or ").join(map(str, self.conditions))
 
 
-class YesNo(_Step, tag="yes_no"):
+class YesNo(_Step, tag="yes_no", frozen=True):
     into: str
     condition: Condition
 
@@ -54,7 +54,7 @@ class YesNo(_Step, tag="yes_no"):
         return f"{self.into}: yes where {self.condition}"
 
 
-class Rename(_Step, tag="rename"):
+class Rename(_Step, tag="rename", frozen=True):
     column: str
     name: str
 
@@ -62,7 +62,7 @@ class Rename(_Step, tag="rename"):
         return f"Rename {self.column} to {self.name}"
 
 
-class Label(_Step, tag="label"):
+class Label(_Step, tag="label", frozen=True):
     column: str
     label: str
 
@@ -70,7 +70,7 @@ class Label(_Step, tag="label"):
         return f"Label {self.column} as {quoted(self.label)}"
 
 
-class SetMissing(_Step, tag="missing"):
+class SetMissing(_Step, tag="missing", frozen=True):
     column: str
     values: tuple[str | float, ...]
 
@@ -78,21 +78,21 @@ class SetMissing(_Step, tag="missing"):
         return f"In {self.column}, treat {listed(_spelled(self.values))} as missing"
 
 
-class StrayAsMissing(_Step, tag="stray_as_missing"):
+class StrayAsMissing(_Step, tag="stray_as_missing", frozen=True):
     column: str
 
     def __str__(self) -> str:
         return f"In {self.column}, treat cells that are not numbers or dates as missing"
 
 
-class KeepNA(_Step, tag="keep_na"):
+class KeepNA(_Step, tag="keep_na", frozen=True):
     column: str
 
     def __str__(self) -> str:
         return f"In {self.column}, keep NA as a level"
 
 
-class KeepApart(_Step, tag="keep_apart"):
+class KeepApart(_Step, tag="keep_apart", frozen=True):
     column: str
     levels: tuple[str, ...]
 
@@ -100,7 +100,7 @@ class KeepApart(_Step, tag="keep_apart"):
         return f"In {self.column}, keep {listed(_spelled(self.levels))} apart"
 
 
-class Levels(_Step, tag="levels"):
+class Levels(_Step, tag="levels", frozen=True):
     """Rename levels, merging those that end up with one name, and put the named ones first in this order."""
 
     column: str
@@ -113,7 +113,7 @@ class Levels(_Step, tag="levels"):
         return f"In {self.column}, {listed(changes + order)}"
 
 
-class AsNumbers(_Step, tag="as_numbers"):
+class AsNumbers(_Step, tag="as_numbers", frozen=True):
     column: str
     decimal: Literal[".", ","] = "."
 
@@ -121,14 +121,14 @@ class AsNumbers(_Step, tag="as_numbers"):
         return f"Read {self.column} as numbers with a decimal {'point' if self.decimal == '.' else 'comma'}"
 
 
-class AsCategories(_Step, tag="as_categories"):
+class AsCategories(_Step, tag="as_categories", frozen=True):
     column: str
 
     def __str__(self) -> str:
         return f"Read {self.column} as categories"
 
 
-class AsDates(_Step, tag="as_dates"):
+class AsDates(_Step, tag="as_dates", frozen=True):
     column: str
     format: str
     others_missing: bool = False
@@ -140,7 +140,7 @@ class AsDates(_Step, tag="as_dates"):
         return f"Read {self.column} as dates ({pattern})" + (", the rest as missing" if self.others_missing else "")
 
 
-class Bands(_Step, tag="bands"):
+class Bands(_Step, tag="bands", frozen=True):
     """Each cut is the lowest value of the band above it."""
 
     column: str
@@ -151,7 +151,7 @@ class Bands(_Step, tag="bands"):
         return f"{self.into}: {self.column} cut at {listed(_spelled(self.cuts))}"
 
 
-class Rescale(_Step, tag="rescale"):
+class Rescale(_Step, tag="rescale", frozen=True):
     column: str
     into: str
     subtract: float | Literal["mean"] = 0.0
@@ -164,7 +164,7 @@ class Rescale(_Step, tag="rescale"):
         return f"{self.into}: {self.column}{','.join(changes)}"
 
 
-class DatePart(_Step, tag="date_part"):
+class DatePart(_Step, tag="date_part", frozen=True):
     column: str
     into: str
     part: Literal["year", "month"]
@@ -192,7 +192,7 @@ Step = (
 )
 
 
-class StepEdit(Choice):
+class StepEdit(Choice, frozen=True):
     """A change to the list of steps: `remove` of them from `position` on give way to `insert`."""
 
     insert: tuple[Step, ...] = ()

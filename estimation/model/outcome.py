@@ -48,9 +48,7 @@ def possible_events(column: Column, levels: tuple[str, ...]) -> tuple[str, ...]:
 def choose_event(name: str, values: tuple[str, ...], wanted: str | bool | float | None) -> str:
     if wanted is None:
         # On a tie the later level wins, as in R.
-        return max(
-            reversed(values), key=lambda level: (level.casefold() in _EVENT_WORDS, not _NEGATION.match(level))
-        )
+        return max(reversed(values), key=lambda level: (level.casefold() in _EVENT_WORDS, not _NEGATION.match(level)))
     place = find_level(str(wanted) if isinstance(wanted, bool) else wanted, values)
     if place is None:
         raise InputError(

@@ -125,9 +125,7 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         if column.name in shapes and shapes[column.name].shape != "linear":
             raise InputError(f"{quoted(column.name)} holds categories, and only a number can have a shape.")
         if isinstance(kept, DateColumn) and column.name not in references:
-            raise InputError(
-                f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that."
-            )
+            raise InputError(f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that.")
         return _factor(kept, model, references, observations)
 
     prepared = list(map_columns(prepare, predictors, 0 if rows is None else len(y)))

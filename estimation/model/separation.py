@@ -31,7 +31,9 @@ class PureCells:
     is_event: bool
 
     def __str__(self) -> str:
-        cells = [" with ".join(f"{n} = {level}" for n, level in zip(self.term, cell, strict=True)) for cell in self.cells]
+        cells = [
+            " with ".join(f"{n} = {level}" for n, level in zip(self.term, cell, strict=True)) for cell in self.cells
+        ]
         return f"the event {_how_often(self.is_event)} occurs for {listed(cells)}"
 
 

@@ -60,9 +60,7 @@ def maximise(
     count = len(starts)
     active = np.arange(count)
     inverses = np.broadcast_to(inverses, (count, *inverses.shape[-2:])).copy()
-    state = Solution(
-        starts.copy(), np.full(count, -np.inf), 0 * starts, 0 * starts, inverses, np.zeros(count, bool)
-    )
+    state = Solution(starts.copy(), np.full(count, -np.inf), 0 * starts, 0 * starts, inverses, np.zeros(count, bool))
     gradients, directions = np.zeros((2, count, inverses.shape[-1]))
     decrements, lengths = np.full(count, np.inf), np.ones(count)
     refresh = False

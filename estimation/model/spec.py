@@ -15,17 +15,17 @@ Shape = Literal["linear", "log", "quadratic", "spline"]
 Term = tuple[str, ...]  # one column, or the columns of an interaction
 
 
-class Shaped(Choice):
+class Shaped(Choice, frozen=True):
     column: str
     shape: Shape = "linear"
     df: Annotated[int, Meta(ge=1, le=20)] = 3  # of a spline
 
 
-class Cluster(Choice):
+class Cluster(Choice, frozen=True):
     cluster: str
 
 
-class Model(Choice):
+class Model(Choice, frozen=True):
     outcome: str
     event: str | bool | float | None = None
     terms: tuple[str | Shaped | tuple[str | Shaped, ...], ...] = ()

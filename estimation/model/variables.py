@@ -135,7 +135,5 @@ def quantiles(values: Floats, shares: Floats, weights: Floats | None) -> Floats:
     order = np.argsort(values)
     ends = np.cumsum(weights[order])
     places = shares * (ends[-1] - 1)
-    below, above = (
-        values[order[np.searchsorted(ends, side(places), side="right")]] for side in (np.floor, np.ceil)
-    )
+    below, above = (values[order[np.searchsorted(ends, side(places), side="right")]] for side in (np.floor, np.ceil))
     return np.asarray(below + (above - below) * (places - np.floor(places)))

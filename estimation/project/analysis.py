@@ -1,6 +1,8 @@
 """Every choice that makes an analysis. The analysis file is this state, written as JSON."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,8 +14,10 @@ from estimation.analysis.compare import KeptModel
 from estimation.analysis.surface import SurfaceChoice
 from estimation.data.reading.options import ImportOptions
 from estimation.data.simulate import Seed, Simulation
+from estimation.data.sorting import Sort
 from estimation.data.steps import Step
 from estimation.errors import InputError, quoted
+from estimation.files import replacing
 from estimation.model.spec import Model
 from estimation.values import Choice
 
@@ -22,7 +26,7 @@ Extra = Literal["profile_intervals", "term_tests"]
 _LARGEST_FILE = 2**28
 
 
-class DataSource(ImportOptions):
+class DataSource(ImportOptions, frozen=True):
     path: str | None = None
     pasted: str | None = None
     simulate: Simulation | None = None
@@ -32,19 +36,24 @@ class DataSource(ImportOptions):
         return Path(self.path).name if self.path else "Simulated data" if self.simulate else "Pasted data"
 
 
-class Analysis(Choice):
+class Analysis(Choice, frozen=True):
     data: DataSource
     model: Model | None = None
     prepare: tuple[Step, ...] = ()
     confidence: Annotated[float, Meta(ge=0.5, le=0.999999)] = 0.95
     per: dict[str, Annotated[float, Meta(gt=0)]] = {}  # noqa: RUF012  (the unit of a column's odds ratio)
     scenarios: tuple[dict[str, str | float], ...] = ()
+    scenario_names: tuple[str, ...] = ()
     draws: Annotated[int, Meta(ge=2, le=10_000_000)] = 1000
     seed: Seed = 1
     surface: SurfaceChoice | None = None
     profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
     compute: tuple[Extra, ...] = ()
     kept: tuple[KeptModel, ...] = ()
+    sort: Sort | None = None  # of the grid; no result depends on it
+
+    def scenario_name(self, place: int) -> str:
+        return self.scenario_names[place] if place < len(self.scenario_names) else f"Scenario {place + 1}"
 
 
 def read_analysis(path: Path) -> Analysis:
@@ -66,6 +75,16 @@ def read_analysis(path: Path) -> Analysis:
     if data.path is None:
         return analysis
     return replace(analysis, data=replace(data, path=str(path.absolute().parent / data.path)))
+
+
+def write_analysis(analysis: Analysis, path: Path) -> None:
+    """The data file is named relative to this one where it can be, so that the two can move together."""
+    if analysis.data.path:
+        with suppress(ValueError):  # on Windows there is no way from one drive to another
+            relative = Path(os.path.relpath(analysis.data.path, path.absolute().parent)).as_posix()
+            analysis = replace(analysis, data=replace(analysis.data, path=relative))
+    with replacing(path) as stream:
+        stream.write(msgspec.json.format(msgspec.json.encode(analysis)) + b"\n")
 
 
 def _plainly(message: str) -> str:

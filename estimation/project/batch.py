@@ -102,7 +102,13 @@ def _add_fit(output: Json, fit: Fit, analysis: Analysis, get: Getter) -> None:
 
 def _coefficients(found: Coefficients) -> Json:
     fit = found.fit
-    columns = {"estimate": fit.estimates, "se": fit.standard_errors, "z": found.z, "p": found.p, "wald": found.wald}
+    columns = {
+        "estimate": fit.estimates,
+        "se": fit.standard_errors,
+        "z": found.z,
+        "p": found.p,
+        "wald": found.wald,
+    }
     if found.profile is not None:
         columns["profile"] = found.profile
     return {name: {key: values[place] for key, values in columns.items()} for place, name in enumerate(fit.names)}

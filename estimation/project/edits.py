@@ -1,16 +1,20 @@
 """What each gesture in the window does to the analysis."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from estimation.analysis.compare import KeptModel
+from estimation.analysis.predictions import given_values, spell_value
+from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.simulate import OUTCOME, Simulation
 from estimation.data.steps import Rename, StepEdit
 from estimation.data.table import Table, find_name
+from estimation.model.fit import Fit
 from estimation.model.spec import Cluster, Model, Shaped, Term, column_of, expand_terms, parts_of, shapes_of
+from estimation.model.variables import Factor
 from estimation.project.analysis import Analysis, DataSource, Extra
 from estimation.values import Choice
 
@@ -30,13 +34,14 @@ def add_terms(model: Model, terms: list[Term]) -> Model:
     return _with_terms(model, list(expand_terms(grown)), shapes_of(model))
 
 
-def remove_term(model: Model, term: Term) -> Model:
-    """The interactions that contain the term go with it."""
-    return _with_terms(model, [each for each in expand_terms(model) if not set(term) <= set(each)], shapes_of(model))
+def remove_terms(model: Model, terms: list[Term]) -> Model:
+    """The interactions that contain a term go with it."""
+    kept = [each for each in expand_terms(model) if not any(map(set(each).issuperset, terms))]
+    return _with_terms(model, kept, shapes_of(model))
 
 
 def set_outcome(model: Model | None, name: str) -> Model:
-    return replace(remove_term(model, (name,)), outcome=name, event=None) if model else Model(name)
+    return replace(remove_terms(model, [(name,)]), outcome=name, event=None) if model else Model(name)
 
 
 def set_role(model: Model, **roles: Any) -> Model:
@@ -44,7 +49,7 @@ def set_role(model: Model, **roles: Any) -> Model:
     for value in roles.values():
         name = value.cluster if isinstance(value, Cluster) else None if "covariance" in roles else value
         if name is not None:
-            model = remove_term(model, (name,))
+            model = remove_terms(model, [(name,)])
     return replace(model, **roles)
 
 
@@ -78,6 +83,47 @@ def set_scenario_value(analysis: Analysis, place: int, name: str, value: str | f
     scenarios = list(analysis.scenarios or ({},))
     scenarios[place] = {**scenarios[place], name: value}
     return replace(analysis, scenarios=tuple(scenarios))
+
+
+def set_scenarios(analysis: Analysis, named: list[tuple[str, dict[str, str | float]]]) -> Analysis:
+    return replace(analysis, scenario_names=tuple(n for n, _ in named), scenarios=tuple(s for _, s in named))
+
+
+def named_scenarios(analysis: Analysis) -> list[tuple[str, dict[str, str | float]]]:
+    return [(analysis.scenario_name(place), each) for place, each in enumerate(analysis.scenarios or ({},))]
+
+
+def add_scenario(analysis: Analysis, values: dict[str, str | float], name: str | None = None) -> Analysis:
+    named = named_scenarios(analysis)
+    free = (f"Scenario {number}" for number in count(len(named) + 1))
+    return set_scenarios(analysis, [*named, (name or next(n for n in free if n not in dict(named)), values)])
+
+
+def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
+    """The coefficient takes the surface's x axis, and the one that was there moves to y."""
+    if analysis.profile_of in fit.names:
+        return replace(analysis, profile_of=name)
+    choice = analysis.surface or SurfaceChoice()
+    if len(fit.names) < 2 or name in (axes := surface_axes(fit, choice)):
+        return analysis
+    return replace(analysis, surface=SurfaceChoice(name, axes[0], choice.kind))
+
+
+def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
+    """The window remembers values and axes of predictors that were unticked. A batch run would refuse them."""
+    variables = fit.sample.variables
+    scenarios = tuple(
+        {
+            name: spell_value(variables[name], value) if isinstance(variables[name], Factor) else value
+            for name, value in given_values(fit, scenario).items()
+        }
+        for scenario in analysis.scenarios or ({},)
+    )
+    surface = analysis.surface
+    if surface and not {surface.x, surface.y} <= {None, *fit.names}:
+        surface = SurfaceChoice(*surface_axes(fit, surface), surface.kind) if len(fit.names) > 1 else None
+    per = {name: unit for name, unit in analysis.per.items() if name in variables}
+    return replace(analysis, scenarios=scenarios, surface=surface, per=per)
 
 
 def keep_model(analysis: Analysis, name: str) -> Analysis:
@@ -116,14 +162,16 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
         return {rename(name): value for name, value in mapping.items()}
 
     def part(each: str | Shaped) -> str | Shaped:
-        return rename(each) if isinstance(each, str) else msgspec.structs.replace(each, column=rename(column_of(each)))
+        return rename(each) if isinstance(each, str) else replace(each, column=rename(column_of(each)))
 
     def of_model(model: Model) -> Model:
         covariance = model.covariance
         return replace(
             model,
             outcome=rename(model.outcome),
-            terms=tuple(tuple(map(part, parts_of(term))) if isinstance(term, tuple) else part(term) for term in model.terms),
+            terms=tuple(
+                tuple(map(part, parts_of(term))) if isinstance(term, tuple) else part(term) for term in model.terms
+            ),
             categorical=keys(model.categorical),
             weights=model.weights and rename(model.weights),
             trials=model.trials and rename(model.trials),

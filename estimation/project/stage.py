@@ -19,6 +19,7 @@ class Stage(Generic[Value]):
     compute: Callable[..., Value]
     needs: tuple["Stage[Any]", ...] = ()
     reads: Callable[[Analysis], tuple[Any, ...]] = lambda _: ()
+    slow: bool = False  # waits until the quick stages that are wanted are done
     instant: bool = False  # never looks at the rows, so it need not wait for the worker
 
 

@@ -37,7 +37,10 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     add("AIC (lower is better)", criterion("aic"))
     add("BIC (lower is better)", criterion("bic"))
     add("Nested with", lambda model: Cell(model.against or ""))
-    add("Likelihood-ratio test", lambda model: Cell(test_phrase(model.coefficients.fit, model.test) if model.test else ""))
+    add(
+        "Likelihood-ratio test",
+        lambda model: Cell(test_phrase(model.coefficients.fit, model.test) if model.test else ""),
+    )
 
     first = models[0].coefficients
     by_note: dict[str, list[str]] = {}
@@ -80,7 +83,5 @@ def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
     by_note: dict[str, list[str]] = {}
     for alone_fit in found.crude:
         by_note.setdefault(interval_note(alone_fit), []).extend(alone_fit.fit.sample.variables)
-    notes[2:2] = [
-        f"Crude{f' ({listed(names)})' * (len(by_note) > 1)}: {note}" for note, names in by_note.items()
-    ]
+    notes[2:2] = [f"Crude{f' ({listed(names)})' * (len(by_note) > 1)}: {note}" for note, names in by_note.items()]
     return ResultTable(sample_line(fit.sample), headings, tuple(rows), tuple(notes))

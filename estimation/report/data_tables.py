@@ -52,7 +52,10 @@ def table_one(described: TableOne) -> ResultTable:
             rows.append((Cell(f"{title}, mean (SD)"), *map(_mean, each.spreads)))
             rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
         for name, counts in each.level_counts:
-            cells = (f"{count:,} ({percent(count / size)})" if size else "" for count, size in zip(counts, sizes, strict=True))
+            cells = (
+                f"{count:,} ({percent(count / size)})" if size else ""
+                for count, size in zip(counts, sizes, strict=True)
+            )
             rows.append((Cell(f"{title}: {name}"), *map(Cell, cells)))
     headings = (
         Heading("Predictor", numeric=False),

@@ -156,9 +156,15 @@ def cross_check_table(check: CrossCheck, title: str) -> ResultTable:
     def tiny(value: float) -> str:
         return "" if np.isnan(value) else f"{value:.0e}" if value else "0"
 
-    headings = [Heading("Quantity", numeric=False), Heading(check.ours.method, "The result in the other views")]
+    headings = [
+        Heading("Quantity", numeric=False),
+        Heading(check.ours.method, "The result in the other views"),
+    ]
     for other in check.others:
-        headings += [Heading(other.method), Heading("Difference", f"{other.method} less {check.ours.method}, in size")]
+        headings += [
+            Heading(other.method),
+            Heading("Difference", f"{other.method} less {check.ours.method}, in size"),
+        ]
     answers = (check.ours, *check.others)
     quantities = [(name, [each.estimates[place] for each in answers]) for place, name in enumerate(check.names)]
     quantities += [

@@ -1,5 +1,6 @@
 """What happened to the data on the way to a fit, what was done about it, and what to try."""
 
+from estimation.data.table import Table
 from estimation.errors import Notice, counted, listed, quoted
 from estimation.model.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fit import Fit
@@ -7,6 +8,10 @@ from estimation.model.sample import Sample
 from estimation.model.separation import describe
 from estimation.model.variables import Factor
 from estimation.report.labels import coefficient_label
+
+
+def reading_notices(table: Table) -> list[Notice]:
+    return [Notice(" ".join(table.notes))] if table.notes else []
 
 
 def sample_notices(sample: Sample) -> list[Notice]:

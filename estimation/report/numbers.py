@@ -54,11 +54,14 @@ def level(confidence: float) -> str:
 def ratio_decimals(*ratios: float) -> int:
     """Two places, or as many as it takes to tell these ratios from 1 and so from each other."""
     gap = max((abs(ratio - 1) for ratio in ratios if not math.isnan(ratio)), default=1)
-    return 2 if gap >= 0.02 or gap == 0 else min(1 - math.floor(math.log10(gap)), 15)
+    if gap >= 0.02 or gap == 0:
+        # An interval that ends at 0.996 must not seem to reach 1.
+        return 3 if any(0.0005 <= abs(ratio - 1) < 0.005 for ratio in ratios[1:]) else 2
+    return min(1 - math.floor(math.log10(gap)), 15)
 
 
 def ratio(value: float, decimals: int = 2) -> str:
-    return f"{value:.{decimals}f}" if decimals > 2 and not math.isnan(value) else number(value, decimals)
+    return f"{value:.{decimals}f}" if decimals > 3 and not math.isnan(value) else number(value, decimals)
 
 
 def span(low: str, high: str) -> str:

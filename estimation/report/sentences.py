@@ -1,7 +1,8 @@
 """Results in a sentence."""
 
 from estimation.analysis.coefficients import fit_statistics
-from estimation.analysis.predictions import Prediction
+from estimation.analysis.predictions import Contrast, Prediction, Predictions
+from estimation.analysis.surface import Surface
 from estimation.analysis.term_tests import Test
 from estimation.errors import counted, listed
 from estimation.model.fit import Fit
@@ -17,7 +18,10 @@ def capitalised(text: str) -> str:
 
 
 def sample_line(sample: Sample, firth: bool = False) -> str:
-    parts = [capitalised(chance_phrase(sample)), f"{sample.rows_used:,} of {counted(len(sample.table), 'row')}"]
+    parts = [
+        capitalised(chance_phrase(sample)),
+        f"{sample.rows_used:,} of {counted(len(sample.table), 'row')}",
+    ]
     if sample.table.source_rows is not None:
         parts[-1] += " after filtering"
     if sample.weights is not None:
@@ -80,3 +84,36 @@ def outside_sentence(fit: Fit, prediction: Prediction) -> str:
         if isinstance(variable := fit.sample.variables[name], Numeric)
     ]
     return f"Outside the data, so this is an extrapolation: {listed(phrases, most=3)}." if phrases else ""
+
+
+def draws_sentence(fit: Fit, prediction: Prediction) -> str:
+    if (estimate := prediction.estimate) is None:
+        return ""
+    simulated, delta = (number(100 * error, 2) for error in (estimate.se_simulated, estimate.se_delta))
+    return f"Standard error {simulated} points from {len(estimate.draws):,} draws; {delta} by the delta method."
+
+
+def contrast_sentence(found: Predictions, contrast: Contrast, name: str, base: str, is_ratio: bool) -> str:
+    fit = found.draws.fit
+    if is_ratio:
+        size, ends = (
+            f"{number(contrast.estimate, 2)} times that",
+            (number(end, 2) for end in contrast.simulated),
+        )
+    else:
+        side = "lower" if contrast.estimate < 0 else "higher"
+        size = f"{number(100 * abs(contrast.estimate), 1)} percentage points {side} than"
+        ends = ("+" * (end > 0) + number(100 * end, 1) for end in contrast.simulated)
+    rough = ", from normal draws and only rough under Firth’s method" * fit.firth
+    interval = f"{level(found.confidence)} interval {span(*ends)}{rough}"
+    return f"In {name}, the {chance_phrase(fit.sample)} is {size} in {base} ({interval})."
+
+
+def surface_caption(surface: Surface) -> str:
+    if surface.fit.is_robust:
+        return "With robust errors only the ellipse is a confidence region."
+    if len(surface.fit.beta) == 2:
+        return "Scroll to zoom, drag to move."
+    if surface.kind == "slice":
+        return "Other coefficients fixed: contours are not confidence regions."
+    return "Other coefficients refitted at each point. Scroll to zoom."

@@ -173,7 +173,10 @@ class TestRedundantColumns:
     @pytest.mark.parametrize("gap", [1e-3, 1e-5, 1e-7])
     def test_nearly_equal_columns_keep_their_accuracy(self, gap):
         columns = random_columns(8)
-        apart, close = fit(columns, ["x", "z"]), fit(columns | {"z": columns["x"] + gap * columns["z"]}, ["x", "z"])
+        apart, close = (
+            fit(columns, ["x", "z"]),
+            fit(columns | {"z": columns["x"] + gap * columns["z"]}, ["x", "z"]),
+        )
         assert not close.aliased and not close.separation
         assert close.estimates[2] * gap == pytest.approx(apart.estimates[2], rel=1e-6)
         assert close.standard_errors[2] * gap == pytest.approx(apart.standard_errors[2], rel=1e-6)

@@ -1,0 +1,50 @@
+"""The manual, read from the same Markdown files as the docs folder."""
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+import resources
+from gui.widgets.basics import named, row
+
+PAGES = {
+    "how-it-works": "How it works",
+    "getting-started": "Getting started",
+    "files": "Opening files",
+    "preparing": "Preparing data",
+    "inference": "Intervals, tests and comparison",
+    "methods": "Methods and formulas",
+    "command-line": "Command line",
+}
+
+
+class ManualDialog(QDialog):
+    def __init__(self, parent: QWidget, page: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("LogitLab manual")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.contents = named(QListWidget(), "Pages")
+        self.contents.addItems(list(PAGES.values()))
+        self.contents.setSpacing(3)
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
+        self.text = named(QTextBrowser(openLinks=False), "Manual")
+        self.text.document().setDocumentMargin(18)
+        self.text.anchorClicked.connect(lambda link: self._go_to(link.fileName().removesuffix(".md")))
+        self.contents.currentRowChanged.connect(lambda place: self._show(list(PAGES)[place]))
+        self.setLayout(row(self.contents, (self.text, 1), margin=9))
+        self.resize(980, 620)
+        self._go_to(page)
+
+    def _go_to(self, page: str) -> None:
+        if page in PAGES:
+            self.contents.setCurrentRow(list(PAGES).index(page))
+
+    def _show(self, page: str) -> None:
+        self.text.setSource(QUrl.fromLocalFile(resources.MANUAL / f"{page}.md"))
+        block = self.text.document().begin()
+        while block.isValid():
+            if block.blockFormat().headingLevel() > 1:
+                spaced = QTextBlockFormat()
+                spaced.setTopMargin(18)
+                QTextCursor(block).mergeBlockFormat(spaced)
+            block = block.next()

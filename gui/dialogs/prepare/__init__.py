@@ -1,0 +1,1 @@
+"""The dialogs that each make one preparation step."""

@@ -1,0 +1,75 @@
+"""Renaming, merging and ordering the levels of a column."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from estimation.data.steps import Levels, Step
+from estimation.errors import InputError
+from gui.widgets.basics import button, column, named, row
+from gui.widgets.form import FormDialog
+
+
+class LevelsDialog(FormDialog):
+    def __init__(self, parent: QWidget, name: str, levels: tuple[str, ...], use: Callable[[Step], None]) -> None:
+        about = "Type a new name beside a level. Levels with the same name merge. The first is the default reference."
+        super().__init__(parent, f"Levels of {name}", about, "Apply")
+        self._name, self._levels = name, levels
+        self.table = named(QTableWidget(len(levels), 2), "Levels")
+        self.table.setHorizontalHeaderLabels(["Level", "New name"])
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.verticalHeader().hide()
+        self.table.setTabKeyNavigation(False)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.clicked.connect(lambda index: index.column() and self.table.edit(index))
+        self._fill([(level, level) for level in levels])
+        buttons = column(
+            button("Move up", lambda: self._move(-1)),
+            button("Move down", lambda: self._move(1)),
+            button("Merge selected", self._merge, "Hold Ctrl or Shift to select several levels"),
+            None,
+        )
+        self.body.addLayout(row((self.table, 1), buttons), 1)
+        self.resize(560, 400)
+        self.ask(self._step, use)
+
+    def _pairs(self) -> list[tuple[str, str]]:
+        self.confirm.setFocus()  # ends an edit that is under way
+        model = self.table.model()
+        return [(model.index(at, 0).data(), model.index(at, 1).data().strip()) for at in range(len(self._levels))]
+
+    def _fill(self, pairs: list[tuple[str, str]]) -> None:
+        for place, (old, new) in enumerate(pairs):
+            fixed = QTableWidgetItem(old)
+            fixed.setFlags(fixed.flags() & ~Qt.ItemFlag.ItemIsEditable)
+            self.table.setItem(place, 0, fixed)
+            self.table.setItem(place, 1, QTableWidgetItem(new))
+
+    def _move(self, by: int) -> None:
+        pairs, place = self._pairs(), self.table.currentRow()
+        if place >= 0 and 0 <= place + by < len(pairs):
+            pairs.insert(place + by, pairs.pop(place))
+            self._fill(pairs)
+            self.table.setCurrentCell(place + by, 1)
+        self.table.setFocus()
+
+    def _merge(self) -> None:
+        pairs, chosen = (
+            self._pairs(),
+            sorted(index.row() for index in self.table.selectionModel().selectedRows()),
+        )
+        merged = " or ".join(dict.fromkeys(pairs[place][1] for place in chosen))
+        self._fill([(old, merged if place in chosen else new) for place, (old, new) in enumerate(pairs)])
+        self.table.setFocus()
+
+    def _step(self) -> Step:
+        pairs = self._pairs()
+        if not all(new for _, new in pairs):
+            raise InputError("Every level needs a name. To drop a level, treat it as missing.")
+        moved = tuple(old for old, _ in pairs) != self._levels
+        rename = {old: new for old, new in pairs if old != new}
+        if not rename and not moved:
+            raise InputError("Nothing has been changed.")
+        return Levels(self._name, rename, tuple(dict.fromkeys(new for _, new in pairs)) if moved else ())

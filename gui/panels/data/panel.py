@@ -1,0 +1,208 @@
+"""The Data tab: the rows, the columns and the sample, with the steps that prepared them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
+
+from estimation.analysis.predictions import row_scenario
+from estimation.data.sorting import Sort
+from estimation.data.steps import StepEdit
+from estimation.errors import Notice, counted
+from estimation.project import stages
+from estimation.project.stage import Stage
+from estimation.report.data_tables import account_table, table_one
+from gui.panel import Panel
+from gui.panels.data.columns import ColumnList
+from gui.session import Session
+from gui.widgets.basics import (
+    ElidedLabel,
+    add_action,
+    clear,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    switch,
+    tool,
+    with_menu,
+)
+from gui.widgets.data_grid import DataGrid
+from gui.widgets.notices import NoticeList
+from gui.widgets.result_view import ResultView
+from gui.widgets.veil import Veil
+
+ROWS, COLUMNS, SAMPLE = range(3)
+
+
+class DataPanel(Panel):
+    """The functions open dialogs, which a panel knows nothing about."""
+
+    def __init__(
+        self,
+        session: Session,
+        ask_filter: Callable[[str], None],
+        offer_changes: Callable[[QMenu, str], None],
+        offer_source: Callable[[QMenu], None],
+        ask_import_options: Callable[[], None],
+    ) -> None:
+        super().__init__(session)
+        self._offer_changes = offer_changes
+        self.title = ElidedLabel(role="heading")
+        self.views = switch("View of the data", "Rows", "Columns", "Sample and Table 1")
+        self.notices = NoticeList()
+        self.notices.remedy_chosen.connect(session.apply)
+        self.grid, self.columns = DataGrid("Data grid"), ColumnList()
+        self.account, self.table_one = ResultView("Account of the sample"), ResultView("Table 1")
+        self._pages = QStackedWidget()
+        for page in (
+            self.grid,
+            self.columns,
+            holding(column(self._titled(self.account), (self._titled(self.table_one), 1))),
+        ):
+            self._pages.addWidget(page)
+        self._veil = Veil(self._pages)
+        self.views.currentChanged.connect(self._pages.setCurrentIndex)
+        self.views.currentChanged.connect(lambda _: session.advance())
+
+        self.column_name = ""  # the one that the column menu acts on
+        self.filter = tool("Filter rows…", lambda: ask_filter(self.column_name))
+        self.change = with_menu(tool("Change the column"), self._fill_menu)
+        self.source = with_menu(
+            tool("Source ▾", help="Read the data again, or use another file with the same steps and model"),
+            offer_source,
+        )
+        header = self.grid.view.horizontalHeader()
+        header.sectionClicked.connect(self._open_header_menu)
+        self.grid.view.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.column()))
+        self.columns.view.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.row()))
+        for view in (self.grid.view, self.columns.view):
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            view.customContextMenuRequested.connect(partial(self._open_cell_menu, view))
+        self.import_options = tool("Import options…", ask_import_options)
+
+        self._step_list = column(spacing=2)
+        self.steps = holding(column(label("Steps", "heading"), scrolling(holding(column(self._step_list, None)))))
+        self.steps.setFixedWidth(230)
+        tools = row(self.filter, self.change, None, self.import_options, self.source, spacing=2)
+        body = row((self._pages, 1), self.steps, spacing=14)
+        self.setLayout(column(row((self.title, 1), self.views), tools, self.notices, (body, 1), margin=12, spacing=4))
+
+    def wanted(self) -> Sequence[Stage[Any]]:
+        return [
+            (stages.ROW_ORDER, stages.SUMMARIES, stages.TABLE_ONE)[self.views.currentIndex()],
+            stages.COLUMNS,
+        ]
+
+    def refresh(self) -> None:
+        session, analysis, stage = self.session, self.session.analysis, self.wanted()[0]
+        dataset, table, facts = (
+            session.value(stages.DATASET),
+            session.value(stages.TABLE),
+            session.value(stages.COLUMNS),
+        )
+        self.cover(self._veil, stage, say_why=table is not None)
+        self.import_options.setVisible(analysis.data.simulate is None)
+        for control in (self.filter, self.change):
+            control.setEnabled(facts is not None)
+        if self.is_new("steps", analysis.prepare):
+            self._show_steps()
+        if (known := session.result(stages.COLUMNS)) and self.is_new("notices", known):
+            doubts = [each for one in (facts or {}).values() for each in (one.doubt, *one.notices) if each]
+            self.notices.show_notices([*map(Notice, table.notes if table else ()), *doubts], known.error)
+        if dataset is None or table is None:
+            return
+        kept = f"{len(table):,} of " * (len(table) < len(dataset.table))
+        self.title.setText(
+            " · ".join(
+                [analysis.data.title, kept + counted(len(dataset.table), "row"), counted(len(table.columns), "column")]
+            )
+        )
+        self._choose_column(table.names.index(self.column_name) if self.column_name in table.names else 0)
+        found = session.result(stage)
+        if found is None or found.error or facts is None or not self.is_new(f"view {self.views.currentIndex()}", found):
+            return
+        if stage is stages.ROW_ORDER:
+            self.grid.show_table(table, found.value)
+            self._show_sort(analysis.sort)
+        elif stage is stages.SUMMARIES:
+            self.columns.show_columns(facts, found.value)
+        else:
+            self.account.show_table(account_table(len(dataset.table), found.value.sample))
+            self.account.view.setFixedHeight(
+                (min(len(self.account.table.rows), 8) + 1) * self.account.view.rowHeight(0) + 8
+            )
+            self.table_one.show_table(table_one(found.value))
+
+    def show_row(self, table_row: int) -> None:
+        self.views.setCurrentIndex(ROWS)
+        model = self.grid.model
+        if model.table is not self.session.value(stages.TABLE):
+            self.grid.show_table(self.session.value(stages.TABLE))
+        index = model.index(table_row if model.order is None else int(np.argmax(model.order == table_row)), 0)
+        self.grid.view.setCurrentIndex(index)
+        self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+        self.grid.view.setFocus()
+
+    def _titled(self, view: ResultView) -> Any:
+        name = view.view.accessibleName()
+        return column(row(label(name, "heading"), tool(f"Copy: {name}", view.copy, "copy"), None), view, spacing=0)
+
+    def _show_steps(self) -> None:
+        steps = self.session.analysis.prepare
+        clear(self._step_list)
+        for place, step in enumerate(steps):
+            removal = StepEdit(position=place, remove=1)
+            remove = tool(f"Remove step {place + 1}", partial(self.session.apply, removal), "remove")
+            self._step_list.addWidget(holding(row((label(f"{place + 1}. {step}", wrap=True), 1), column(remove, None))))
+        self.steps.setVisible(bool(steps))
+
+    def _choose_column(self, place: int) -> None:
+        table = self.session.value(stages.TABLE)
+        if table is not None and 0 <= place < len(table.names):
+            self.column_name = table.names[place]
+            short = self.fontMetrics().elidedText(self.column_name, Qt.TextElideMode.ElideRight, 200)
+            self.change.setText(f"Change “{short.replace('&', '&&')}” ▾")
+
+    def _fill_menu(self, menu: QMenu) -> None:
+        name, sort = self.column_name, self.session.analysis.sort
+        for text, wanted in (("Sort upwards", Sort(name)), ("Sort downwards", Sort(name, True))):
+            add_action(menu, text, partial(self.session.set, sort=None if sort == wanted else wanted), sort == wanted)
+        menu.addSeparator()
+        self._offer_changes(menu, name)
+
+    def _popup(self, at: QPoint, index: QModelIndex | None = None) -> None:
+        if self.session.value(stages.COLUMNS) is None:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if index is not None and index.isValid() and (fit := self.session.value(stages.FIT)) and fit.predictors:
+            table_row = self.grid.model.table_row(index.row())
+            name = f"Row {fit.sample.table.row_number(table_row):,}"
+            values = row_scenario(fit, table_row)
+            use = add_action(menu, f"Predict for {name.lower()}", lambda: self.session.add_scenario(values or {}, name))
+            use.setEnabled(values is not None)
+            menu.addSeparator()
+        self._fill_menu(menu)
+        menu.popup(at)
+
+    def _open_header_menu(self, place: int) -> None:
+        header, sort = self.grid.view.horizontalHeader(), self.session.analysis.sort
+        self._choose_column(place)
+        self._show_sort(sort)
+        self._popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(place), header.height())))
+
+    def _show_sort(self, sort: Sort | None) -> None:
+        """A click on the header moves Qt's own arrow, though only the menu sorts."""
+        header, table = self.grid.view.horizontalHeader(), self.grid.model.table
+        header.setSortIndicatorShown(self.grid.model.order is not None)
+        if sort and table is not None and sort.column in table.names:
+            order = Qt.SortOrder.DescendingOrder if sort.descending else Qt.SortOrder.AscendingOrder
+            header.setSortIndicator(table.names.index(sort.column), order)
+
+    def _open_cell_menu(self, view: QTableView, position: QPoint) -> None:
+        self._popup(view.viewport().mapToGlobal(position), view.currentIndex() if view is self.grid.view else None)

@@ -1,0 +1,139 @@
+"""The outcome, its event, the predictors and their interactions."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QFormLayout, QMenu
+
+from estimation.analysis.describe import ColumnFacts
+from estimation.errors import InputError
+from estimation.model.outcome import choose_event, possible_events
+from estimation.model.spec import Model, Term, expand_terms
+from estimation.project import edits, stages
+from estimation.project.stage import Stage
+from gui.panel import Panel
+from gui.panels.model.options import Options
+from gui.panels.model.predictors import PredictorList
+from gui.session import Session
+from gui.widgets.basics import (
+    ElidedLabel,
+    add_action,
+    clear,
+    column,
+    holding,
+    label,
+    literal,
+    row,
+    scrolling,
+    tip,
+    tool,
+    with_menu,
+)
+from gui.widgets.fields import Picker
+
+
+def terms_of(model: Model | None) -> tuple[Term, ...]:
+    """A model from a file may be invalid; the results say why, and the controls start from no terms."""
+    try:
+        return expand_terms(model) if model else ()
+    except InputError:
+        return ()
+
+
+class ModelPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.setProperty("role", "")
+        self._facts: dict[str, ColumnFacts] = {}
+        self.outcome = Picker("Outcome")
+        self.outcome.setPlaceholderText("Choose a column…")
+        self.outcome.setToolTip(tip("What you want to explain: a column with two values, such as yes and no"))
+        self.outcome.picked.connect(lambda name: session.apply(edits.set_outcome(session.analysis.model, name)))
+        self.event_picker = Picker("Event")
+        self.event_picker.setToolTip(tip("The value of the outcome whose chance is modelled"))
+        self.event_picker.picked.connect(lambda event: session.apply(replace(self._model, event=event)))
+        form = QFormLayout()
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.addRow(label("Outcome", "heading"), self.outcome)
+        form.addRow(label("Event"), self.event_picker)
+
+        self.predictors = PredictorList(session)
+        self._interactions = column(spacing=0)
+        self._interaction_area = scrolling(holding(self._interactions))
+        self.add_interaction = with_menu(
+            tool(
+                "Add an interaction ▾",
+                help="Let one predictor’s effect depend on another. Needs two predictors.",
+            ),
+            self._offer_interactions,
+        )
+        self.options = Options(session)
+        adding = row(self.add_interaction, None)
+        self.setLayout(column(form, (self.predictors, 1), self._interaction_area, adding, self.options, margin=12))
+
+    @property
+    def _model(self) -> Model:
+        assert self.session.analysis.model
+        return self.session.analysis.model
+
+    def wanted(self) -> Sequence[Stage[Any]]:
+        return [stages.COLUMNS]
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        self._facts = self.session.value(stages.COLUMNS) or self._facts
+        self.options.show_choices(self._facts)
+        if not self.is_new("model", self._facts, analysis.model, analysis.per, self.session.value(stages.SAMPLE)):
+            return
+        model, terms = analysis.model, terms_of(analysis.model)
+        counting = bool(model and model.trials)
+        suitable = {name for name, each in self._facts.items() if len(each.levels or ()) == 2}
+        names = sorted(self._facts, key=lambda name: name not in suitable)
+        options = [(name if name in suitable or counting else f"{name}  (not two values)", name) for name in names]
+        self.outcome.show_options(options, model and model.outcome)
+        self._show_events(model)
+        self.predictors.show_model(self._facts, model, terms)
+        self.add_interaction.setEnabled(len(terms) > 1)
+        clear(self._interactions)
+        interactions = [term for term in terms if len(term) > 1]
+        for term in interactions:
+            name = " × ".join(term)
+            remove = tool(f"Remove {name}", partial(self._remove, term), "remove")
+            self._interactions.addWidget(holding(row((ElidedLabel(name), 1), remove)))
+        self._interaction_area.setFixedHeight(min(len(interactions), 4) * (self.fontMetrics().height() + 9))
+
+    def _show_events(self, model: Model | None) -> None:
+        facts = self._facts.get(model.outcome) if model and not model.trials else None
+        events = possible_events(facts.column, facts.levels) if facts and facts.levels and len(facts.levels) < 3 else ()
+        try:
+            current = choose_event(model.outcome, events, model.event) if model and events else None
+        except InputError:
+            current = None
+        self.event_picker.setPlaceholderText("Counted by the outcome" if model and model.trials else "")
+        self.event_picker.show_options([(event, event) for event in events], current)
+        self.event_picker.setEnabled(bool(events))
+
+    def _remove(self, term: Term) -> None:
+        self.session.apply(edits.remove_terms(self._model, [term]))
+
+    def _offer_interactions(self, menu: QMenu) -> None:
+        terms = terms_of(self._model)
+        present = {frozenset(term) for term in terms}
+
+        def offer(submenu: QMenu, first: Term, partners: list[Term]) -> None:
+            if submenu.isEmpty():
+                for other in partners:
+                    add_action(submenu, other[0], partial(self._add, first + other))
+
+        for term in terms:
+            partners: list[Term] = [each for each in terms if len(each) == 1 and frozenset(term + each) not in present]
+            if partners:
+                submenu = menu.addMenu(literal(" × ".join(term) + " ×"))
+                submenu.aboutToShow.connect(partial(offer, submenu, term, partners))
+        if menu.isEmpty():
+            menu.addAction("Every interaction is in the model").setEnabled(False)
+
+    def _add(self, term: Term) -> None:
+        self.session.apply(edits.add_terms(self._model, [term]))

@@ -1,0 +1,230 @@
+"""The list of columns to tick. Beside each ticked one, a menu says how it enters the model."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from estimation.analysis.describe import ColumnFacts
+from estimation.errors import counted
+from estimation.model.spec import Cluster, Model, Shape, Shaped, Term, parts_of
+from estimation.model.variables import Factor
+from estimation.project import edits, stages
+from estimation.report.numbers import short
+from gui.session import Session
+from gui.theme import colours
+from gui.widgets.basics import add_action, column, holding, label, literal, named, row, tip, tool, with_menu
+from gui.widgets.fields import NumberField
+from gui.widgets.form import FormDialog
+
+_SHAPES: dict[Shape, tuple[str, str]] = {
+    "linear": ("Straight line", "Each unit more multiplies the odds by the same amount"),
+    "log": ("Logarithm", "Each doubling multiplies the odds by the same amount"),
+    "quadratic": ("Quadratic", "A curve with one bend"),
+    "spline": ("Spline", "A smooth curve that follows the data (natural cubic spline)"),
+}
+
+
+class PredictorList(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._facts: dict[str, ColumnFacts] = {}
+        self._items: dict[str, QTreeWidgetItem] = {}
+        self._shown: dict[str, tuple[bool, bool, str]] = {}
+        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search predictors")
+        self.search.textChanged.connect(self._filter)
+        self.list = named(QTreeWidget(), "Predictors")
+        self.list.setColumnCount(2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.list.setStyleSheet("QTreeView::item { padding: 3px 0; }")
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0") * 14)
+        self.list.itemChanged.connect(self._tick)
+        self.list.itemPressed.connect(self._note_press)
+        self.list.itemClicked.connect(self._tick_by_name)
+        self.list.installEventFilter(self)
+        self._at_press = Qt.CheckState.Unchecked
+        several = with_menu(tool("Tick several", picture="more"), self._offer_several)
+        self.setLayout(column(row(label("Predictors", "heading"), (self.search, 1), several), self.list))
+
+    @property
+    def _model(self) -> Model:
+        assert self._session.analysis.model
+        return self._session.analysis.model
+
+    def show_model(self, facts: dict[str, ColumnFacts], model: Model | None, terms: tuple[Term, ...]) -> None:
+        self.setEnabled(model is not None)
+        self._facts, ticked = facts, dict.fromkeys(term[0] for term in terms if len(term) == 1)
+        # A predictor that the data no longer have stays in the list, so that it can be unticked.
+        names = list(dict.fromkeys([*facts, *ticked]))
+        with QSignalBlocker(self.list):
+            if names != list(self._items):
+                self.list.clear()
+                self._items, self._shown = {name: QTreeWidgetItem([name]) for name in names}, {}
+                self.list.addTopLevelItems(list(self._items.values()))
+                self._filter()
+            roles = _roles(model)
+            for name, item in self._items.items():
+                role = "" if name in ticked else roles.get(name, "")
+                state = (name in ticked, bool(role), role or self._describe(name, model, name in ticked))
+                if state != self._shown.get(name):
+                    self._shown[name] = state
+                    self._show_row(item, name, *state)
+
+    def control(self, item: QTreeWidgetItem) -> QToolButton | None:
+        cell = self.list.itemWidget(item, 1)
+        return cell.findChild(QToolButton) if cell else None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Enter opens the current row's menu."""
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
+        if pressed == Qt.Key.Key_Return and (item := self.list.currentItem()) and (control := self.control(item)):
+            control.showMenu()
+            return True
+        return False
+
+    def _describe(self, name: str, model: Model | None, ticked: bool) -> str:
+        facts = self._facts.get(name)
+        if facts is None:
+            return "not in the data"
+        if not ticked or model is None:
+            if facts.doubt:
+                return "needs a look"
+            if facts.kind == "categories":
+                return counted(len(facts.levels), "level") if facts.levels is not None else "text"
+            return "0/1" if facts.is_flag else facts.kind
+        if facts.kind == "categories" or name in model.categorical:
+            return f"vs {self._reference(name)}"
+        shaped = self._shape(name)
+        if shaped.shape != "linear":
+            return f"spline, {shaped.df} df" if shaped.shape == "spline" else shaped.shape
+        unit = self._session.analysis.per.get(name, 1)
+        return f"per {short(unit)}" if unit != 1 else "0/1" if facts.is_flag else facts.kind
+
+    def _shape(self, name: str) -> Shaped:
+        parts = (part for term in self._model.terms for part in parts_of(term))
+        return next((part for part in parts if isinstance(part, Shaped) and part.column == name), Shaped(name))
+
+    def _levels(self, name: str) -> tuple[str, ...]:
+        """Those among the rows used, once they are known."""
+        sample = self._session.value(stages.SAMPLE)
+        variable = sample and sample.variables.get(name)
+        return variable.levels if isinstance(variable, Factor) else self._facts[name].levels or ()
+
+    def _reference(self, name: str) -> str:
+        sample = self._session.value(stages.SAMPLE)
+        if isinstance(variable := sample and sample.variables.get(name), Factor):
+            return variable.levels[variable.reference]
+        chosen = self._model.categorical.get(name)
+        return next(iter(self._levels(name)), "first") if chosen is None else str(chosen)
+
+    def _show_row(self, item: QTreeWidgetItem, name: str, ticked: bool, taken: bool, text: str) -> None:
+        facts = self._facts.get(name)
+        item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        item.setDisabled(taken)
+        item.setToolTip(0, tip((facts and facts.column.label) or name))
+        item.setForeground(1, colours().muted)
+        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setText(1, "" if ticked and facts else text + " ")
+        if not (ticked and facts):
+            self.list.removeItemWidget(item, 1)
+            return
+        control = self.control(item)
+        if control is None:
+            control = with_menu(tool(f"How {name} enters the model"), partial(self._offer_forms, name))
+            self.list.setItemWidget(item, 1, holding(row(None, control)))
+        room = self.list.columnWidth(1) - 28
+        control.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)) + " ▾")
+        control.setToolTip(tip(text))
+
+    def _offer_forms(self, name: str, menu: QMenu) -> None:
+        facts, model, apply = self._facts[name], self._model, self._session.apply
+        if facts.kind == "categories" or name in model.categorical:
+            menu.addAction("Compare each level with (reference level)").setEnabled(False)
+            reference = self._reference(name)
+            for level in self._levels(name):
+                add_action(menu, level, partial(self._set_reference, name, level), level == reference)
+            if facts.kind == "number":
+                menu.addSeparator()
+                add_action(menu, "Treat as a number", lambda: apply(edits.set_shape(model, Shaped(name))))
+            return
+        current = self._shape(name)
+        for shape, (title, help) in _SHAPES.items() if facts.kind == "number" and not facts.is_flag else ():
+            for df in (3, 4, 5) if shape == "spline" else (current.df,):
+                shaped = Shaped(name, shape, df)
+                text = f"{title}, {df} degrees of freedom" if shape == "spline" else title
+                add_action(menu, text, partial(apply, edits.set_shape(model, shaped)), shaped == current, help)
+        menu.addSeparator()
+        if facts.kind == "number" and not facts.is_flag:
+            unit = add_action(menu, "Odds ratio per…", partial(self._ask_unit, name, current.shape == "log"))
+            unit.setEnabled(current.shape in ("linear", "log"))
+        as_levels = add_action(menu, "Treat as categories", partial(self._set_reference, name, None))
+        as_levels.setEnabled(facts.levels is not None)
+
+    def _set_reference(self, name: str, level: str | None) -> None:
+        self._session.apply(edits.set_reference(self._model, name, level))
+
+    def _ask_unit(self, name: str, logarithm: bool) -> None:
+        per = self._session.analysis.per
+        field = NumberField("Rise", per.get(name, 2 if logarithm else 1), (1e-30, 1e30))
+        about = (
+            f"The odds ratio is for {name} multiplied by this."
+            if logarithm
+            else f"The odds ratio is for a rise of this much in {name}, such as 10 years."
+        )
+        dialog = FormDialog(self, "Unit of the odds ratio", about)
+        dialog.add("Per", field)
+        dialog.ask(field.number, lambda unit: self._session.set(per={**per, name: unit}))
+
+    def _offer_several(self, menu: QMenu) -> None:
+        listed = [name for name, item in self._items.items() if not item.isHidden() and not item.isDisabled()]
+        add_action(
+            menu,
+            "Tick all in the list",
+            lambda: self._session.apply(edits.add_terms(self._model, [(n,) for n in listed])),
+        )
+        add_action(
+            menu,
+            "Untick all in the list",
+            lambda: self._session.apply(edits.remove_terms(self._model, [(n,) for n in listed])),
+        )
+
+    def _filter(self) -> None:
+        wanted = self.search.text().strip().casefold()
+        for name, item in self._items.items():
+            facts = self._facts.get(name)
+            item.setHidden(wanted not in f"{name}\n{facts.column.label if facts else ''}".casefold())
+
+    def _note_press(self, item: QTreeWidgetItem) -> None:
+        self._at_press = item.checkState(0)
+
+    def _tick_by_name(self, item: QTreeWidgetItem) -> None:
+        """A click anywhere on the row ticks it, not only one on the box."""
+        if item.checkState(0) == self._at_press and not item.isDisabled():
+            checked = self._at_press == Qt.CheckState.Checked
+            item.setCheckState(0, Qt.CheckState.Unchecked if checked else Qt.CheckState.Checked)
+
+    def _tick(self, item: QTreeWidgetItem) -> None:
+        change = edits.add_terms if item.checkState(0) == Qt.CheckState.Checked else edits.remove_terms
+        self._session.apply(change(self._model, [(item.text(0),)]))
+
+
+def _roles(model: Model | None) -> dict[str | None, str]:
+    if model is None:
+        return {}
+    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
+    return {cluster: "cluster", model.weights: "weights", model.trials: "trials", model.outcome: "outcome"}

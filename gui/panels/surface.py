@@ -1,0 +1,137 @@
+"""The likelihood surface with its controls."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu
+from scipy.special import expit
+
+from estimation.analysis.surface import SurfaceChoice, surface_axes
+from estimation.model.fit import Fit
+from estimation.project import stages
+from estimation.project.stage import Stage
+from estimation.report.labels import chance_phrase, coefficient_labels
+from estimation.report.sentences import capitalised, surface_caption
+from estimation.values import Interval
+from gui.panel import Panel
+from gui.plots.likelihood import LikelihoodPlot, Overlays
+from gui.session import Session
+from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, tool, with_menu
+from gui.widgets.fields import Picker
+
+_OVERLAYS = {
+    "ellipse": ("Wald ellipse", "The region that the standard errors imply"),
+    "path": ("Solver’s path", "The steps that led to the estimate"),
+    "draws": ("Coefficient draws", "The draws behind the histogram"),
+}
+
+
+class SurfacePanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._overlays: frozenset[str] = frozenset()
+        self._caption = ""
+        self.title = ElidedLabel("Likelihood surface", "heading")
+        self.plot = LikelihoodPlot()
+        self.plot.zoomed.connect(self._zoom)
+        self.x_axis, self.y_axis = Picker("x axis"), Picker("y axis")
+        self.x_axis.picked.connect(lambda name: self._choose_axes(name, self.y_axis.value, changed_x=True))
+        self.y_axis.picked.connect(lambda name: self._choose_axes(self.x_axis.value, name, changed_x=False))
+        self._axes = holding(row(label("x", "muted"), (self.x_axis, 1), label("y", "muted"), (self.y_axis, 1)))
+        self.show_menu = with_menu(tool("Show ▾"), self._offer_views)
+        self.reset = tool("Reset zoom", lambda: self._zoom(None))
+        self.footer = ElidedLabel(role="muted")
+        self.plot.pointed.connect(lambda text: self.footer.setText(text or self._caption))
+        top = row((self.title, 1), self.reset, self.show_menu, self.plot.menu_button(), spacing=2)
+        self.setLayout(column(top, self._axes, (self.plot, 1), self.footer, margin=12, spacing=4))
+
+    @property
+    def _choice(self) -> SurfaceChoice:
+        return self.session.analysis.surface or SurfaceChoice()
+
+    def _stage(self) -> Stage[Any]:
+        analysis, fit = self.session.analysis, self.session.value(stages.FIT)
+        if analysis.model and not analysis.model.terms:
+            return stages.PROPORTION_CURVE
+        return stages.PROFILE_CURVE if fit and analysis.profile_of in fit.names else stages.SURFACE
+
+    def wanted(self) -> Sequence[Stage[Any]]:
+        return [self._stage()]
+
+    def refresh(self) -> None:
+        session, stage, confidence = self.session, self._stage(), self.session.analysis.confidence
+        fit, shown, truth = session.value(stages.FIT), session.value(stage), session.value(stages.TRUTH)
+        self.cover(self.plot.veil, stage, say_why=bool(fit))
+        self._axes.setVisible(stage is not stages.PROPORTION_CURVE)
+        self.show_menu.setVisible(stage is stages.SURFACE)
+        self.reset.setVisible(stage is stages.SURFACE and bool(self._choice.x_range or self._choice.y_range))
+        if session.result(stages.FIT):
+            self._axes.setEnabled(bool(fit and len(fit.names) > 1))
+        if fit and len(fit.names) > 1 and self.is_new("axes", fit, stage, self._choice, session.analysis.profile_of):
+            self._show_axes(fit, stage)
+        draws = session.value(stages.DRAWS) if "draws" in self._overlays else None
+        if shown is None or not self.is_new("plot", session.result(stage), truth, draws, self._overlays):
+            return
+        self.title.setText("Likelihood surface" if stage is stages.SURFACE else "Likelihood curve")
+        if stage is stages.SURFACE:
+            overlays = Overlays(
+                "ellipse" in self._overlays, "path" in self._overlays, draws.betas if draws else None, truth
+            )
+            self.plot.show_surface(shown, confidence, overlays)
+            self._caption = surface_caption(shown)
+        elif stage is stages.PROFILE_CURVE and fit:
+            true_value = None if truth is None else float(fit.to_raw[fit.place(shown.name)] @ truth)
+            self.plot.show_curve(shown, coefficient_labels(fit)[shown.name], confidence, true_value, fit.firth)
+            self._caption = "The closer the two curves, the better the Wald interval."
+        elif sample := session.value(stages.SAMPLE):
+            chance = None if truth is None else float(expit(truth[0]))
+            self.plot.show_curve(shown, capitalised(chance_phrase(sample)), confidence, chance)
+            self._caption = "How well each possible chance explains the data."
+        self.footer.setText(self._caption)
+
+    def _show_axes(self, fit: Fit, stage: Stage[Any]) -> None:
+        options = [(text, name) for name, text in coefficient_labels(fit).items()]
+        x, y = (
+            (self.session.analysis.profile_of, None)
+            if stage is stages.PROFILE_CURVE
+            else surface_axes(fit, self._choice)
+        )
+        self.x_axis.show_options(options, x)
+        self.y_axis.show_options([*options, ("None: the profile of x alone", None)], y)
+        self.y_axis.forbid(None, "A profile does not hold with robust or clustered standard errors." * fit.is_robust)
+
+    def _choose_axes(self, x: str, y: str | None, changed_x: bool) -> None:
+        if y is None:
+            self.session.set(profile_of=x)
+        elif fit := self.session.value(stages.FIT):
+            if x == y:  # choosing the other axis's coefficient swaps the two
+                old = surface_axes(fit, self._choice)
+                other = next(name for name in (old if changed_x else old[::-1]) if name != x)
+                x, y = (x, other) if changed_x else (other, y)
+            self.session.set(surface=SurfaceChoice(x, y, self._choice.kind), profile_of=None)
+
+    def _zoom(self, ranges: tuple[Interval, Interval] | None) -> None:
+        x_range, y_range = [(float(low), float(high)) for low, high in ranges] if ranges else (None, None)
+        zoomed = replace(self._choice, x=self.x_axis.value, y=self.y_axis.value, x_range=x_range, y_range=y_range)
+        self.session.set("zoom" if ranges else None, surface=zoomed)
+
+    def _offer_views(self, menu: QMenu) -> None:
+        choice, fit = self._choice, self.session.value(stages.FIT)
+        for kind, text in (
+            ("profile", "Other coefficients refitted (profile)"),
+            ("slice", "Other coefficients fixed (slice)"),
+        ):
+            chosen = replace(choice, kind=kind, x_range=None, y_range=None)
+            add_action(menu, text, partial(self.session.set, surface=chosen), choice.kind == kind)
+        menu.addSeparator()
+        for key, (text, help) in _OVERLAYS.items():
+            forced = key == "ellipse" and bool(fit and fit.is_robust)
+            add_action(menu, text, partial(self._toggle, key), forced or key in self._overlays, help).setEnabled(
+                not forced
+            )
+
+    def _toggle(self, key: str) -> None:
+        self._overlays ^= {key}
+        self.refresh()

@@ -1,0 +1,78 @@
+"""Histograms of draws, each with its estimate and interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+
+from estimation.values import Floats, Interval
+from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.theme import faded
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    place: int  # decides the colour
+    draws: Floats
+    estimate: float
+    interval: Interval | None
+    truth: float | None = None
+
+
+def binned(values: Floats, trim: float = 0.0) -> tuple[Floats, Floats]:
+    """Counts and edges. `trim` leaves that share out of view at each end, for draws with long tails."""
+    low, high = np.quantile(values, [trim, 1 - trim])
+    width = max(high - low, 1e-9 * abs(high), 1e-200)
+    edges = np.linspace(low, low + width, int(np.clip(np.sqrt(len(values)), 8, 40)) + 1)
+    return np.histogram(values, edges)[0].astype(float), edges
+
+
+class HistogramPlot(Plot):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.series: Sequence[Series] = ()
+
+    def bars(self, counts: Floats, edges: Floats, place: int, opacity: float) -> None:
+        brush, pen = faded(self.colours.series(place), opacity), pg.mkPen(self.colours.paper, width=0.5)
+        self.add(pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=counts, brush=brush, pen=pen))
+
+    def show_series(
+        self,
+        series: Sequence[Series],
+        title: str,
+        interval_name: str,
+        percent: bool = True,
+        null: float | None = None,
+    ) -> None:
+        """Values are shares; with `percent` they are drawn out of 100."""
+        self.series, shades, unit = series, self.colours, 100 if percent else 1
+        self.begin(title, "Draws", x_suffix="%" * (percent and null is None))
+        histograms = [binned(each.draws * unit, 0 if percent else 0.005) for each in series]
+        top = max((counts.max() for counts, _ in histograms), default=1)
+        marks = [end for _, edges in histograms for end in (edges[0], edges[-1])]
+        for number, (each, (counts, edges)) in enumerate(zip(series, histograms, strict=True)):
+            colour, height = (
+                shades.ink if len(series) == 1 else shades.series(each.place),
+                top * (1.07 + 0.06 * number),
+            )
+            self.bars(counts, edges, each.place, 0.6 if len(series) == 1 else 0.42)
+            self.line([each.estimate * unit] * 2, [0, height], colour, 1.2)
+            if each.interval and np.isfinite(each.interval).all():
+                marks += [end * unit for end in each.interval]
+                self.line(marks[-2:], [height] * 2, colour, 2.4)
+            self.points([each.estimate * unit], [height], colour, size=9)
+            if len(series) > 1:
+                self.key("■", colour, each.name)
+            if each.truth is not None:
+                marks.append(each.truth * unit)
+                self.rule(marks[-1], shades.truth, width=1.6, style=DASHED)
+        if len(series) == 1:
+            self.key("●", shades.ink, "estimate")
+            self.key("━", shades.ink, interval_name)
+        if any(each.truth is not None for each in series):
+            self.key("┆", shades.truth, "truth")
+        if null is not None:
+            self.rule(null, shades.muted, style=DOTTED)
+        self.finish((min(marks, default=0), max(marks, default=unit)), (0, top * (1.08 + 0.06 * len(series))))

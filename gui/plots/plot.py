@@ -1,0 +1,229 @@
+"""The base of every figure: themed axes, plain-text labels, a key, and copying or saving."""
+
+import html
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QBuffer, QIODevice, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QToolButton, QWidget
+
+from estimation.errors import InputError
+from estimation.files import replacing
+from estimation.report.numbers import MINUS
+from estimation.values import Interval
+from gui.theme import colours, faded
+from gui.widgets.basics import add_action, column, tool, with_menu
+from gui.widgets.prompts import ask_save_file, show_problem
+from gui.widgets.veil import Veil
+
+SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+_PRINT_SCALE = 3
+
+pg.setConfigOptions(antialias=True)
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    suffix = ""
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
+        places += bool(spacing) and abs(spacing * 10**places - round(spacing * 10**places)) > 1e-6
+        largest = max(map(abs, values), default=0)
+        digits = max(int(np.log10(max(largest / spacing, 1))) + 2, 2) if spacing else 3
+        plain = 1e-4 <= largest < 1e7
+        texts = (
+            f"{value + 0.0:.{places}f}" if plain else f"{value:.{digits}g}"
+            for value in np.round(np.divide(values, spacing), 6) * spacing
+        )
+        return [(MINUS + text[1:] if text[0] == "-" else text) + self.suffix for text in texts]
+
+
+class Plot(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.colours = colours()
+        self.canvas = pg.PlotWidget(
+            self, enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")}
+        )
+        self.canvas.setAccessibleName(name)
+        self.canvas.setFrameShape(QFrame.Shape.NoFrame)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.item = self.canvas.getPlotItem()
+        self.item.hideButtons()
+        self.item.setMouseEnabled(False, False)
+        self.item.disableAutoRange()
+        self.item.layout.setContentsMargins(0, 4, 10, 0)
+        self._key = pg.LabelItem(justify="left")
+        self._key.setMinimumWidth(0)
+        self._key_entries: list[str] = []
+        self._key.setParentItem(self.item)
+        self.setLayout(column(self.canvas))
+        self.setMinimumSize(160, 120)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._open_menu)
+        self.veil = Veil(self)
+        self._titles: tuple[str, str] | None = None
+        self._apply_colours()
+
+    def begin(self, x_title: str, y_title: str, x_suffix: str = "", y_suffix: str = "") -> None:
+        """Start a new drawing."""
+        self.item.clear()
+        self._key_entries = []
+        if self.colours != colours():
+            self.colours, self._titles = colours(), None
+            self._apply_colours()
+        for side, title, suffix in (("bottom", x_title, x_suffix), ("left", y_title, y_suffix)):
+            axis = self.item.getAxis(side)
+            axis.suffix, axis.picture = suffix, None
+            if self._titles != (x_title, y_title):
+                shown = title if len(title) <= 44 else title[:43] + "…"
+                axis.setLabel(html.escape(shown), color=self.colours.ink.name())
+                axis.showLabel(bool(title))
+        self._titles = (x_title, y_title)
+
+    def finish(self, x_range: Interval, y_range: Interval, padding: float = 0.03) -> None:
+        self.item.vb.setRange(xRange=x_range, yRange=y_range, padding=padding)
+        self._key.setText("&nbsp;&nbsp; ".join(self._key_entries), color=self.colours.muted.name())
+        self._key.setPos(0, -3)
+        self.item.layout.setContentsMargins(0, self.fontMetrics().height() + 4 if self._key_entries else 4, 10, 0)
+
+    def add(self, item: Any) -> Any:
+        self.item.addItem(item, ignoreBounds=True)
+        return item
+
+    def key(self, symbol: str, colour: QColor, text: str) -> None:
+        mark = f'<span style="color:{colour.name()}"><b>{symbol}</b></span>'
+        self._key_entries.append(f"{mark}&nbsp;{html.escape(text[:30])}")
+
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: QColor,
+        width: float = 1.6,
+        style: Qt.PenStyle = SOLID,
+        pairs: bool = False,
+    ) -> Any:
+        connect = "pairs" if pairs else "finite"
+        return self.add(
+            pg.PlotCurveItem(
+                np.asarray(x, float), np.asarray(y, float), pen=_pen(colour, width, style), connect=connect
+            )
+        )
+
+    def points(self, x: ArrayLike, y: ArrayLike, colour: QColor, size: float = 7, symbol: str = "o") -> Any:
+        edge = pg.mkPen(self.colours.paper) if size > 6 else None
+        return self.add(
+            pg.ScatterPlotItem(
+                np.asarray(x, float), np.asarray(y, float), brush=colour, pen=edge, size=size, symbol=symbol
+            )
+        )
+
+    def rule(
+        self, at: float, colour: QColor, vertical: bool = True, width: float = 1.2, style: Qt.PenStyle = SOLID
+    ) -> Any:
+        return self.add(pg.InfiniteLine(at, 90 if vertical else 0, pen=_pen(colour, width, style)))
+
+    def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: QColor, opacity: float = 0.2) -> None:
+        along, lower, upper = np.broadcast_arrays(np.asarray(x, float), low, high)
+        shape = pg.QtWidgets.QGraphicsPathItem(pg.arrayToQPath(np.r_[along, along[::-1]], np.r_[lower, upper[::-1]]))
+        shape.setPen(QPen(Qt.PenStyle.NoPen))
+        shape.setBrush(faded(colour, opacity))
+        self.add(shape)
+
+    def text(self, x: float, y: float, text: str, colour: QColor, anchor: tuple[float, float] = (0.5, 0.5)) -> None:
+        self.add(pg.TextItem(text, colour, anchor=anchor)).setPos(x, y)
+
+    def data_position(self, scene_position: QPointF) -> tuple[float, float] | None:
+        if not self.item.vb.sceneBoundingRect().contains(scene_position):
+            return None
+        point = self.item.vb.mapSceneToView(scene_position)
+        return point.x(), point.y()
+
+    def menu_button(self) -> QToolButton:
+        return with_menu(tool(f"Copy or save: {self.accessibleName()}", picture="more"), self.fill_menu)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        for text, chosen in (("Copy picture", self.copy), ("Save as PNG or SVG…", self._ask_and_save)):
+            add_action(menu, text, chosen).setEnabled(not self.veil.is_covering)
+
+    def image(self) -> QImage:
+        image = QImage(self.canvas.size() * _PRINT_SCALE, QImage.Format.Format_RGB32)
+        self._paint_on(image)
+        return image
+
+    def copy(self) -> None:
+        QApplication.clipboard().setImage(self.image())
+
+    def save(self, path: Path) -> None:
+        buffer = QBuffer()
+        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+            drawing.setOutputDevice(buffer)
+            drawing.setResolution(self.logicalDpiX())
+            drawing.setSize(self.canvas.size())
+            drawing.setViewBox(self.canvas.rect())
+            drawing.setTitle(self.accessibleName())
+            self._paint_on(drawing)
+        else:
+            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        with replacing(path) as stream:
+            stream.write(buffer.data().data())
+
+    def _paint_on(self, device: QPaintDevice) -> None:
+        """Lines and markers have widths in screen pixels, so they are widened by hand for a larger picture."""
+        target = QRectF(0, 0, device.width(), device.height())
+        scale = device.width() / self.canvas.width()
+        scene = self.canvas.scene()
+        exportable = [item for item in scene.items() if hasattr(item, "setExportMode")]
+        pens = {item: item.opts["pen"] for item in scene.items() if isinstance(item, pg.PlotCurveItem)}
+        pens |= {item: item.pen for item in scene.items() if isinstance(item, pg.InfiniteLine)}
+        for item in exportable:
+            item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
+        for item, pen in pens.items():
+            item.setPen(_pen(pen.color(), pen.widthF() * scale, pen.style()))
+        with QPainter(device) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.fillRect(target, self.colours.paper)
+            scene.prepareForPaint()
+            scene.render(painter, target, QRectF(self.canvas.rect()))
+        for item, pen in pens.items():
+            item.setPen(pen)
+        for item in exportable:
+            item.setExportMode(False)
+
+    def _apply_colours(self) -> None:
+        self.canvas.setBackground(self.colours.paper)
+        for side in ("left", "bottom", "right"):
+            axis = self.item.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(faded(self.colours.ink, 0.35))
+            axis.setTextPen(self.colours.muted)
+            axis.setStyle(maxTickLevel=0, tickLength=4, tickTextOffset=3)
+            axis.setTickDensity(1.3)
+
+    def _open_menu(self, position: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu)
+        menu.popup(self.mapToGlobal(position))
+
+    def _ask_and_save(self) -> None:
+        kinds = {"PNG picture": ".png", "SVG drawing": ".svg"}
+        if path := ask_save_file(self, "Save the plot", self.objectName() or "plot", kinds):
+            try:
+                self.save(path)
+            except InputError as error:
+                show_problem(self, str(error))
+
+
+def _pen(colour: QColor, width: float, style: Qt.PenStyle) -> Any:
+    return pg.mkPen(colour, width=width, style=style)

@@ -1,0 +1,114 @@
+"""Colours and icons, all derived from the system palette so that light and dark both work."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+import resources
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+_SERIES = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#56b4e9")
+_SERIES_ON_DARK = ("#56b4e9", *_SERIES[1:5], "#f0e442")
+
+
+def mixed(first: QColor, second: QColor, share: float) -> QColor:
+    """`share` of the way from the first to the second."""
+    parts = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))
+    red, green, blue = (round(one + (other - one) * share) for one, other in parts)
+    return QColor(red, green, blue)
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+@dataclass(frozen=True)
+class Colours:
+    paper: QColor
+    ink: QColor
+
+    @property
+    def is_dark(self) -> bool:
+        return self.paper.lightness() < 128
+
+    @property
+    def muted(self) -> QColor:
+        return mixed(self.ink, self.paper, 0.36)
+
+    @property
+    def rule(self) -> QColor:
+        return mixed(self.ink, self.paper, 0.85)
+
+    @property
+    def accent(self) -> QColor:
+        return self.series(0)
+
+    @property
+    def second(self) -> QColor:
+        return QColor("#e69f00" if self.is_dark else "#d55e00")
+
+    @property
+    def truth(self) -> QColor:
+        return QColor("#5fe0b0" if self.is_dark else "#00694c")
+
+    def series(self, place: int) -> QColor:
+        return QColor((_SERIES_ON_DARK if self.is_dark else _SERIES)[place % len(_SERIES)])
+
+
+def colours() -> Colours:
+    palette = QApplication.palette()
+    return Colours(palette.color(QPalette.ColorRole.Base), palette.color(QPalette.ColorRole.Text))
+
+
+def icon(name: str) -> QIcon:
+    drawing = (resources.FOLDER / "icons" / f"{name}.svg").read_text("utf-8")
+    picture = QPixmap(96, 96)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        QSvgRenderer(QByteArray(drawing.replace("currentColor", colours().muted.name()).encode())).render(painter)
+    return QIcon(picture)
+
+
+def style_sheet() -> str:
+    shades = colours()
+    paper, ink, muted, rule = shades.paper.name(), shades.ink.name(), shades.muted.name(), shades.rule.name()
+    accent, warning = shades.accent.name(), shades.second.name()
+
+    def tint(colour: QColor, share: float) -> str:
+        return mixed(shades.paper, colour, share).name()
+
+    return f"""
+        QToolBar {{ border: 0; border-bottom: 1px solid {rule}; padding: 2px 6px; spacing: 2px; }}
+        QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 6px; }}
+        QStatusBar {{ border-top: 1px solid {rule}; }}
+        QStatusBar::item {{ border: 0; }}
+        QSplitter::handle {{ background: {rule}; }}
+        QToolButton::menu-indicator {{ image: none; }}
+        [role="paper"] {{ background: {paper}; }}
+        [role="muted"] {{ color: {muted}; }}
+        [role="heading"] {{ font-weight: 600; }}
+        [role="invalid"] {{ border: 1px solid {warning}; background: {tint(shades.second, 0.12)}; }}
+        [role="notice"] {{ background: {tint(shades.accent, 0.09)}; border-left: 3px solid {accent}; }}
+        [role="problem"] {{ background: {tint(shades.second, 0.12)}; border-left: 3px solid {warning}; }}
+        [role="link"] {{ color: {accent}; border: 1px solid transparent; border-radius: 4px; padding: 1px 4px; }}
+        [role="link"]:disabled {{ color: {tint(shades.ink, 0.35)}; }}
+        [role="link"]:hover, [role="link"]:focus {{ border-color: {accent}; }}
+        [role="card"] {{ background: {paper}; border: 1px solid {rule}; border-radius: 8px; }}
+        [role="card"]:hover, [role="card"]:focus {{ border-color: {accent}; background: {tint(shades.accent, 0.06)}; }}
+        QTabWidget::pane {{ border: 0; border-top: 1px solid {rule}; }}
+        QTabBar::tab {{ color: {muted}; padding: 6px 14px; border: 0; border-bottom: 2px solid transparent; }}
+        QTabBar::tab:hover {{ color: {ink}; }}
+        QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
+        QTabBar[role="switch"]::tab {{ padding: 3px 9px; border: 0; border-radius: 4px; }}
+        QTabBar[role="switch"]::tab:selected {{ background: {tint(shades.accent, 0.15)}; }}
+        QTableView {{ border: 0; gridline-color: {tint(shades.ink, 0.08)};
+            alternate-background-color: {tint(shades.ink, 0.03)};
+            selection-background-color: {tint(shades.accent, 0.2)}; selection-color: {ink}; }}
+        QHeaderView {{ background: {paper}; }}
+        QHeaderView::section, QTableCornerButton::section {{
+            background: {paper}; color: {muted}; border: 0; padding: 3px; }}
+        QHeaderView::section:horizontal {{ border-bottom: 1px solid {rule}; }}
+    """

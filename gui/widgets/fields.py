@@ -1,0 +1,146 @@
+"""Controls for choosing one of several values and for typing a number."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QStandardItemModel, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from estimation.data.table import spell_number
+from estimation.errors import InputError, quoted
+from gui.widgets.basics import tip
+
+
+class Picker(QComboBox):
+    """`picked` comes only from the user, never from `show_options`."""
+
+    picked = Signal(object)
+
+    def __init__(self, name: str, options: Sequence[tuple[str, Any]] = (), letters: int = 6) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(20)
+        self._options: list[tuple[str, Any]] = []
+        self.show_options(options, options[0][1] if options else None)
+        self.currentIndexChanged.connect(lambda _: self.picked.emit(self.value))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+
+    def show_options(self, options: Sequence[tuple[str, Any]], current: Any) -> None:
+        if list(options) != self._options:
+            self._options = list(options)
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems([" ".join(text.split()) for text, _ in options])
+        self.show_value(current)
+
+    def show_value(self, current: Any) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(next((at for at, (_, value) in enumerate(self._options) if value == current), -1))
+
+    def forbid(self, value: Any, reason: str) -> None:
+        """Disable an option, with the reason as its tooltip. An empty reason enables it."""
+        model = self.model()
+        assert isinstance(model, QStandardItemModel)
+        item = model.item([each for _, each in self._options].index(value))
+        item.setEnabled(not reason)
+        item.setToolTip(tip(reason))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past a control must not change the model."""
+        event.ignore()
+
+
+def typed_number(text: str) -> float:
+    """A number as people type it, with a point or a comma. 1,250 could be either, and is refused."""
+    typed = "".join(text.split()).replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
+        raise InputError(
+            f"{quoted(text)} can be read in two ways. Type {typed.replace(',', '')} or {typed.replace(',', '.')}."
+        )
+    grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", typed)
+    try:
+        value = float(typed.replace(",", "" if grouped else "."))
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e60:
+        raise InputError(f"{quoted(text)} is not a number." if typed else "Type a number.")
+    return value
+
+
+class NumberField(QLineEdit):
+    """Keeps every digit that is typed. What is not an allowed number is marked, and changes nothing."""
+
+    entered = Signal(object)
+
+    def __init__(
+        self,
+        name: str,
+        value: float | None = None,
+        limits: tuple[float, float] = (-math.inf, math.inf),
+        whole: bool = False,
+        live: bool = False,
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._limits, self._whole = limits, whole
+        if value is not None:
+            self.show_value(value)
+        self.textEdited.connect(lambda _: self._check(announce=live))
+        self.editingFinished.connect(self._finish)
+
+    def number(self) -> float:
+        try:
+            value = typed_number(
+                self.text().replace(",", "") if self._whole and re.search(r",\d{3}$", self.text()) else self.text()
+            )
+        except InputError as error:
+            raise InputError(f"{self.accessibleName()}: {error}") from None
+        low, high = self._limits
+        if not low <= value <= high or (self._whole and not value.is_integer()):
+            kind = "a whole number" if self._whole else "a number"
+            limits = f"from {low:,.10g} to {high:,.10g}" if high < math.inf else f"of at least {low:,.10g}"
+            raise InputError(f"{self.accessibleName()} must be {kind} {limits}.")
+        return int(value) if self._whole else value
+
+    def show_value(self, value: float) -> None:
+        """Leaves alone what the user is typing."""
+        if not (self.hasFocus() and self.isModified()):
+            self.setText(spell_number(float(value)))
+            self.setCursorPosition(0)
+            self._mark("")
+
+    def _finish(self) -> None:
+        typed = self.isModified()
+        self.setModified(False)
+        self._check(announce=typed)
+
+    def _check(self, announce: bool) -> None:
+        try:
+            value = self.number()
+        except InputError as error:
+            self._mark(str(error))
+            return
+        self._mark("")
+        if announce:
+            self.entered.emit(value)
+
+    def _mark(self, problem: str) -> None:
+        if bool(problem) != (self.property("role") == "invalid"):
+            self.setProperty("role", "invalid" if problem else "")
+            self.style().unpolish(self)
+            self.style().polish(self)
+        self.setToolTip(tip(problem))

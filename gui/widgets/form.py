@@ -1,0 +1,52 @@
+"""A small dialog of labelled controls that stays open, saying why, until its contents make sense."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from estimation.errors import InputError
+from gui.widgets.basics import column, label
+from gui.widgets.notices import NoticeList
+
+Answer = TypeVar("Answer")
+Control = TypeVar("Control", bound=QWidget)
+
+
+class FormDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, about: str = "", confirm: str = "OK") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(420)
+        self.form = QFormLayout()
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.body = column(*[label(about, "muted", wrap=True)] * bool(about), self.form, spacing=10)
+        self.notices = NoticeList()
+        buttons = QDialogButtonBox()
+        self.confirm = buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm.setDefault(True)
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column((self.body, 1), self.notices, buttons, margin=18, spacing=10))
+
+    def add(self, title: str, control: Control) -> Control:
+        control.setAccessibleName(control.accessibleName() or title)
+        self.form.addRow(label(title), control)
+        return control
+
+    def ask(self, read: Callable[[], Answer], use: Callable[[Answer], object]) -> None:
+        """`read` makes the answer from the controls, or raises an InputError."""
+
+        def confirm() -> None:
+            try:
+                answer = read()
+            except InputError as error:
+                self.notices.show_notices([], error)
+                return
+            self.accept()
+            use(answer)
+
+        self.confirm.clicked.connect(confirm)
+        self.open()

@@ -1,0 +1,48 @@
+"""Notices and problems, each with the buttons that settle it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from estimation.errors import InputError, Notice
+from gui.widgets.basics import button, clear, column, holding, label, row, scrolling
+
+_TALLEST = 112
+
+
+class NoticeList(QWidget):
+    remedy_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Notices")
+        self.shown: list[Notice] = []
+        self._list = column(spacing=3)
+        self._list.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(scrolling(holding(self._list))))
+        self.hide()
+
+    def show_notices(self, notices: Sequence[Notice], error: InputError | None = None) -> None:
+        problems = [Notice(str(error), error.remedies)] if error else []
+        if [*problems, *notices] == self.shown:
+            return
+        self.shown = [*problems, *notices]
+        clear(self._list)
+        for notice in self.shown[:50]:
+            frame = QFrame()
+            frame.setProperty("role", "problem" if notice in problems else "notice")
+            buttons = [button(each.label, partial(self.remedy_chosen.emit, each.change)) for each in notice.remedies]
+            frame.setLayout(row((label(notice.text, wrap=True), 1), *buttons, margin=6))
+            self._list.addWidget(frame)
+            frame.show()
+        self.setVisible(bool(self.shown))
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        self.setFixedHeight(max(min(self._list.heightForWidth(self.width()), _TALLEST), 0))

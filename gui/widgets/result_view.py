@@ -1,0 +1,142 @@
+"""A result table on the screen, with its notes, and its way to the clipboard."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+
+from estimation.report.table import ResultTable, as_html, as_tab_separated
+from gui.widgets.basics import column, label, tip
+from gui.widgets.veil import Veil
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+EMPTY = ResultTable("", (), ())
+
+_WIDEST_COLUMN = 420
+
+
+class _Model(QAbstractTableModel):
+    table = EMPTY
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.headings)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.table.rows[index.row()][index.column()].text
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if self.table.headings[index.column()].numeric else LEFT
+        if role == Qt.ItemDataRole.ToolTipRole:
+            cell = self.table.rows[index.row()][index.column()]
+            return tip(cell.text if cell.value is None else f"{cell.value:.10g}")
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.table.headings):
+            return None
+        heading = self.table.headings[section]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return heading.text
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if heading.numeric else LEFT
+        return tip(heading.help) if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+def plain_table_view(name: str) -> QTableView:
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.horizontalHeader().setHighlightSections(False)
+    rows = view.verticalHeader()
+    rows.setHighlightSections(False)
+    rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    rows.setMinimumSectionSize(1)
+    rows.setDefaultSectionSize(view.fontMetrics().height() + 5)
+    return view
+
+
+class ResultView(QWidget):
+    row_chosen = Signal(object)  # the row's key
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self.view = plain_table_view(name)
+        self.view.setModel(self._model)
+        self.view.setShowGrid(False)
+        self.view.setAlternatingRowColors(True)
+        self.view.verticalHeader().hide()
+        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.view.selectionModel().selectionChanged.connect(self._announce_row)
+        copy = QAction("Copy table", self.view)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy)
+        self.view.addAction(copy)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.notes = label(role="muted", wrap=True)
+        self.setLayout(column((self.view, 1), self.notes, spacing=4))
+        self.veil = Veil(self)
+        self._widths: list[int] = []
+
+    @property
+    def table(self) -> ResultTable:
+        return self._model.table
+
+    def show_table(self, table: ResultTable) -> None:
+        old = self.table
+        if table == old:
+            return
+        if (old.keys, old.headings, len(old.rows)) == (table.keys, table.headings, len(table.rows)):
+            self._model.table = table  # keeps the selection and the scroll position
+            self._model.dataChanged.emit(
+                self._model.index(0, 0), self._model.index(len(table.rows) - 1, len(table.headings) - 1)
+            )
+        else:
+            self._model.beginResetModel()
+            self._model.table = table
+            self._model.endResetModel()
+        self.notes.setText("\n".join(table.notes))
+        self.notes.setVisible(bool(table.notes))
+        advance = self.view.fontMetrics().horizontalAdvance
+        self._widths = []
+        for place, heading in enumerate(table.headings):
+            longest = sorted((row[place].text for row in table.rows), key=len)[-5:]
+            self._widths.append(min(max(map(advance, [heading.text, *longest])) + 14, _WIDEST_COLUMN))
+        self._spread_columns()
+
+    def copy(self) -> None:
+        """What is out of date is not handed on."""
+        if self.table.rows and not self.veil.is_covering:
+            data = QMimeData()
+            data.setText(as_tab_separated(self.table))
+            data.setHtml('<meta charset="utf-8">' + as_html(self.table))
+            QApplication.clipboard().setMimeData(data)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._spread_columns()
+
+    def _spread_columns(self) -> None:
+        """Spare room is shared out; where there is too little, the labels give way before the numbers."""
+        spare = self.width() - self.view.verticalScrollBar().sizeHint().width() - sum(self._widths)
+        for place, width in enumerate(self._widths):
+            if spare >= 0:
+                width += min(spare // len(self._widths), 48)
+            elif place == 0:
+                width = max(width + spare, min(width, 180))
+            self.view.setColumnWidth(place, width)
+
+    def _announce_row(self) -> None:
+        rows = self.view.selectionModel().selectedRows()
+        if rows and self.table.keys:
+            self.row_chosen.emit(self.table.keys[rows[0].row()])

@@ -1,0 +1,115 @@
+"""One control for each predictor's value."""
+
+import math
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QSlider, QWidget
+
+from estimation.model.variables import Factor, Variable
+from estimation.values import Interval
+from gui.widgets.basics import ElidedLabel, clear, column, holding, row, scrolling
+from gui.widgets.fields import NumberField, Picker
+
+_NOTCHES = 200
+
+
+def rounded_for(value: float, extent: Interval) -> float:
+    """A value picked with the pointer, to the digits that the pointer can tell apart."""
+    low, high = extent
+    if high <= low:
+        return value
+    digits = 1 - math.floor(math.log10((high - low) / 2))
+    return min(
+        max(round(value, min(digits, 0) if low % 1 == high % 1 == 0 and high - low > 9 else digits), low),
+        high,
+    )
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class _NumberControl(QWidget):
+    changed = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._extent = (0.0, 1.0)
+        self.field = NumberField(name, live=True)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 8)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, _NOTCHES)
+        self.slider.setSingleStep(_NOTCHES // 40)
+        self.slider.setPageStep(_NOTCHES // 10)
+        self.slider.setAccessibleName(f"{name} slider")
+        self.field.entered.connect(self.changed)
+        self.slider.valueChanged.connect(self._slide)
+        self.setLayout(column(row((ElidedLabel(name), 1), self.field), self.slider, spacing=0))
+
+    def show_value(self, variable: Variable, value: float) -> None:
+        assert not isinstance(variable, Factor)
+        low, high = self._extent = variable.extent
+        self.field.show_value(float(f"{value:.{max(6, len(f'{abs(value):.0f}'))}g}"))
+        if not self.slider.isSliderDown() and rounded_for(self._at_slider(), self._extent) != value:
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(min(max((value - low) / (high - low or 1), 0), 1) * _NOTCHES))
+
+    def _at_slider(self) -> float:
+        low, high = self._extent
+        return low + (high - low) * self.slider.value() / _NOTCHES
+
+    def _slide(self) -> None:
+        self.field.setModified(False)
+        self.changed.emit(rounded_for(self._at_slider(), self._extent))
+
+
+class _LevelControl(QWidget):
+    changed = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.picker = Picker(name, letters=5)
+        self.picker.picked.connect(self.changed)
+        self.setLayout(row((ElidedLabel(name), 1), (self.picker, 1)))
+
+    def show_value(self, variable: Variable, value: float) -> None:
+        if isinstance(variable, Factor):
+            self.picker.show_options([(level, level) for level in variable.levels], variable.levels[int(value)])
+        else:
+            self.picker.show_options([("0", 0.0), ("1", 1.0)], value)
+
+
+class ScenarioEditor(QWidget):
+    value_changed = Signal(object)  # (the predictor, its value)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._controls: dict[tuple[str, bool], _NumberControl | _LevelControl] = {}
+        self._list = column(spacing=3)
+        content = holding(column(self._list, None))
+        content.setContentsMargins(0, 0, 4, 0)
+        self.setLayout(column(scrolling(content)))
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
+
+    def show_values(self, variables: list[Variable], flags: frozenset[str], values: dict[str, float]) -> None:
+        keys = [
+            (each.name, isinstance(each, Factor) or (each.name in flags and values[each.name] in (0, 1)))
+            for each in variables
+        ]
+        if keys != list(self._controls):
+            kept = {key: self._controls[key] for key in keys if key in self._controls}
+            for control in kept.values():
+                self._list.removeWidget(control)
+            clear(self._list)
+            self._controls = {key: kept.get(key) or self._make(*key) for key in keys}
+            for control in self._controls.values():
+                self._list.addWidget(control)
+        for variable, control in zip(variables, self._controls.values(), strict=True):
+            control.show_value(variable, values[variable.name])
+
+    def _make(self, name: str, has_levels: bool) -> _NumberControl | _LevelControl:
+        control = _LevelControl(name) if has_levels else _NumberControl(name)
+        control.changed.connect(lambda value: self.value_changed.emit((name, value)))
+        return control

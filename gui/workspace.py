@@ -1,0 +1,80 @@
+"""The model's controls beside the tabs of results."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from gui.actions import Actions
+from gui.panels.compare import ComparePanel
+from gui.panels.data.panel import DataPanel
+from gui.panels.estimates import EstimatesPanel
+from gui.panels.model.panel import ModelPanel
+from gui.panels.prediction import PredictionPanel
+from gui.panels.surface import SurfacePanel
+from gui.session import Session
+from gui.widgets.basics import named, row, split
+
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__()
+        self._session = session
+        # Panels are served in the order in which they are made.
+        self.estimates = EstimatesPanel(session)
+        self.model = ModelPanel(session)
+        self.prediction, self.surface = PredictionPanel(session), SurfacePanel(session)
+        self.data = DataPanel(
+            session,
+            actions.ask_filter,
+            actions.offer_changes,
+            actions.offer_source,
+            actions.ask_import_options,
+        )
+        self.compare = ComparePanel(session)
+        plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
+        self.results = split(DOWN, (self.estimates, 300), (plots, 340))
+        self.tabs = named(QTabWidget(), "Tabs")
+        self._help_pages: dict[QWidget, str] = {}
+        for title, page, help_page in (
+            ("Results", self.results, "how-it-works"),
+            ("Data", self.data, "preparing"),
+            ("Compare", self.compare, "inference"),
+        ):
+            self.tabs.addTab(page, title)
+            self._help_pages[page] = help_page
+        whole = split(ACROSS, (self.model, 286), (self.tabs, 1080))
+        whole.setStretchFactor(1, 1)
+        self.setLayout(row(whole))
+        self._had_model = True
+        self._path: str | None = None
+        session.changed.connect(self._follow_model)
+        session.opened.connect(self._start)
+        session.scenario_added.connect(lambda: self.tabs.setCurrentWidget(self.results))
+
+    @property
+    def help_page(self) -> str:
+        return self._help_pages[self.tabs.currentWidget()]
+
+    def _start(self) -> None:
+        """Other data start on their results; the same file, read again, stays where the user was."""
+        analysis = self._session.analysis
+        if analysis.model is None:
+            self.model.outcome.setFocus()
+        elif analysis.data.path is None or analysis.data.path != self._path:
+            self.tabs.setCurrentWidget(self.results)
+        self._path = analysis.data.path
+
+    def _follow_model(self) -> None:
+        """Until there is an outcome only the data can be shown; choosing one brings up the results."""
+        if not self._session.has_data:
+            return
+        has_model = self._session.analysis.model is not None
+        if has_model != self._had_model:
+            self._had_model = has_model
+            if not has_model:
+                self.tabs.setCurrentWidget(self.data)
+            for place in range(self.tabs.count()):
+                self.tabs.setTabEnabled(place, has_model or self.tabs.widget(place) is self.data)
+            if has_model:
+                self.tabs.setCurrentWidget(self.results)
