@@ -70,9 +70,7 @@ def to_numpy(array: Any) -> NDArray[Any]:
     if array.type == pa.bool_():
         return _flags(content, array)
     kind = np.dtype(f"{'f' if pa.types.is_floating(array.type) else 'i'}{array.type.byte_width}")
-    values = np.frombuffer(
-        content or b"", kind, len(array), array.offset * kind.itemsize if len(array) else 0
-    )
+    values = np.frombuffer(content or b"", kind, len(array), array.offset * kind.itemsize if len(array) else 0)
     return np.where(_flags(validity, array), values, np.nan) if array.null_count else values
 
 

@@ -38,9 +38,7 @@ def read_part(part: Part, layout: Layout, styles: Sequence[Style | None]) -> Blo
         kept = np.delete(np.arange(len(columns[0])), empty)
         columns = [arrays.pick(texts, kept) for texts in columns]
     cells = [
-        from_texts(column, style)
-        if column.type == arrays.TEXT
-        else from_numbers(arrays.to_numpy(column), style)
+        from_texts(column, style) if column.type == arrays.TEXT else from_numbers(arrays.to_numpy(column), style)
         for column, style in zip(columns, styles, strict=True)
     ]
     return Block(cells, len(empty))
@@ -94,15 +92,9 @@ def find_swallowed_rows(block: Block, separator: str, width: int) -> int | None:
     """Two stray quotes in one column make a lawful cell of the rows between them. The first such row."""
     for cells in block.columns:
         if width > 1 and len(cells.codes) and (arrays.to_bytes(cells.texts)[0] == ord("\n")).any():
-            breaks, separators = (
-                arrays.to_numpy(pc.count_substring(cells.texts, c)) for c in "\n" + separator
-            )
+            breaks, separators = (arrays.to_numpy(pc.count_substring(cells.texts, c)) for c in "\n" + separator)
             if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():
-                rows = (
-                    np.arange(len(cells))
-                    if cells.numbers is None
-                    else np.flatnonzero(np.isnan(cells.numbers))
-                )
+                rows = np.arange(len(cells)) if cells.numbers is None else np.flatnonzero(np.isnan(cells.numbers))
                 return int(rows[suspect[cells.codes].argmax()])
     return None
 

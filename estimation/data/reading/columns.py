@@ -121,9 +121,7 @@ class Typist:
             codes = np.full(len(values), -1, np.int32)
             codes[rest] = np.where(is_stray, np.cumsum(is_stray) - 1, -1)[cells.codes]
             stray = TextColumn(name, codes, tuple(arrays.to_strings(arrays.pick(cells.texts, is_stray))))
-        return NumberColumn(
-            name, values, spellings={} if draft.sure else _spellings(cells, parsed), stray=stray
-        )
+        return NumberColumn(name, values, spellings={} if draft.sure else _spellings(cells, parsed), stray=stray)
 
     def _mark(self, name: str, draft: Draft) -> DecimalMark:
         if draft.style.mark or not draft.survey.two_way.any():

@@ -83,9 +83,7 @@ def read_iso_dates(texts: Texts) -> Dates:
         return dates
     places = np.flatnonzero(shaped)
     for span in arrays.spans(len(places), 5_000):
-        dates[places[span]] = _to_dates(
-            [t.removesuffix("UTC") for t in candidates[span].to_pylist()], "ISO8601"
-        )
+        dates[places[span]] = _to_dates([t.removesuffix("UTC") for t in candidates[span].to_pylist()], "ISO8601")
     return dates
 
 

@@ -83,9 +83,7 @@ def _read_lines(text: io.TextIOWrapper, size: int) -> str:
     return lines + rest
 
 
-def _parts(
-    text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int
-) -> Iterator[Part]:
+def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
     edge = min(max(_EDGE, 150 * row_length), 2 * _PART)
     usual = min(max(_PART, 2000 * row_length), 16 * _PART)
@@ -112,11 +110,7 @@ def _parts(
         if content:
             rows = partial(_rows, content, separator, line)
             quick = partial(_columns, content, separator)
-            yield (
-                Part(rows, position / size, False, quick)
-                if is_regular
-                else Part(rows, position / size, False)
-            )
+            yield (Part(rows, position / size, False, quick) if is_regular else Part(rows, position / size, False))
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
         waiting = unfinished + following
 
@@ -161,9 +155,7 @@ def _columns(
             pa.BufferReader(content),
             csv.ReadOptions(column_names=list(kinds), use_threads=False, block_size=len(content) + 1),
             csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types=kinds, null_values=USUAL_NO_NUMBER, decimal_point=mark, check_utf8=False
-            ),
+            csv.ConvertOptions(column_types=kinds, null_values=USUAL_NO_NUMBER, decimal_point=mark, check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None

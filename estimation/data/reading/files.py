@@ -152,9 +152,7 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
         except BaseException as error:  # the libraries raise every sort, and a Rust panic is no Exception
             # With memory all but gone, it may be a thread that fails to start or a library to load.
             if isinstance(error, MemoryError) or limits.available_memory() < _LEAST_MEMORY:
-                raise InputError(
-                    f"{name} does not fit in the memory available. {limits.LESS_DATA}"
-                ) from error
+                raise InputError(f"{name} does not fit in the memory available. {limits.LESS_DATA}") from error
             raise InputError(
                 f"{name} cannot be read: it is damaged, or is not the {kind} file that it seems to be "
                 f"({' '.join(str(error).split())[:200]}). Save or export it again."

@@ -62,9 +62,7 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
             collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
     if not collection.rows:
-        raise InputError(
-            f"The file has a header on {source.line_word} {layout.header_line} but no rows of data."
-        )
+        raise InputError(f"The file has a header on {source.line_word} {layout.header_line} but no rows of data.")
     typist = Typist.of(drafts, options, source.separator)
     columns, name_notes = _columns(drafts, layout, typist)
     notes = [*layout.notes, *collection.notes(), *name_notes, *typist.notes]
@@ -211,9 +209,7 @@ def _ends_in_sums(columns: Sequence[Column]) -> bool:
     if any(isinstance(c, TextColumn) and np.count_nonzero(c.codes == c.codes[last]) > 1 for c in labels):
         return False
     with np.errstate(over="ignore", invalid="ignore"):
-        if not all(
-            np.isclose(np.nansum(values[:last]), values[last], rtol=1e-9, atol=0) for values in numbers
-        ):
+        if not all(np.isclose(np.nansum(values[:last]), values[last], rtol=1e-9, atol=0) for values in numbers):
             return False
     # A few small numbers, or some of either sign, can add up to an ordinary value by chance.
     sizes = [np.abs(values[np.abs(values) > 0]) for values in numbers if values[last]]

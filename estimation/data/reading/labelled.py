@@ -136,8 +136,7 @@ def _with_labels(cells: Cells, labels: Mapping[Any, str], options: ImportOptions
     ]
     counts = Counter(names)
     names = [
-        f"{name} ({code})" if name and counts[name] > 1 else name
-        for name, code in zip(names, spelled, strict=True)
+        f"{name} ({code})" if name and counts[name] > 1 else name for name, code in zip(names, spelled, strict=True)
     ]
     levels, recode = arrays.distinct(arrays.from_strings(names))
     return text_column("", levels, recode[codes], means_nothing(levels, options.missing), keep_order=True)

@@ -17,9 +17,7 @@ _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 100_000
 _DATE = re.compile(f"{ISO_DATE}|{OTHER_DATE}")
 _NO_ANSWER = NO_NUMBER | {"null", "none", "missing", "unknown", "refused", "inf", "-inf", "?", "-"}
-_TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?totals?( \(.*\))?:?|(sum|summe|gesamt|totaal|totale):?", re.I
-)
+_TOTAL = re.compile(r"((grand|sub|overall)[ -]?)?totals?( \(.*\))?:?|(sum|summe|gesamt|totaal|totale):?", re.I)
 _SUMMARY = re.compile(r"(mean|average|median|count|min|max|sd):?", re.I)
 
 
@@ -113,9 +111,7 @@ def find_layout(head: Sequence[Row], options: ImportOptions, line_word: str) -> 
     if end > start + 1:
         notes.append(f"Skipped as units or a second header: {_described(rows[start + 1 : end], line_word)}.")
     above = rows[start - 1] if start and rows[start - 1].line == header.line - 1 else None
-    return Layout(
-        _names(header, above, pattern), header.line, rows[end - 1].line + 1, pattern.width, (*notes,)
-    )
+    return Layout(_names(header, above, pattern), header.line, rows[end - 1].line + 1, pattern.width, (*notes,))
 
 
 def find_footer(tail: Sequence[Row], layout: Layout, missing: Sequence[str]) -> list[Row]:
@@ -197,9 +193,7 @@ def _is_better_header(row: Row, above: Sequence[Row], pattern: _Pattern) -> bool
         return False
     if len(above) == 1 and row.line == above[0].line + 1:
         groups = above[0].texts()
-        is_sparse = bool((named & pattern.used) - set(_filled(above[0])) - {0}) or len(named) > len(
-            _filled(above[0])
-        )
+        is_sparse = bool((named & pattern.used) - set(_filled(above[0])) - {0}) or len(named) > len(_filled(above[0]))
         return is_sparse or 1.5 * len(set(groups)) <= len(set(row.texts()))
     widest = max(len(_filled(other)) for other in above)
     after_gap = row.line > above[-1].line + 1 and row.texts() != above[0].texts()
@@ -217,12 +211,7 @@ def _is_second_header(row: Row, pattern: _Pattern) -> bool:
 def _names(header: Row, above: Row | None, pattern: _Pattern) -> tuple[str, ...]:
     """The header's names. A row of group names above it completes those that are blank or repeated."""
     names = header.texts()
-    if (
-        above is None
-        or len(above.cells) != len(names)
-        or _filled(above) == [0]
-        or not pattern.is_heading(above)
-    ):
+    if above is None or len(above.cells) != len(names) or _filled(above) == [0] or not pattern.is_heading(above):
         return tuple(names)
     counts, group = Counter(names), ""
     for place, text in enumerate(above.texts()):

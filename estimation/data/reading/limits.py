@@ -38,8 +38,7 @@ def check_memory(needed: float, advice: str = LESS_DATA) -> None:
     """Refuse unless `needed` more bytes can be had."""
     if needed > (available := available_memory()):
         raise InputError(
-            f"Reading the data needs about {_amount(needed)} of memory, "
-            f"and {_amount(available)} is available. {advice}"
+            f"Reading the data needs about {_amount(needed)} of memory, and {_amount(available)} is available. {advice}"
         )
 
 

@@ -45,9 +45,7 @@ def read_parquet(stream: BinaryIO, options: ImportOptions, most_rows: int | None
         report("Reading", 0.9 * done / rows)
         limits.check_memory(size * (rows / max(done, 1) - 1))
     stored = [
-        Stored(
-            schema[place].name, _content(collectors.pop(place).finish(), schema[place].type, order, options)
-        )
+        Stored(schema[place].name, _content(collectors.pop(place).finish(), schema[place].type, order, options))
         for place, order in orders.items()
     ]
     notes = []

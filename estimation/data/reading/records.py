@@ -13,9 +13,7 @@ from estimation.data.reading.rows import Cell, Row
 SEPARATORS = ("\t", ";", "|", ",")
 
 
-def split_records(
-    text: str, separator: str, line: int, *, complete: bool = True
-) -> Iterator[tuple[Row, int]]:
+def split_records(text: str, separator: str, line: int, *, complete: bool = True) -> Iterator[tuple[Row, int]]:
     """Each row of a text that ends in a line end, with the place where the next begins.
 
     A quote that no quote closes is an ordinary character, so it cannot swallow the rows after it. Unless
@@ -69,8 +67,9 @@ def _regularity(opening: str, separator: str) -> tuple[float, int]:
     widths = Counter(len(row.cells) for row in split)
     # A separator at the end of some rows makes them one cell longer than the others.
     usual = max(widths, key=lambda width: widths[width] + widths[width - 1])
-    fits = [len(row.cells) in (usual, max(2, usual - 1)) for row in rows]
+    # Counted by line, since a wrong separator takes a line break in a cell for the end of a row.
+    fits = [len(row.cells) in (usual, max(2, usual - 1)) for row in rows for _ in "".join(row.texts()).split("\n")]
     # Only the true separator gives one unbroken run from the header down, whatever the titles hold.
     run = max(len(list(group)) for fit, group in groupby(fits) if fit)
     broken_quotes = sum('"' in str(cell) for row in split for cell in row.cells)
-    return (sum(fits) + 2 * run) / len(rows), -broken_quotes
+    return (sum(fits) + 2 * run) / len(fits), -broken_quotes

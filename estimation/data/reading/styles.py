@@ -56,9 +56,7 @@ def survey(texts: Texts, counts: NDArray[np.intp], decimal: DecimalMark | None) 
         by_comma[untried] = ~np.isnan(read_numbers(arrays.pick(texts, untried), ","))
     numeric = by_point | by_comma
     two_way = by_point & marked
-    two_way[np.flatnonzero(two_way)] = arrays.matches(
-        arrays.pick(texts, two_way), r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
-    )
+    two_way[np.flatnonzero(two_way)] = arrays.matches(arrays.pick(texts, two_way), r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$")
     points, commas = counts[by_point & marked & ~two_way].sum(), counts[by_comma].sum()
     is_whole = not marked[numeric].any()
     mark = None if is_whole else decimal or ("," if commas > points else "." if points else None)

@@ -27,9 +27,7 @@ def tidy_texts(texts: Texts) -> Texts:
     return arrays.rewritten(arrays.trimmed(texts), _beyond_ascii(texts), tidy_text)
 
 
-def text_column(
-    name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_order: bool = False
-) -> TextColumn:
+def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_order: bool = False) -> TextColumn:
     """The column whose cells are `texts[codes]`. The texts are tidy and distinct, and each occurs."""
     said_na = arrays.among(texts, _NA) & ~missing
     stands_for = _commonest_answers(texts, codes)

@@ -28,11 +28,7 @@ def contents() -> Callable[[Table], dict[str, list]]:
     def contents(table: Table) -> dict[str, list]:
         return {
             column.name: [
-                None
-                if missing
-                else column.values[row]
-                if isinstance(column, NumberColumn)
-                else column.cell(row)
+                None if missing else column.values[row] if isinstance(column, NumberColumn) else column.cell(row)
                 for row, missing in enumerate(column.missing())
             ]
             for column in table.columns

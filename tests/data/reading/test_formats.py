@@ -45,8 +45,7 @@ def write_ods(path: Path) -> None:
 
     rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
     spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
     )
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
@@ -87,9 +86,7 @@ def write_xlsb(path: Path) -> None:
     kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("_rels/.rels", link.format(kinds + "officeDocument", "xl/workbook.bin"))
-        archive.writestr(
-            "xl/_rels/workbook.bin.rels", link.format(kinds + "worksheet", "worksheets/sheet1.bin")
-        )
+        archive.writestr("xl/_rels/workbook.bin.rels", link.format(kinds + "worksheet", "worksheets/sheet1.bin"))
         archive.writestr("xl/workbook.bin", record(131) + record(143) + entry + record(144) + record(132))
         archive.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
 
@@ -167,9 +164,7 @@ def test_a_long_sheet_keeps_every_row(tmp_path, monkeypatch):
 
 def test_spss_labels_and_missing_codes(tmp_path):
     pyreadstat.write_sav(
-        pd.DataFrame(
-            {"pain": [3.0, 1, 9, 2], "age": [30.0, 999, 41, 98], "day": [datetime.date(2024, 1, 31)] * 4}
-        ),
+        pd.DataFrame({"pain": [3.0, 1, 9, 2], "age": [30.0, 999, 41, 98], "day": [datetime.date(2024, 1, 31)] * 4}),
         path := tmp_path / "survey.sav",
         column_labels={"pain": "Pain today"},
         variable_value_labels={
@@ -253,14 +248,10 @@ def test_a_csv_does_not_import_pandas(tmp_path):
         "files.read_file(pathlib.Path(sys.argv[1]), options.ImportOptions());"
         "sys.exit('pandas' in sys.modules)"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", program, path], cwd=Path(__file__).parents[3]).returncode == 0
-    )
+    assert subprocess.run([sys.executable, "-c", program, path], cwd=Path(__file__).parents[3]).returncode == 0
 
 
-@pytest.mark.parametrize(
-    "write", [pyreadstat.write_dta, functools.partial(pyreadstat.write_sav, row_compress=True)]
-)
+@pytest.mark.parametrize("write", [pyreadstat.write_dta, functools.partial(pyreadstat.write_sav, row_compress=True)])
 def test_a_labelled_file_read_in_several_passes_keeps_every_row(tmp_path, monkeypatch, contents, write):
     monkeypatch.setattr("estimation.data.reading.labelled._CELLS_IN_PASS", 20)
     table = {"n": [None] * 30 + [float(n) for n in range(70)], "word": ["a", "b"] * 50}

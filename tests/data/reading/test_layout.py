@@ -62,9 +62,7 @@ def test_harmless_differences_need_no_note(read, contents, text):
     assert (contents(table), table.notes) == (CLEAN, ())
 
 
-@pytest.mark.parametrize(
-    "row", ["?,unknown,1.0", "east,old,1.0", "east,,", ",,1.0", "north,n/a,n/a", "north,,"]
-)
+@pytest.mark.parametrize("row", ["?,unknown,1.0", "east,old,1.0", "east,,", ",,1.0", "north,n/a,n/a", "north,,"])
 def test_an_odd_first_or_last_row_is_kept(read, row):
     assert len(read(f"{HEADER}{row}\n{BODY}")) == 7
     assert len(read(f"{HEADER}{BODY}{row}\n")) == 7

@@ -35,17 +35,12 @@ def column(read):
             ("(3.5)", -3.5),
             ("3-", -3),
         ],
-        *[
-            (text, np.nan)
-            for text in ("", "1,23", "0,435", "1.2.3", "10²", "inf", "nan", "1e999", "0x10", "3-4")
-        ],
+        *[(text, np.nan) for text in ("", "1,23", "0,435", "1.2.3", "10²", "inf", "nan", "1e999", "0x10", "3-4")],
     ],
 )
 def test_parse_numbers(text, number):
     np.testing.assert_equal(parse_numbers([text], "."), [number])
-    np.testing.assert_equal(
-        parse_numbers([text.translate(str.maketrans(".,", ",.")), "x1"], ","), [number, np.nan]
-    )
+    np.testing.assert_equal(parse_numbers([text.translate(str.maketrans(".,", ",.")), "x1"], ","), [number, np.nan])
 
 
 def test_ambiguous_numbers_ask_unless_something_settles_them(read, column):
@@ -61,9 +56,7 @@ def test_ambiguous_numbers_ask_unless_something_settles_them(read, column):
 
 
 def test_missing_and_stray_cells_among_numbers(column):
-    x = column(
-        ["1", "NA", "n/a", ".", "#DIV/0!", "NaN", "", "two", "inf", "2", "3", "999.0"], missing=("999",)
-    )
+    x = column(["1", "NA", "n/a", ".", "#DIV/0!", "NaN", "", "two", "inf", "2", "3", "999.0"], missing=("999",))
     assert x.values[~x.missing()].tolist() == [1, 2, 3]
     assert (x.stray.levels, np.flatnonzero(x.stray.codes >= 0).tolist()) == (("two", "inf"), [7, 8])
 
