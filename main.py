@@ -1,11 +1,14 @@
 """LogitLab's entry point: the window, or a batch run of an analysis file."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 
 def main(arguments: list[str] | None = None) -> int:
+    # Arrow otherwise reserves a gigabyte of addresses, which a cap on memory counts.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
         parser = argparse.ArgumentParser("logitlab run", description="Run an analysis and print the results as JSON.")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
 from estimation.progress import Cancelled, Monitor, monitored
 
@@ -22,6 +22,7 @@ class Worker(QObject):
     """Runs one job at a time. A newer job cancels the one before, whose result is never delivered."""
 
     progressed = Signal(object)  # (what is being done, the share done or None)
+    previewed = Signal(object)  # the result so far
     _ended = Signal(object)
     _reported = Signal(object)
 
@@ -39,7 +40,12 @@ class Worker(QObject):
     def start(self, work: Callable[[], Any], deliver: Callable[[Any], None], fail: Callable[[Exception], None]) -> None:
         """`deliver` or `fail` is called on the window's thread."""
         self.cancel()
-        job = self._job = _Job(Monitor(lambda *news: self._reported.emit((job, news))), deliver, fail)
+        monitor = Monitor(
+            lambda *news: self._reported.emit((job, self.progressed, news)),
+            lambda value: self._reported.emit((job, self.previewed, value)),
+        )
+        job: _Job = _Job(monitor, deliver, fail)
+        self._job = job
         self._thread.submit(self._run, job, work)
 
     def cancel(self) -> None:
@@ -67,9 +73,10 @@ class Worker(QObject):
             self._job = None
             receiver(outcome)
 
-    def _report(self, message: tuple[_Job, tuple[str, float | None]]) -> None:
-        if message[0] is self._job:
-            self.progressed.emit(message[1])
+    def _report(self, message: tuple[_Job, SignalInstance, Any]) -> None:
+        job, signal, news = message
+        if job is self._job:
+            signal.emit(news)
 
 
 class Collector(QObject):

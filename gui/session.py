@@ -23,13 +23,13 @@ class Session(QObject):
     open_failed = Signal(object)  # (the analysis, the error)
     errand_failed = Signal(object)
     saved = Signal(object)
-    scenario_added = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
+        self.worker.previewed.connect(self._keep_preview)
         self.paused = False
-        self._scenario = 0
+        self._preview: tuple[Task, Any] | None = None
         self._history: list[Analysis] = []
         self._place = -1
         self._gesture: Hashable = None
@@ -63,6 +63,13 @@ class Session(QObject):
         found = self.result(stage)
         return found.value if found else None
 
+    def so_far(self, stage: Stage[Value]) -> Value | None:
+        """The value, or else the part of it that a running or cancelled job has shown."""
+        found = self._results.status(stage, self.analysis)
+        if isinstance(found, Result):
+            return self.value(stage)
+        return self._preview[1] if self._preview and self._preview[0].same_as(found) else None
+
     def error(self, stage: Stage[Any]) -> InputError | None:
         found = self.result(stage)
         return found.error if found else None
@@ -88,28 +95,16 @@ class Session(QObject):
     def redo(self) -> None:
         self._move(self.can_redo)
 
-    @property
-    def scenario(self) -> int:
-        """The place of the one whose controls are shown."""
-        return min(self._scenario, max(len(self.analysis.scenarios) - 1, 0))
-
-    def choose_scenario(self, place: int) -> None:
-        self._scenario = place
-        self.changed.emit()
-
     def set_scenario_value(self, name: str, value: str | float) -> None:
-        self.edit(edits.set_scenario_value(self.analysis, self.scenario, name, value), (self.scenario, name))
+        self.edit(edits.set_scenario_value(self.analysis, name, value), (self.analysis.scenario_place, name))
 
     def add_scenario(self, values: dict[str, str | float], name: str | None = None) -> None:
-        analysis = edits.add_scenario(self.analysis, values, name)
-        self._scenario = len(analysis.scenarios) - 1
-        self.edit(analysis)
-        self.scenario_added.emit()
+        self.edit(edits.add_scenario(self.analysis, values, name))
 
-    def save(self, path: Path, write: Callable[[], None]) -> None:
-        """The file that the data came from is never written over."""
-        source = self.analysis.data.path
-        if source and path.exists() and Path(source).exists() and path.samefile(source):
+    def save(self, path: Path, write: Callable[[], None], also_keep: str | None = None) -> None:
+        """A file that data came from is never written over."""
+        sources = [Path(each) for each in (self.analysis.data.path, also_keep) if each and Path(each).exists()]
+        if path.exists() and any(map(path.samefile, sources)):
             self.errand_failed.emit(InputError("That is the file that the data come from. Choose another name."))
         else:
             self.run_errand(write, lambda _: self.saved.emit(path))
@@ -119,9 +114,9 @@ class Session(QObject):
         results = Results()
 
         def read() -> Analysis:
-            results.get(stages.DATASET, analysis)
+            results.get(stages.SOURCE, analysis)
             try:
-                return edits.spelled_as_in(analysis, results.get(stages.TABLE, analysis))
+                return edits.spelled_as_in(analysis, results.get(stages.PREPARED, analysis).table)
             except InputError:  # a step that no longer fits is shown in the window, with its remedies
                 return analysis
 
@@ -200,8 +195,13 @@ class Session(QObject):
         self._gesture = None
         self.resume()
 
+    def _keep_preview(self, value: Any) -> None:
+        if self._task:
+            self._preview = (self._task, value)
+            self.changed.emit()
+
     def _receive(self, result: Result) -> None:
-        self._task = None
+        self._task = self._preview = None
         self._results.add(result)
         self.advance()
 

@@ -101,6 +101,7 @@ def style_sheet() -> str:
         QTabWidget::pane {{ border: 0; border-top: 1px solid {rule}; }}
         QTabBar::tab {{ color: {muted}; padding: 6px 14px; border: 0; border-bottom: 2px solid transparent; }}
         QTabBar::tab:hover {{ color: {ink}; }}
+        QTabBar::tab:disabled {{ color: {tint(shades.ink, 0.28)}; }}
         QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
         QTabBar[role="switch"]::tab {{ padding: 3px 9px; border: 0; border-radius: 4px; }}
         QTabBar[role="switch"]::tab:selected {{ background: {tint(shades.accent, 0.15)}; }}

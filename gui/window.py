@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
         self._undo.setEnabled(session.can_undo)
         self._redo.setEnabled(session.can_redo)
         if session.has_data:
-            self.setWindowTitle(f"{session.analysis.data.title} – LogitLab")
+            self.setWindowTitle(f"{session.analysis.title} – LogitLab")
             self._pages.setCurrentWidget(self.workspace)
 
     def _open_manual(self) -> None:

@@ -4,11 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.actions import Actions
+from gui.panels.checks import ChecksPanel
 from gui.panels.compare import ComparePanel
 from gui.panels.data.panel import DataPanel
+from gui.panels.effects import EffectsPanel
 from gui.panels.estimates import EstimatesPanel
 from gui.panels.model.panel import ModelPanel
 from gui.panels.prediction import PredictionPanel
+from gui.panels.study import StudyPanel
 from gui.panels.surface import SurfacePanel
 from gui.session import Session
 from gui.widgets.basics import named, row, split
@@ -32,6 +35,10 @@ class Workspace(QWidget):
             actions.ask_import_options,
         )
         self.compare = ComparePanel(session)
+        self.effects = EffectsPanel(session, PredictionPanel(session, upright=True), actions.offer_scoring)
+        self.checks = ChecksPanel(session)
+        self.checks.row_wanted.connect(self._show_row)
+        self.study = StudyPanel(session, actions.ask_study_truth)
         plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
         self.results = split(DOWN, (self.estimates, 300), (plots, 340))
         self.tabs = named(QTabWidget(), "Tabs")
@@ -39,7 +46,10 @@ class Workspace(QWidget):
         for title, page, help_page in (
             ("Results", self.results, "how-it-works"),
             ("Data", self.data, "preparing"),
+            ("Effects", self.effects, "effects"),
+            ("Checks", self.checks, "checks"),
             ("Compare", self.compare, "inference"),
+            ("Study", self.study, "study"),
         ):
             self.tabs.addTab(page, title)
             self._help_pages[page] = help_page
@@ -50,11 +60,15 @@ class Workspace(QWidget):
         self._path: str | None = None
         session.changed.connect(self._follow_model)
         session.opened.connect(self._start)
-        session.scenario_added.connect(lambda: self.tabs.setCurrentWidget(self.results))
+        self.data.scenario_added.connect(lambda: self.tabs.setCurrentWidget(self.results))
 
     @property
     def help_page(self) -> str:
         return self._help_pages[self.tabs.currentWidget()]
+
+    def _show_row(self, row: int) -> None:
+        self.tabs.setCurrentWidget(self.data)
+        self.data.show_row(row)
 
     def _start(self) -> None:
         """Other data start on their results; the same file, read again, stays where the user was."""

@@ -7,14 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
-from estimation.analysis.held import held_maxima
+from estimation.analysis.held import Peak, held_maxima
 from estimation.analysis.span import express
-from estimation.analysis.term_tests import Test, chi2_test
+from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
 from estimation.errors import InputError, quoted
 from estimation.model.fit import Fit, fit_model
 from estimation.model.sample import model_columns, select_sample
 from estimation.model.spec import Model, shapes_of
-from estimation.progress import report
+from estimation.progress import each_reported, report
 from estimation.values import Choice
 
 CURRENT = "Current model"
@@ -69,7 +69,8 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
         except InputError as error:
             left_out.append(f"{quoted(each.name)} is left out. {error}")
             continue
-        tests = ((other.name, nested_test(other.coefficients.fit, fit)) for other in reversed(models))
+        rivals = [other for other in reversed(models) if not (fit.is_robust or other.coefficients.fit.is_robust)]
+        tests = ((other.name, nested_test(other.coefficients.fit, fit)) for other in rivals)
         against, test = next((pair for pair in tests if pair[1]), (None, None))
         coefficients = infer_coefficients(fit, confidence, profile and not fit.is_robust)
         models.append(Compared(each.name, coefficients, against, test))
@@ -77,18 +78,21 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
 
 
 def nested_test(first: Fit, second: Fit) -> Test | None:
-    """The likelihood-ratio test, if one model can reproduce every column of the other."""
+    """The test of the smaller model, if the larger can reproduce its every column. Wald's with robust errors."""
     small, large = sorted((first, second), key=lambda fit: len(fit.beta))
     df = len(large.beta) - len(small.beta)
-    if not df or small.is_robust or large.is_robust:
-        return None
-    columns = express(large, lambda rows: small.likelihood.design.block(rows).matrix().T)
+    columns = express(large, lambda rows: small.likelihood.design.block(rows).matrix().T) if df else None
     if columns is None:
         return None
-    # The smaller model is fitted again inside the larger one, so that under Firth both have one penalty.
+    if large.is_robust:
+        return chi2_test(large, wald_statistic(large, np.linalg.svd(columns).Vh[-df:]), df)
+    if not large.firth and not small.firth:
+        return chi2_test(large, 2 * (large.log_likelihood - small.log_likelihood), df)
+    # The smaller model is fitted again inside the larger one, so that both have one penalty.
     free = columns.T @ small.information_root
-    drop = held_maxima(large, (small.beta @ columns)[None], free[None]).drops[0]
-    return chi2_test(large, 2 * float(drop), df) if np.isfinite(drop) else None
+    return chi2_test(
+        large, 2 * float(held_maxima(Peak.of(large), (small.beta @ columns)[None], free[None]).drops[0]), df
+    )
 
 
 def crude_and_adjusted(adjusted: Coefficients) -> CrudeAndAdjusted:
@@ -96,9 +100,9 @@ def crude_and_adjusted(adjusted: Coefficients) -> CrudeAndAdjusted:
     fit, table, model = adjusted.fit, adjusted.fit.sample.table, adjusted.fit.sample.model
     shapes, shared = shapes_of(model, lambda name: table.column(name).name), model_columns(table, model)
     profile = adjusted.profile is not None
-    crude = []
-    for place, name in enumerate(fit.predictors):
-        report("Fitting each predictor alone", place / len(fit.predictors))
-        alone = replace(model, terms=(shapes.get(name, name),))
-        crude.append(infer_coefficients(fit_model(select_sample(table, alone, shared)), adjusted.confidence, profile))
-    return CrudeAndAdjusted(tuple(crude), adjusted)
+
+    def alone(name: str) -> Coefficients:
+        sample = select_sample(table, replace(model, terms=(shapes.get(name, name),)), shared)
+        return infer_coefficients(fit_model(sample), adjusted.confidence, profile)
+
+    return CrudeAndAdjusted(tuple(each_reported("Fitting each predictor alone", alone, fit.predictors)), adjusted)

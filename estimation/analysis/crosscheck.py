@@ -83,6 +83,9 @@ def _check_regression(sample: Sample) -> CrossCheck:
         evaluations += len(points)
         return np.asarray(np.minimum(-fit.objective.values(points) / sample.observations, 1e100))
 
+    def single_loss(beta: Floats) -> float:
+        return float(loss(beta[None])[0])
+
     def loss_and_slope(beta: Floats) -> tuple[float, Floats]:
         steps = 1e-5 * np.eye(count)
         values = loss(np.vstack([beta, beta + steps, beta - steps]))
@@ -105,7 +108,7 @@ def _check_regression(sample: Sample) -> CrossCheck:
         evaluations = 0
         options: Any = {"xatol": 1e-7, "fatol": 1e-13, "maxfev": 5000, "initial_simplex": np.eye(count + 1, count, -1)}
         found = minimize(
-            lambda beta: float(loss(beta[None])[0]),
+            single_loss,
             zero,
             method="Nelder-Mead",
             options=options,

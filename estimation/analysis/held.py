@@ -1,14 +1,14 @@
 """Maximising again while some linear combinations of the coefficients are held at chosen values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from estimation.errors import InputError, Remedy
 from estimation.model.fit import Fit
-from estimation.model.solver import Stopping, maximise
-from estimation.values import Floats
+from estimation.model.solver import Objective, Stopping, maximise
+from estimation.values import Floats, Indices
 
 _BATCH_CELLS = 2**22  # each problem keeps a few square matrices
 # The decrement is twice the gain that may be left, which the quadratic approximation then supplies.
@@ -16,6 +16,35 @@ _THOROUGH = Stopping(decrement=1e-9)
 _ROUGH = Stopping(decrement=1e-4)
 _FEW_OBSERVATIONS_EACH = 20
 _HOPELESS_DROP = 25
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The overall maximum that each problem is measured against: one row for all, or one for each."""
+
+    objective: Objective
+    betas: Floats
+    roots: Floats  # of the inverse information
+    values: Floats
+    observations: int
+    penalised: bool
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Peak":
+        values = np.array([fit.point.value])
+        return cls(
+            fit.objective, fit.beta[None], fit.information_root[None], values, fit.sample.observations, fit.firth
+        )
+
+    @property
+    def batch_size(self) -> int:
+        return max(min(_BATCH_CELLS // self.betas.shape[1] ** 2, max(2**19 // self.observations, 64)), 2)
+
+    def of_problems(self, problems: Indices) -> "Peak":
+        if len(self.betas) == 1:
+            return self
+        objective, betas = self.objective.of_problems(problems), self.betas[problems]
+        return replace(self, objective=objective, betas=betas, roots=self.roots[problems], values=self.values[problems])
 
 
 @dataclass(frozen=True)
@@ -41,18 +70,14 @@ def require_likelihood(fit: Fit, what: str) -> None:
     if fit.is_robust:
         raise InputError(
             f"{what} rest on the likelihood, which does not hold with robust or clustered standard errors.",
-            [Remedy("Use model-based standard errors", replace(fit.sample.model, covariance="model"))],
+            [Remedy("Use model-based standard errors", msgspec.structs.replace(fit.sample.model, covariance="model"))],
         )
 
 
-def batch_size(fit: Fit) -> int:
-    return max(min(_BATCH_CELLS // len(fit.beta) ** 2, max(2**19 // len(fit.sample.y), 64)), 2)
-
-
-def split_directions(fit: Fit, combinations: Floats) -> Directions:
+def split_directions(peak: Peak, combinations: Floats) -> Directions:
     """For a stack of problems, each with the same number of combinations, one a row."""
-    rows = combinations @ fit.information_root
-    axes = np.repeat(fit.information_root[None], len(rows), axis=0)
+    rows = combinations @ peak.roots
+    axes = np.broadcast_to(peak.roots, (len(rows), *peak.roots.shape[1:])).copy()
     count = rows.shape[1]
     for place in range(count):
         # A Householder reflection turns this combination onto one axis.
@@ -66,19 +91,20 @@ def split_directions(fit: Fit, combinations: Floats) -> Directions:
     return Directions(axes[:, :, :count], axes[:, :, count:], np.tril(rows[:, :, :count]))
 
 
-def held_maxima(fit: Fit, starts: Floats, free: Floats, thorough: bool = True) -> Maxima:
+def held_maxima(peak: Peak, starts: Floats, free: Floats, thorough: bool = True) -> Maxima:
     """The maximum from each start along its free directions. All may share one set of them."""
     if not free.shape[-1]:
-        values, scores, _ = fit.objective.evaluate(starts)
-        return Maxima(starts, fit.point.value - values, scores)
-    count = len(starts)
-    if fit.firth and fit.sample.observations <= _FEW_OBSERVATIONS_EACH * len(fit.beta):
+        values, scores, _ = peak.objective.evaluate(starts)
+        return Maxima(starts, peak.values - values, scores)
+    count, objective = len(starts), peak.objective
+    if peak.penalised and peak.observations <= _FEW_OBSERVATIONS_EACH * starts.shape[1]:
         starts = np.concatenate([starts, *_other_starts(starts, free, thorough)])
-        free = free if len(free) == 1 else np.tile(free, (len(starts) // count, 1, 1))
-    found = maximise(fit.objective, starts, np.eye(free.shape[-1]), _THOROUGH if thorough else _ROUGH, free)
+        owners = np.arange(len(starts)) % count
+        objective, free = peak.of_problems(owners).objective, free if len(free) == 1 else free[owners]
+    found = maximise(objective, starts, np.eye(free.shape[-1]), _THOROUGH if thorough else _ROUGH, free)
     best = np.where(found.converged, found.values, found.values - 1).reshape(-1, count).argmax(axis=0)
     best = best * count + np.arange(count)
-    drops = fit.point.value - found.values[best]
+    drops = peak.values - found.values[best]
     # A search that ran out of digits still shows that the point lies very deep.
     drops[~found.converged[best] & (drops < _HOPELESS_DROP)] = np.nan
     return Maxima(found.betas[best], drops, found.scores[best])
@@ -96,10 +122,10 @@ def _other_starts(starts: Floats, free: Floats, thorough: bool) -> list[Floats]:
 
 def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
     """How much of the maximum is lost by holding each set of combinations at zero."""
-    drops = []
-    for start in range(0, len(combinations), batch_size(fit)):
-        batch = combinations[start : start + batch_size(fit)]
-        directions = split_directions(fit, batch)
+    drops, peak = [], Peak.of(fit)
+    for start in range(0, len(combinations), peak.batch_size):
+        batch = combinations[start : start + peak.batch_size]
+        directions = split_directions(peak, batch)
         distances = np.linalg.solve(directions.triangle, -(batch @ fit.beta)[:, :, None])[:, :, 0]
         starts = fit.beta + np.matvec(directions.held, distances)
         far = np.linalg.norm(distances, axis=1) > 3
@@ -107,5 +133,5 @@ def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
             # Far from the estimate the quadratic approximation can be a worse start than no effects at all.
             values = fit.objective.values(np.vstack([starts[far], np.zeros(len(fit.beta))]))
             starts[np.flatnonzero(far)[~(values[:-1] > values[-1])]] = 0
-        drops.append(held_maxima(fit, starts, directions.free).drops)
-    return np.maximum(np.concatenate(drops), 0)
+        drops.append(held_maxima(peak, starts, directions.free).drops)
+    return np.asarray(np.maximum(np.concatenate(drops), 0))

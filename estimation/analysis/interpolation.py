@@ -19,7 +19,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> Floats:
     limits = np.array([[-_FIRST_LIMIT] * 2, [_FIRST_LIMIT] * 2])
     while True:
         box = np.clip(wanted, *limits)
-        known = np.zeros((0, 0))
+        known: Floats = np.zeros((0, 0))
         for side in _SIDES:
             series, known = _interpolate(exact, box, side, known)
             shallow = (box != wanted) & (_edge_depths(series) < DEPTH + 1)

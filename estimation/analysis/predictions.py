@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from estimation.analysis.draws import Draws, percentile_interval
+from estimation.analysis.draws import Draws, draw_coefficients, percentile_interval
 from estimation.analysis.profile import profile_intervals
 from estimation.data.levels import find_level
 from estimation.data.table import NumberColumn, Table, find_name, spell_number
 from estimation.errors import InputError, listed, quoted
+from estimation.model.blocks import Block
 from estimation.model.design import Design
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor, Values, Variable
@@ -33,6 +34,7 @@ class Estimate:
 class Prediction:
     values: dict[str, float]  # of every predictor; a factor's is the code of its level
     outside: tuple[str, ...]  # the predictors whose value lies outside the data
+    ignored: frozenset[str]  # dropped predictors that the scenario does not set
     estimate: Estimate | None
     reason: str = ""  # why there is no estimate
 
@@ -55,19 +57,20 @@ class Contrast:
 
 
 def design_rows(fit: Fit, values: dict[str, Values], ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
-    """The design's rows at these values, and whether the data can estimate each.
-
-    They can where a row obeys the same redundancies as the data. Redundant columns of `ignored` predictors
-    are taken to follow from the others.
-    """
+    """The design's rows at these values, and whether the data can estimate each."""
     count = len(next(iter(values.values()))) if values else 1
-    full = Design(fit.encoding, values, count).block(slice(None)).matrix()
-    kept = full[:, fit.rank.basis.kept]
-    checked = [place for place, each in enumerate(fit.aliased) if ignored.isdisjoint(each.term)]
-    recipes = fit.rank.recipes[:, checked]
-    gaps = np.abs(full[:, fit.rank.aliased[checked]] - kept @ recipes)
-    estimable = (gaps <= 1e-6 * (1 + np.abs(kept) @ np.abs(recipes))).all(axis=1)
-    return kept if fit.rank.basis.mixing is None else kept @ fit.rank.basis.mixing, estimable
+    return fit.on_fitted_columns(Design(fit.encoding, values, count).block(slice(None)).matrix(), ignored)
+
+
+def log_odds_at(fit: Fit, values: dict[str, Values], count: int) -> tuple[Floats, Floats]:
+    """The log-odds of many rows with their standard errors; NaN where the data cannot estimate them."""
+
+    def of_block(block: Block, _: slice) -> Floats:
+        rows, estimable = fit.on_fitted_columns(block.matrix())
+        return np.where(estimable, [rows @ fit.beta, fit.covariance.standard_errors(rows)], np.nan)
+
+    log_odds, errors = np.hstack(list(Design(fit.encoding, values, count).map(of_block, len(fit.encoding) // 4 + 1)))
+    return log_odds, errors
 
 
 def scenario_value(variable: Variable, given: str | float) -> float:
@@ -116,17 +119,16 @@ def predict(draws: Draws, scenarios: Sequence[Scenario], confidence: float) -> P
 def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
     fit, variables = draws.fit, draws.fit.sample.variables
     given = given_values(fit, scenario)
-    values = draws.typical | given
+    values, ignored = draws.typical | given, frozenset(variables).difference(fit.predictors, given)
     numeric = {name: each for name, each in variables.items() if not isinstance(each, Factor)}
     outside = tuple(name for name, each in numeric.items() if not each.extent[0] <= values[name] <= each.extent[1])
     for name, each in numeric.items():
         if each.shape == "log" and values[name] <= 0:
             reason = f"The model uses the logarithm of {quoted(name)}, which needs a value above zero."
-            return Prediction(values, outside, None, reason)
-    ignored = frozenset(variables).difference(fit.predictors, given)
+            return Prediction(values, outside, ignored, None, reason)
     rows, estimable = design_rows(fit, {name: np.array([value]) for name, value in values.items()}, ignored)
     if not estimable[0]:
-        return Prediction(values, outside, None, _why_not(fit, values, ignored))
+        return Prediction(values, outside, ignored, None, _why_not(fit, values, ignored))
     log_odds = rows[0] @ fit.beta
     chances = expit(draws.betas @ rows[0])
     estimate = Estimate(
@@ -137,7 +139,12 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
         se_simulated=float(chances.std(ddof=1)),
         simulated=percentile_interval(chances, confidence),
     )
-    return Prediction(values, outside, estimate)
+    return Prediction(values, outside, ignored, estimate)
+
+
+def scenario_row(fit: Fit, scenario: Scenario) -> Floats | None:
+    estimate = _predict(draw_coefficients(fit, 2, 0), scenario, 0.5).estimate
+    return estimate.row if estimate else None
 
 
 def _why_not(fit: Fit, values: dict[str, float], ignored: frozenset[str]) -> str:

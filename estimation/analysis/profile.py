@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from estimation.analysis.held import batch_size, held_maxima, require_likelihood, split_directions
+from estimation.analysis.held import Peak, held_maxima, require_likelihood, split_directions
 from estimation.model.fit import Fit
 from estimation.progress import report
 from estimation.values import Floats, Interval
@@ -17,32 +17,40 @@ _CURVE_POINTS = 41
 def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floats:
     """A row of [low, high] for each row of `combinations`. An end that cannot be found is NaN."""
     require_likelihood(fit, "Profile intervals")
-    both_ways = np.stack([-combinations, combinations], axis=1).reshape(-1, len(fit.beta))
-    reaches, size = [np.zeros(0)], batch_size(fit)
-    for start in range(0, len(both_ways), size):
-        report("Finding profile intervals", start / len(both_ways))
-        reaches.append(_upper_reaches(fit, both_ways[start : start + size], float(ndtri((1 + confidence) / 2))))
-    return np.asarray((combinations @ fit.beta)[:, None] + np.concatenate(reaches).reshape(-1, 2) * [-1, 1])
+    return intervals_around(Peak.of(fit), combinations, confidence)
 
 
-def _upper_reaches(fit: Fit, combinations: Floats, critical: float) -> Floats:
+def intervals_around(peak: Peak, combinations: Floats, confidence: float) -> Floats:
+    """Each combination belongs to the matching row of the peak, or to its only row."""
+    owners = np.arange(len(combinations)).repeat(2)
+    signs = np.tile([-1.0, 1.0], len(combinations))
+    reaches, critical = np.empty(len(owners)), float(ndtri((1 + confidence) / 2))
+    for start in range(0, len(owners), peak.batch_size):
+        report("Finding profile intervals", start / len(owners))
+        batch = slice(start, start + peak.batch_size)
+        signed = signs[batch, None] * combinations[owners[batch]]
+        reaches[batch] = _upper_reaches(peak.of_problems(owners[batch]), signed, critical)
+    return np.asarray(np.vecdot(combinations, peak.betas)[:, None] + (signs * reaches).reshape(-1, 2))
+
+
+def _upper_reaches(peak: Peak, combinations: Floats, critical: float) -> Floats:
     """How far each combination can rise until √(2·drop) is `critical`.
 
     That root is nearly a straight line in the distance, so Newton's method needs two or three rounds.
     """
-    directions = split_directions(fit, combinations[:, None])
+    directions = split_directions(peak, combinations[:, None])
     count, held = len(combinations), directions.held[:, :, 0]
     distances, rays = np.full(count, critical), held.copy()
     inside, outside = np.zeros(count), np.full(count, np.inf)
     answers, active = np.full(count, np.nan), np.arange(count)
     for _ in range(_MOST_ROUNDS):
-        now = distances[active]
-        maxima = held_maxima(fit, fit.beta + now[:, None] * rays[active], directions.free[active])
+        now, own = distances[active], peak.of_problems(active)
+        maxima = held_maxima(own, own.betas + now[:, None] * rays[active], directions.free[active])
         roots = np.sqrt(2 * np.maximum(maxima.drops, 0))
         within = roots < critical  # a failed search counts as too far
         inside[active[within]], outside[active[~within]] = now[within], now[~within]
         found = np.isfinite(roots)
-        rays[active[found]] = (maxima.betas - fit.beta)[found] / now[found, None]
+        rays[active[found]] = (maxima.betas - own.betas)[found] / now[found, None]
         with np.errstate(all="ignore"):
             proposed = now - (critical - roots) * roots / np.vecdot(maxima.scores, held[active])
         # The error left after a Newton step is about the square of the step.
@@ -74,14 +82,15 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
     combination = fit.to_raw[[fit.place(name)]]
     estimate, critical = float(fit.estimates[fit.place(name)]), float(ndtri((1 + confidence) / 2))
     low, high = profile_intervals(fit, combination, confidence)[0]
-    directions = split_directions(fit, combination[None])
+    peak = Peak.of(fit)
+    directions = split_directions(peak, combination[None])
     error = directions.triangle[0, 0, 0]
     distances = 1.4 * np.linspace(
         np.fmin((low - estimate) / error, -critical),
         np.fmax((high - estimate) / error, critical),
         _CURVE_POINTS,
     )
-    starts, size = fit.beta + np.outer(distances, directions.held[0, :, 0]), batch_size(fit)
-    drops = [held_maxima(fit, starts[at : at + size], directions.free).drops for at in range(0, len(starts), size)]
+    starts, size = fit.beta + np.outer(distances, directions.held[0, :, 0]), peak.batch_size
+    drops = [held_maxima(peak, starts[at : at + size], directions.free).drops for at in range(0, len(starts), size)]
     values, quadratic = estimate + error * distances, -(distances**2) / 2
     return ProfileCurve(name, values, -np.concatenate(drops), quadratic, estimate, -(critical**2) / 2, (low, high))

@@ -20,11 +20,11 @@ class Proportion:
     intervals: dict[str, Interval]  # the one to lead with comes first
 
 
-def log_likelihood(events: Floats | float, size: float, chance: Floats | float) -> Floats:
+def log_likelihood(events: Floats | float, size: Floats | float, chance: Floats | float) -> Floats:
     return np.asarray(special.xlogy(events, chance) + special.xlog1py(size - events, -chance))
 
 
-def binomial_intervals(events: Floats, size: float, confidence: float) -> dict[str, Floats]:
+def binomial_intervals(events: Floats, size: Floats | float, confidence: float) -> dict[str, Floats]:
     """For each method, the lower ends and the upper ends at these counts of events."""
     tail = (1 - confidence) / 2
     z, share = -special.ndtri(tail), events / size

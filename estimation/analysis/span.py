@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from estimation.data.simulate import OUTCOME, Dataset
+from estimation.data.simulate import Dataset
 from estimation.model.blocks import Block
 from estimation.model.fit import Fit
 from estimation.model.likelihood import add_up
@@ -26,10 +26,9 @@ def express(fit: Fit, targets: Callable[[slice], Floats]) -> Floats | None:
 def true_coefficients(dataset: Dataset, fit: Fit) -> Floats | None:
     """The truth on the fitted columns, if the data were simulated and this model can hold it."""
     sample = fit.sample
-    if dataset.true_log_odds is None or sample.outcome != OUTCOME or sample.event not in ("0", "1"):
+    if dataset.true_log_odds is None or sample.outcome != dataset.true_event[0] or sample.event is None:
         return None
-    log_odds = dataset.true_log_odds if sample.event == "1" else -dataset.true_log_odds
-    for rows in (sample.table.source_rows, sample.rows):
-        log_odds = log_odds if rows is None else log_odds[rows]
+    log_odds = dataset.true_log_odds if sample.event == dataset.true_event[1] else -dataset.true_log_odds
+    log_odds = log_odds if sample.rows is None else log_odds[sample.rows]
     betas = express(fit, lambda rows: log_odds[None, rows])
     return None if betas is None else betas[0]

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 from scipy.special import fdtri
 
-from estimation.analysis.held import batch_size, held_maxima, split_directions
+from estimation.analysis.held import Peak, held_maxima, split_directions
 from estimation.analysis.interpolation import tabulate_bowl
 from estimation.errors import InputError
 from estimation.model.fit import Fit
@@ -74,7 +74,7 @@ def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
 
 
 def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Surface:
-    names = surface_axes(fit, choice)
+    names, peak = surface_axes(fit, choice), Peak.of(fit)
     places = [fit.place(name) for name in names]
     along, free, triangle = _plane(fit, places, choice.kind)
     root = triangle
@@ -86,12 +86,13 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     along = along @ np.linalg.solve(triangle, frame)
 
     def exact(points: Floats) -> Floats:
-        drops, size = [np.zeros(0)], batch_size(fit)
+        drops: list[Floats] = [np.zeros(0)]
+        size = peak.batch_size
         for start in range(0, len(points), size):
             report("Mapping the likelihood", start / len(points))
             betas = fit.beta + points[start : start + size] @ along.T
             if free.shape[-1]:
-                drops.append(held_maxima(fit, betas, free[None], thorough=False).drops)
+                drops.append(held_maxima(peak, betas, free[None], thorough=False).drops)
             else:
                 drops.append(fit.point.value - fit.objective.values(betas))
         return np.concatenate(drops)
@@ -125,7 +126,7 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
 def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floats]:
     """At β̂ + along·u the two coefficients have moved by triangle·u, and about |u|²/2 is lost."""
     if kind == "profile":
-        directions = split_directions(fit, fit.to_raw[places][None])
+        directions = split_directions(Peak.of(fit), fit.to_raw[places][None])
         return directions.held[0], directions.free[0], directions.triangle[0]
     axes = np.linalg.solve(fit.to_raw, np.eye(len(fit.beta))[:, places])
     curvature_root = np.linalg.qr(np.linalg.solve(fit.information_root, axes)[:, ::-1]).R[::-1, ::-1]

@@ -10,6 +10,7 @@ from estimation.analysis.held import drops_at_zero
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.model.spec import Term
 from estimation.progress import report
+from estimation.values import Floats
 
 Places = tuple[int, ...]
 
@@ -57,7 +58,7 @@ def _statistics(fit: Fit, hypotheses: set[Places]) -> dict[Places, float]:
     A set holds a term with all the terms above it, so it may be zeroed on the centred columns.
     """
     if fit.is_robust:
-        return {places: _wald(fit, places) for places in hypotheses}
+        return {places: wald_statistic(fit, fit.to_kept[list(places)]) for places in hypotheses}
     by_size: dict[int, list[Places]] = defaultdict(list)
     for places in sorted(hypotheses):
         by_size[len(places)].append(places)
@@ -68,11 +69,11 @@ def _statistics(fit: Fit, hypotheses: set[Places]) -> dict[Places, float]:
     return found
 
 
-def _wald(fit: Fit, places: Places) -> float:
-    rows = fit.to_kept[list(places)]
+def wald_statistic(fit: Fit, rows: Floats) -> float:
+    """χ² for these combinations of the coefficients all being zero."""
     rows = rows / fit.covariance.standard_errors(rows)[:, None]
     axes, sizes, _ = np.linalg.svd(rows @ fit.covariance.root, full_matrices=False)
     # G clusters can test at most G − 1 coefficients at once.
-    if sizes[-1] < 1e-7 * sizes[0] or 0 < fit.covariance.clusters <= len(places):
+    if sizes[-1] < 1e-7 * sizes[0] or 0 < fit.covariance.clusters <= len(rows):
         return np.nan
     return float(np.sum((rows @ fit.beta @ axes / sizes) ** 2))

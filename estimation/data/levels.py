@@ -47,6 +47,14 @@ def find_level(wanted: str | float, levels: tuple[str, ...]) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
+def same_level(level: str, levels: tuple[str, ...]) -> int | None:
+    """Where a level of another file stands among these. Letter case counts, except in yes/no words."""
+    place = find_level(level, levels)
+    if place is None or levels[place] == level or level.casefold() in ("yes", "no", "true", "false", "y", "n"):
+        return place
+    return place if _as_number(level) == _as_number(levels[place]) else None
+
+
 def level_counts(column: TextColumn, weights: Floats | None = None) -> list[int]:
     return [int(count) for count in np.bincount(column.codes + 1, weights, len(column.levels) + 1)[1:]]
 

@@ -12,9 +12,9 @@ import numpy as np
 from estimation.data import steps
 from estimation.data.conditions import equals_any, holds
 from estimation.data.doubts import require_settled
-from estimation.data.levels import as_categories, find_level, recoded
+from estimation.data.levels import as_categories, find_level, recoded, same_level
 from estimation.data.steps import Condition, Step, StepEdit
-from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn, spell_number
+from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn, find_name, spell_number
 from estimation.errors import InputError, Remedy, counted, listed, quoted
 from estimation.parallel import map_columns
 from estimation.progress import report
@@ -38,17 +38,46 @@ def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
     return table
 
 
-def _apply(table: Table, step: Step) -> Table:
+def prepare_alike(new: Table, original: Table, all_steps: Sequence[Step], needed: Sequence[str]) -> Table:
+    """Prepare other rows as the original ones were, so that the `needed` columns mean the same in both.
+
+    No row is filtered out, a mean or standard deviation is the original's, and a doubtful cell is missing.
+    """
+    fixed: list[Step] = []
+    for step in all_steps:
+        if isinstance(step, steps.Rescale):
+            fixed.append(_with_amounts(original.column(step.column), step))
+        elif not isinstance(step, steps.Filter):
+            fixed.append(
+                msgspec.structs.replace(step, others_missing=True) if isinstance(step, steps.AsDates) else step
+            )
+        original = _apply(original, step)
+    sources, replayed = list(needed), []
+    for step in reversed(fixed):
+        assert not isinstance(step, steps.Filter)
+        source = step.condition.column if isinstance(step, steps.YesNo) else step.column
+        if (place := find_name(getattr(step, "into", getattr(step, "name", source)), sources)) is not None:
+            sources[place : place + 1] = [source] * (source == sources[place] or source not in sources)
+            replayed.append(step)
+    if absent := [quoted(name) for name in sources if find_name(name, new.names) is None]:
+        raise InputError(f"The rows cannot be scored, because the file lacks {listed(absent)}.")
+    for step in reversed(replayed):
+        new = _apply(new, step, strict=False)
+    return new
+
+
+def _apply(table: Table, step: Step, strict: bool = True) -> Table:
     if isinstance(step, steps.Filter):
         return _filter(table, step)
     if isinstance(step, steps.YesNo):
-        table, source, passed = _test(table, step.condition)
+        table, source, passed = _test(table, step.condition, strict)
         unknown = source.missing() & (step.condition.test not in ("missing", "not_missing"))
         codes = np.where(unknown, -1, passed).astype(np.int32)
         return _add(table, source, TextColumn(step.into, codes, ("no", "yes")))
     column = table.column(step.column)
     if isinstance(step, steps.Bands | steps.Rescale | steps.DatePart):
-        require_settled(table, column)
+        if strict:
+            require_settled(table, column)
         return _add(table, column, _derive(column, step))
     if isinstance(step, steps.Rename):
         check_new_name(step.name, [name for name in table.names if name != column.name])
@@ -56,9 +85,10 @@ def _apply(table: Table, step: Step) -> Table:
     return replace(table, columns=tuple(changed if each is column else each for each in table.columns))
 
 
-def _test(table: Table, condition: Condition) -> tuple[Table, Column, Flags]:
+def _test(table: Table, condition: Condition, strict: bool = True) -> tuple[Table, Column, Flags]:
     column = table.column(condition.column)
-    require_settled(table, column)
+    if strict:
+        require_settled(table, column)
     if isinstance(column, TextColumn):
         absent = [quoted(value) for value in condition.values if find_level(value, column.levels) is None]
         if absent:
@@ -119,13 +149,21 @@ def _derive(column: Column, step: steps.Bands | steps.Rescale | steps.DatePart) 
         )
         codes = np.where(missing, -1, np.searchsorted(cuts, values, side="right"))
         return TextColumn(step.into, codes.astype(np.int32), bands)
-    present = values[~missing]
-    if len(present) < 2:
+    fixed = _with_amounts(column, step)
+    return NumberColumn(step.into, (values - float(fixed.subtract)) / float(fixed.divide))
+
+
+def _with_amounts(column: Column, step: steps.Rescale) -> steps.Rescale:
+    """The step with numbers in place of “mean” and “sd”."""
+    present = _require(column, NumberColumn).values[~column.missing()]
+    if len(present) < 2 and (step.subtract == "mean" or step.divide == "sd"):
         raise InputError(f"{quoted(column.name)} has too few values to rescale.")
-    divisor = present.std(ddof=1) if step.divide == "sd" else step.divide
+    divisor = float(present.std(ddof=1)) if step.divide == "sd" else step.divide
     if not divisor:
         raise InputError("That would divide by zero.")
-    return NumberColumn(step.into, (values - (present.mean() if step.subtract == "mean" else step.subtract)) / divisor)
+    return msgspec.structs.replace(
+        step, subtract=float(present.mean()) if step.subtract == "mean" else step.subtract, divide=divisor
+    )
 
 
 def _change(table: Table, column: Column, step: Step) -> Column:
@@ -190,7 +228,11 @@ def _as_text(column: Column) -> TextColumn:
 
 
 def _relevel(column: TextColumn, step: steps.Levels) -> TextColumn:
-    names = [step.rename.get(level, level).strip() for level in column.levels]
+    olds = tuple(step.rename)
+    places = [same_level(level, olds) for level in column.levels] if olds else [None] * len(column.levels)
+    names = [
+        level if at is None else step.rename[olds[at]].strip() for level, at in zip(column.levels, places, strict=True)
+    ]
     if not all(names):
         raise InputError("Every level needs a name. To drop a level, treat it as missing.")
     return recoded(column, names, step.order)

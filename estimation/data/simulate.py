@@ -6,17 +6,21 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
+from scipy.special import expit, logit, ndtr, ndtri
 
 from estimation.data.table import NumberColumn, Table, TextColumn
-from estimation.errors import InputError, quoted
-from estimation.progress import report
+from estimation.errors import InputError, listed, quoted
+from estimation.progress import checkpoint, report
 from estimation.values import Choice, Floats
 
 OUTCOME = "y"
 MOST_ROWS = 20_000_000
+_MOST_CELLS = 420_000_000
 
 Distribution = Literal["normal", "uniform", "binary", "categorical"]
 Seed = Annotated[int, Meta(ge=0)]
+Rows = Annotated[int, Meta(ge=1, le=MOST_ROWS)]
+Share = Annotated[float, Meta(gt=0, lt=1)]
 
 
 class Predictor(Choice, frozen=True):
@@ -29,37 +33,106 @@ class Predictor(Choice, frozen=True):
     sd: Annotated[float, Meta(gt=0)] = 1.0
     low: float = 0.0
     high: float = 1.0
-    probability: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    probability: Share = 0.5
 
     @property
     def coefficients(self) -> tuple[float, ...]:
         return self.coefficient if isinstance(self.coefficient, tuple) else (self.coefficient,)
 
 
+class Pair(Choice, frozen=True):
+    columns: tuple[str, str]
+    value: float
+
+
 class Simulation(Choice, frozen=True):
-    rows: Annotated[int, Meta(ge=1, le=MOST_ROWS)] = 100
+    rows: Rows = 100
     seed: Seed = 1
     intercept: float = 0.0
     predictors: tuple[Predictor, ...] = ()
+    event_rate: Share | None = None  # in place of the intercept
+    correlations: tuple[Pair, ...] = ()  # of the normal scores from which the predictors are made
+    interactions: tuple[Pair, ...] = ()  # coefficients of products; a categorical predictor counts as “not A”
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
+    rows_read: int
     true_log_odds: Floats | None = None  # known only for simulated data
+    true_event: tuple[str, str] = (OUTCOME, "1")  # the column and value that they are the log-odds of
+
+    def prepared(self, table: Table) -> "Dataset":
+        known, rows = self.true_log_odds, table.source_rows
+        return Dataset(table, self.rows_read, known if known is None or rows is None else known[rows], self.true_event)
 
 
 def simulate(simulation: Simulation) -> Dataset:
     check_simulation(simulation)
+    intercept = simulation.intercept
+    if simulation.event_rate is not None:
+        # From a large sample of its own, so that the truth does not depend on the seed or the size.
+        intercept = shift_for_rate(_predictors(simulation, np.random.default_rng(0), 200_000)[1], simulation.event_rate)
     chance, rows = np.random.default_rng(simulation.seed), simulation.rows
-    log_odds = np.full(rows, float(simulation.intercept))
-    columns: list[NumberColumn | TextColumn] = []
-    for place, predictor in enumerate(simulation.predictors):
-        report("Simulating", place / len(simulation.predictors))
-        columns.append(_draw(predictor, chance, rows))
-        log_odds += _effect(predictor, columns[-1])
+    columns, log_odds = _predictors(simulation, chance, rows)
+    log_odds += intercept
     events = chance.logistic(size=rows) < log_odds
-    return Dataset(Table((NumberColumn(OUTCOME, events.astype(float)), *columns)), log_odds)
+    return Dataset(Table((NumberColumn(OUTCOME, events.astype(float)), *columns)), rows, log_odds)
+
+
+def shift_for_rate(log_odds: Floats, rate: float, weights: Floats | None = None) -> float:
+    """What must be added to the log-odds for their mean probability to be `rate`."""
+    from scipy.optimize import brentq
+
+    def excess(shift: float) -> float:
+        checkpoint()
+        return float(np.average(expit(log_odds + shift), weights=weights)) - rate
+
+    return float(brentq(excess, logit(rate) - log_odds.max() - 1, logit(rate) - log_odds.min() + 1, maxiter=500))
+
+
+def _predictors(
+    simulation: Simulation, chance: np.random.Generator, rows: int
+) -> tuple[list[NumberColumn | TextColumn], Floats]:
+    """The columns, and the log-odds without the intercept."""
+    count = len(simulation.predictors)
+    if rows * count > _MOST_CELLS:
+        raise InputError(f"Rows times predictors may be at most {_MOST_CELLS:,}.")
+    scores = np.empty((count, rows))
+    for place in range(count):
+        report("Simulating", place / count)
+        chance.standard_normal(out=scores[place])
+    if simulation.correlations:
+        scores = _correlation_root(simulation) @ scores
+    columns = {each.name: _from_scores(each, own) for each, own in zip(simulation.predictors, scores, strict=True)}
+    log_odds = np.zeros(rows)
+    for predictor in simulation.predictors:
+        column = columns[predictor.name]
+        if isinstance(column, TextColumn):
+            log_odds += np.array([0.0, *predictor.coefficients])[column.codes]
+        else:
+            log_odds += predictor.coefficients[0] * column.values
+    for pair in simulation.interactions:
+        first, second = (
+            each.codes > 0 if isinstance(each, TextColumn) else each.values
+            for each in map(columns.__getitem__, pair.columns)
+        )
+        log_odds += pair.value * first * second
+    return list(columns.values()), log_odds
+
+
+def _correlation_root(simulation: Simulation) -> Floats:
+    names = [predictor.name for predictor in simulation.predictors]
+    matrix = np.eye(len(names))
+    for pair in simulation.correlations:
+        first, second = map(names.index, pair.columns)
+        matrix[first, second] = matrix[second, first] = pair.value
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "These correlations cannot all hold at once. Each must be between −1 and 1; try weaker ones."
+        ) from None
 
 
 def check_simulation(simulation: Simulation) -> None:
@@ -76,22 +149,26 @@ def check_simulation(simulation: Simulation) -> None:
             )
         if predictor.low >= predictor.high:
             raise InputError(f"The lower end of {quoted(name)} must be below its upper end.")
+    for pair in (*simulation.correlations, *simulation.interactions):
+        if len(set(pair.columns) & set(names[1:])) < 2:
+            raise InputError(
+                f"A correlation or interaction needs two different predictors, not {listed(pair.columns)}."
+            )
+    _correlation_root(simulation)
 
 
-def _draw(predictor: Predictor, chance: np.random.Generator, rows: int) -> NumberColumn | TextColumn:
+def _from_scores(predictor: Predictor, scores: Floats) -> NumberColumn | TextColumn:
+    """A standard normal score becomes the value at the same quantile of the predictor's distribution."""
     match predictor.distribution:
         case "normal":
-            return NumberColumn(predictor.name, chance.normal(predictor.mean, predictor.sd, rows))
+            scores *= predictor.sd
+            scores += predictor.mean
+            return NumberColumn(predictor.name, scores)
         case "uniform":
-            return NumberColumn(predictor.name, chance.uniform(predictor.low, predictor.high, rows))
+            return NumberColumn(predictor.name, predictor.low + (predictor.high - predictor.low) * ndtr(scores))
         case "binary":
-            return NumberColumn(predictor.name, (chance.random(rows) < predictor.probability).astype(float))
+            return NumberColumn(predictor.name, (scores > -ndtri(predictor.probability)).astype(float))
         case "categorical":
             levels = tuple(string.ascii_uppercase[: len(predictor.coefficients) + 1])
-            return TextColumn(predictor.name, chance.integers(len(levels), size=rows, dtype=np.int32), levels)
-
-
-def _effect(predictor: Predictor, column: NumberColumn | TextColumn) -> Floats:
-    if isinstance(column, TextColumn):
-        return np.array([0.0, *predictor.coefficients])[column.codes]
-    return np.asarray(predictor.coefficients[0] * column.values)
+            cuts = ndtri(np.arange(1, len(levels)) / len(levels))
+            return TextColumn(predictor.name, np.searchsorted(cuts, scores).astype(np.int32), levels)

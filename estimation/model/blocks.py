@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -11,6 +12,13 @@ from estimation.values import Floats, Indices
 _PAIRED_COLUMNS = 24
 # From this many additions on, one sparse product beats counting each row of factors apart.
 _SPARSE_CELLS = 200_000
+
+
+class Products(Protocol):
+    def times(self, betas: Floats) -> Floats: ...
+    def sums(self, factors: Floats) -> Floats: ...
+    def grams(self, weights: Floats) -> Floats: ...
+    def quadratic_forms(self, matrices: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from estimation.model.estimate import Point, maximum_likelihood
 from estimation.model.likelihood import Likelihood, add_up
 from estimation.model.rank import is_well_conditioned
 from estimation.parallel import ordered_map
-from estimation.progress import report
+from estimation.progress import each_reported
 from estimation.values import Floats
 
 FEWEST_CLUSTERS_FOR_SANDWICH = 30
@@ -64,7 +65,9 @@ def robust_covariance(likelihood: Likelihood, point: Point, root: Floats, cluste
     if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
         meat = _cluster_meat(likelihood, point, clusters)
         return Covariance("cluster", _rooted(root, root.T @ meat @ root, count), count)
-    estimates = np.array([_without_cluster(likelihood, point, clusters, code) for code in range(count)])
+    estimates = np.array(
+        each_reported("Leaving out each cluster", partial(_without_cluster, likelihood, point, clusters), range(count))
+    )
     spread = np.linalg.solve(root, (estimates - estimates.mean(axis=0)).T) * (count - 1) / count
     return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count)
 
@@ -106,7 +109,6 @@ def _cluster_meat(likelihood: Likelihood, point: Point, clusters: TextColumn) ->
 
 
 def _without_cluster(likelihood: Likelihood, point: Point, clusters: TextColumn, code: int) -> Floats:
-    report("Leaving out each cluster", code / len(clusters.levels))
     rest = likelihood.take(np.flatnonzero(clusters.codes != code))
     problem = "a coefficient cannot be estimated"
     if rest.y.all() or not rest.y.any():

@@ -75,6 +75,9 @@ class Design:
     def map(self, work: Callable[[Block, slice], Result], problems: int = 1) -> Iterator[Result]:
         return ordered_map(lambda rows: work(self.block(rows), rows), self.runs(problems))
 
+    def times(self, beta: Floats) -> Floats:
+        return np.concatenate(list(self.map(lambda block, _: block.times(beta[None])[0])))
+
     def block(self, rows: Rows) -> Block:
         if self._kept_dense is not None:
             dense = self._kept_dense[:, rows]

@@ -18,6 +18,7 @@ STEPS_BEFORE_SUSPICION = 14
 # leaves its square as the error of the estimates; the standard errors are then right to about six digits.
 _NEGLIGIBLE_SHIFT = 5e-6
 _PILOT_SHIFT = 0.05
+FIRTH_STOPPING = Stopping(1e-15, 500)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | Non
     if pilot:
         start, _ = _climb(PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach))
     # Without the exact curvature the last step does not square the error, so it has to be smaller.
-    return _finish(PenalisedLikelihood(likelihood), start, Stopping(1e-15, 500, 1e-8 / reach))
+    return _finish(PenalisedLikelihood(likelihood), start, replace(FIRTH_STOPPING, negligible=1e-8 / reach))
 
 
 def _climb(objective: Objective, start: Point, stopping: Stopping) -> tuple[Point, Solution]:

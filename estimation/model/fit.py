@@ -19,7 +19,7 @@ from estimation.model.rank import Rank, find_rank
 from estimation.model.sample import Sample
 from estimation.model.separation import Separation, describe
 from estimation.progress import report
-from estimation.values import Floats
+from estimation.values import Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +91,19 @@ class Fit:
     @cached_property
     def standard_errors(self) -> Floats:
         return self.covariance.standard_errors(self.to_raw)
+
+    def on_fitted_columns(self, full: Floats, ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
+        """Rows over every working column as rows over the fitted ones, and whether the data can estimate each.
+
+        They can where a row obeys the same redundancies as the data. Redundant columns of `ignored`
+        predictors are taken to follow from the others.
+        """
+        kept, mixing = full[:, self.rank.basis.kept], self.rank.basis.mixing
+        checked = [place for place, each in enumerate(self.aliased) if ignored.isdisjoint(each.term)]
+        recipes = self.rank.recipes[:, checked]
+        gaps = np.abs(full[:, self.rank.aliased[checked]] - kept @ recipes)
+        estimable = (gaps <= 1e-6 * np.abs(full).max(axis=1, keepdims=True)).all(axis=1)
+        return kept if mixing is None else kept @ mixing, estimable
 
     def place(self, name: str) -> int:
         if name not in self.names:

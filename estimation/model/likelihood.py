@@ -1,12 +1,13 @@
 """The Bernoulli log-likelihood with its score and information, for many coefficient vectors in one pass."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from estimation.model.blocks import Block
+from estimation.model.blocks import Block, Products
 from estimation.model.design import Basis, Design, Rows
 from estimation.model.solver import Evaluation
 from estimation.values import Flags, Floats, Indices
@@ -21,7 +22,7 @@ class RowTerms:
     def __init__(self, predictors: Floats, y: Flags, weights: Floats | None) -> None:
         """`predictors` holds the linear predictor of each problem and row, and is overwritten."""
         self._against = 1.0 - 2.0 * y
-        self._weights = weights
+        self.weights = weights
         exponents = np.multiply(predictors, self._against, out=predictors)
         # log(1 + exp(t)) is t to the last digit for large t, so the excess is added as it is.
         excess = None
@@ -38,12 +39,12 @@ class RowTerms:
 
     def residuals(self) -> Floats:
         """w (y − π)"""
-        return self._other * -(self._against if self._weights is None else self._against * self._weights)
+        return self._other * -(self._against if self.weights is None else self._against * self.weights)
 
     def variances(self) -> Floats:
         """w π (1 − π)"""
         variances = self._other / self._denominator
-        return variances if self._weights is None else variances * self._weights
+        return variances if self.weights is None else variances * self.weights
 
     def half_less_chances(self) -> Floats:
         """½ − π"""
@@ -59,30 +60,45 @@ def add_up(parts: Iterable[tuple[Any, ...]]) -> list[Any]:
     return totals
 
 
+class Bernoulli(ABC):
+    """The log-likelihood of some rows. A subclass says how the rows are gone through."""
+
+    exact_curvature = True
+
+    @abstractmethod
+    def total(self, work: Callable[[Products, RowTerms], tuple[Any, ...]], betas: Floats) -> list[Any]:
+        """The sums of what `work` gives for each block of rows."""
+
+    @abstractmethod
+    def cheap_curvature(self, problems: int) -> bool: ...
+
+    def of_problems(self, problems: Indices) -> Self:
+        return self
+
+    def evaluate(self, betas: Floats, curvature: bool = False) -> Evaluation:
+        def of_block(block: Products, terms: RowTerms) -> tuple[Floats, Floats, Floats | None]:
+            information = block.grams(terms.variances()) if curvature else None
+            return terms.log_likelihood, block.sums(terms.residuals()), information
+
+        return Evaluation(*self.total(of_block, betas))
+
+    def values(self, betas: Floats) -> Floats:
+        return np.asarray(self.total(lambda _, terms: (terms.log_likelihood,), betas)[0])
+
+
 @dataclass(frozen=True, eq=False)
-class Likelihood:
+class Likelihood(Bernoulli):
+    """Every problem has the same rows."""
+
     design: Design
     y: Flags
     weights: Floats | None
 
-    exact_curvature = True
+    def total(self, work: Callable[[Products, RowTerms], tuple[Any, ...]], betas: Floats) -> list[Any]:
+        return add_up(self.design.map(lambda block, rows: work(block, self.row_terms(block, rows, betas)), len(betas)))
 
     def cheap_curvature(self, problems: int) -> bool:
         return problems * self.design.rows * self.design.width**2 <= _CHEAP_INFORMATION
-
-    def evaluate(self, betas: Floats, curvature: bool = False, which: Indices | None = None) -> Evaluation:
-        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats, Floats | None]:
-            terms = self.row_terms(block, rows, betas)
-            information = block.grams(terms.variances()) if curvature else None
-            return terms.log_likelihood, block.sums(terms.residuals()), information
-
-        return Evaluation(*add_up(self.design.map(of_block, len(betas))))
-
-    def values(self, betas: Floats) -> Floats:
-        def of_block(block: Block, rows: slice) -> tuple[Floats]:
-            return (self.row_terms(block, rows, betas).log_likelihood,)
-
-        return np.asarray(add_up(self.design.map(of_block, len(betas)))[0])
 
     def row_terms(self, block: Block, rows: Rows, betas: Floats) -> RowTerms:
         return RowTerms(block.times(betas), self.y[rows], None if self.weights is None else self.weights[rows])

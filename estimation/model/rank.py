@@ -25,11 +25,12 @@ class Rank:
 
 
 def is_well_conditioned(gram: Floats) -> bool:
+    """Of a stack of matrices: whether all are."""
     try:
-        pivots = np.linalg.cholesky(gram).diagonal()
+        pivots = np.linalg.diagonal(np.linalg.cholesky(gram))
     except np.linalg.LinAlgError:
         return False
-    return bool((pivots > _SAFE_SHARE * np.sqrt(gram.diagonal())).all())
+    return bool((pivots > _SAFE_SHARE * np.sqrt(np.linalg.diagonal(gram))).all())
 
 
 def find_rank(likelihood: Likelihood, pilot: Likelihood | None) -> Rank:

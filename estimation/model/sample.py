@@ -3,10 +3,12 @@
 Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
 """
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
@@ -79,6 +81,18 @@ class Sample:
             return float(quantiles(values, np.array([0.5]), self.weights)[0])
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
+
+    def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
+        """Some of the rows, coded as they are here and taken as independent, for refitting."""
+        return dataclasses.replace(
+            self,
+            model=replace(self.model, covariance="model", method=method),
+            values={name: values[rows] for name, values in self.values.items()},
+            y=y,
+            weights=weights,
+            clusters=None,
+            rows=rows if self.rows is None else self.rows[rows],
+        )
 
     def table_row(self, row: int) -> int:
         return int(row if self.rows is None else self.rows[row])

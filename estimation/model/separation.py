@@ -10,7 +10,6 @@ import numpy as np
 
 from estimation.data.table import spell_number
 from estimation.errors import InputError, listed, quoted
-from estimation.model.blocks import Block
 from estimation.model.likelihood import Likelihood, add_up
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric, Values
@@ -87,6 +86,11 @@ def proves_overlap(steps: Floats, inverses: Floats, reach: Floats, observations:
     return np.asarray(np.vecdot(doubt, reach) < 0.5)
 
 
+def is_separated(likelihood: Likelihood) -> bool:
+    terms = likelihood.design.encoding.terms
+    return any(_separates_alone(likelihood, term) for term in terms) or _Program(likelihood).separates(list(terms))
+
+
 def find_separation(likelihood: Likelihood) -> Separation:
     """What separates the outcomes; empty if nothing does."""
     report("Checking for separation")
@@ -133,16 +137,15 @@ def _threshold(variable: Numeric, values: Values, y: Flags) -> list[PureCells | 
         upper = y[rows] == events_above
         return float(values[rows][~upper].max(initial=-np.inf)), float(values[rows][upper].min(initial=np.inf))
 
-    low, high = variable.extent
     for events_above in (True, False):
         # A few rows nearly always overlap, which spares a look at the rest.
         for rows in (slice(None, None, len(values) // 1000 + 1), slice(None)):
             top, bottom = overlap(rows, events_above)
-            if top > bottom or low == high:
+            if top > bottom:
                 break
         else:
-            below, above = bottom if bottom > low else None, top if top < high else None
-            return [Threshold(variable.name, below, above, events_above)]
+            below, above = bottom if bottom > values.min() else None, top if top < values.max() else None
+            return [] if below is above is None else [Threshold(variable.name, below, above, events_above)]
     return []
 
 
@@ -180,7 +183,7 @@ class _Program:
                 return False
             direction = np.zeros(len(free))
             direction[free] = answer.x
-            margins = self._margins(direction)
+            margins = self._design.times(direction) * self._factors
             margins[self._rows] = np.maximum(margins[self._rows], 0)
             violated = np.flatnonzero(margins < -_TIE)
             if not len(violated):
@@ -195,12 +198,6 @@ class _Program:
             if fewer and not any(set(term) < set(other) for other in fewer) and self.separates(fewer):
                 terms = fewer
         return terms
-
-    def _margins(self, direction: Floats) -> Floats:
-        def of_block(block: Block, rows: slice) -> Floats:
-            return np.asarray(block.times(direction[None])[0] * self._factors[rows])
-
-        return np.concatenate(list(self._design.map(of_block)))
 
     def _choose(self, violated: Indices, margins: Floats) -> Indices:
         """The worst rows, and a spread of the others in case the worst are all alike."""

@@ -24,8 +24,12 @@ class Objective(Protocol):
 
     def cheap_curvature(self, problems: int) -> bool: ...
 
-    def evaluate(self, betas: Floats, curvature: bool = False, which: Indices | None = None) -> Evaluation:
-        """`which` says which of the problems the rows of `betas` belong to."""
+    def of_problems(self, problems: Indices) -> "Objective":
+        """The objective of these problems, in this order. Where all share one, it is that one."""
+
+    def evaluate(self, betas: Floats, curvature: bool = False) -> Evaluation: ...
+
+    def values(self, betas: Floats) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def maximise(
     for attempt in range(stopping.most_steps + 1):
         refresh = refresh or objective.cheap_curvature(len(active))
         trials = state.betas[active] + lengths[active, None] * state.steps[active]
-        found = objective.evaluate(trials, refresh, active)
+        found = objective.of_problems(active).evaluate(trials, refresh)
         # The slack is the rounding error of a long sum, within which values cannot be compared.
         better = found.values >= state.values[active] - 1e-11 * (1 + np.abs(state.values[active]))
         moved = active[better]

@@ -128,12 +128,12 @@ def numeric_variable(
     return Numeric(name, shape, extent, centre, scale or 1.0, knots)
 
 
-def quantiles(values: Floats, shares: Floats, weights: Floats | None) -> Floats:
-    """Quantiles as R gives them by default, of the rows written out according to their weights."""
+def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: bool = True) -> Floats:
+    """Quantiles as R gives them by default, of the rows written out. Without `between`, only values that occur."""
     if weights is None:
-        return np.asarray(np.quantile(values, shares))
+        return np.asarray(np.quantile(values, shares, method="linear" if between else "lower"))
     order = np.argsort(values)
     ends = np.cumsum(weights[order])
     places = shares * (ends[-1] - 1)
     below, above = (values[order[np.searchsorted(ends, side(places), side="right")]] for side in (np.floor, np.ceil))
-    return np.asarray(below + (above - below) * (places - np.floor(places)))
+    return np.asarray(below + (above - below) * (places - np.floor(places)) * between)

@@ -11,6 +11,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from estimation.analysis.compare import KeptModel
+from estimation.analysis.study.run import Study
+from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
 from estimation.data.reading.options import ImportOptions
 from estimation.data.simulate import Seed, Simulation
@@ -21,7 +23,7 @@ from estimation.files import replacing
 from estimation.model.spec import Model
 from estimation.values import Choice
 
-Extra = Literal["profile_intervals", "term_tests"]
+Extra = Literal["profile_intervals", "term_tests", "differences", "effects", "diagnostics"]
 
 _LARGEST_FILE = 2**28
 
@@ -44,13 +46,26 @@ class Analysis(Choice, frozen=True):
     per: dict[str, Annotated[float, Meta(gt=0)]] = {}  # noqa: RUF012  (the unit of a column's odds ratio)
     scenarios: tuple[dict[str, str | float], ...] = ()
     scenario_names: tuple[str, ...] = ()
+    current_scenario: Annotated[int, Meta(ge=0)] = 0  # the one that the controls, curves and study refer to
     draws: Annotated[int, Meta(ge=2, le=10_000_000)] = 1000
     seed: Seed = 1
     surface: SurfaceChoice | None = None
     profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
     compute: tuple[Extra, ...] = ()
     kept: tuple[KeptModel, ...] = ()
+    split_by: str | None = None  # the predictor by which the effect curves are split
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # None: the share of events
+    like: Likeness | None = None  # analyse data simulated like this model's, in place of the data themselves
+    study: Study | None = None
     sort: Sort | None = None  # of the grid; no result depends on it
+
+    @property
+    def title(self) -> str:
+        return f"Simulated like {self.data.title}" if self.like else self.data.title
+
+    @property
+    def scenario_place(self) -> int:
+        return min(self.current_scenario, max(len(self.scenarios) - 1, 0))
 
     def scenario_name(self, place: int) -> str:
         return self.scenario_names[place] if place < len(self.scenario_names) else f"Scenario {place + 1}"

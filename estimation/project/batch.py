@@ -7,7 +7,9 @@ import msgspec
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients, fit_statistics
-from estimation.analysis.predictions import given_values
+from estimation.analysis.effects import AverageEffects
+from estimation.analysis.predictions import difference, given_values, risk_ratio
+from estimation.analysis.study.run import StudyResult
 from estimation.errors import InputError
 from estimation.model.fit import Fit, has_both_outcomes
 from estimation.model.sample import Sample
@@ -34,8 +36,8 @@ def run_analysis(analysis: Analysis) -> Json:
     for name in analysis.per:
         table.column(name)
     output: Json = {
-        "rows_read": len(get(stages.DATASET).table),
-        "rows_filtered_out": len(get(stages.DATASET).table) - len(table),
+        "rows_read": get(stages.DATASET).rows_read,
+        "rows_filtered_out": get(stages.DATASET).rows_read - len(table),
         "rows_used": sample.rows_used,
         "observations": sample.observations,
         "event": sample.event,
@@ -49,6 +51,8 @@ def run_analysis(analysis: Analysis) -> Json:
         _add_fit(output, get(stages.FIT), analysis, get)
     else:
         output |= _boundary_proportion(sample, analysis)
+    if analysis.study:
+        output |= _study(get(stages.STUDY))
     seconds: dict[str, float] = {}
     for stage, result in results.latest.items():
         seconds[stage.name] = seconds.get(stage.name, 0) + result.seconds
@@ -98,6 +102,10 @@ def _add_fit(output: Json, fit: Fit, analysis: Analysis, get: Getter) -> None:
         output["surface"] = _surface(fit, analysis, get)
     if "term_tests" in analysis.compute:
         output["term_tests"] = {":".join(term): test for term, test in get(stages.TERM_TESTS).items()}
+    if "effects" in analysis.compute:
+        output |= _effects(get(stages.EFFECTS))
+    if "diagnostics" in analysis.compute:
+        output["diagnostics"] = _diagnostics(analysis.confidence, get)
 
 
 def _coefficients(found: Coefficients) -> Json:
@@ -125,6 +133,12 @@ def _scenarios(fit: Fit, analysis: Analysis, get: Getter, notices: list[str]) ->
         if each.reason:
             entries[-1]["reason"] = each.reason
         notices += [f"Scenario {number}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
+    if "differences" in analysis.compute:
+        first = predictions.each[0].estimate
+        for entry, each in zip(entries[1:], predictions.each[1:], strict=True):
+            for key, contrast in (("difference", difference), ("risk_ratio", risk_ratio)):
+                found = first and each.estimate and contrast(predictions, first, each.estimate)
+                entry[key] = {name: found and getattr(found, name) for name in ("estimate", "se_delta", "simulated")}
     if fit.firth or stages.wants_profile(analysis):
         for entry, interval in zip(entries, get(stages.PREDICTION_PROFILES), strict=True):
             entry["profile"] = interval
@@ -144,3 +158,51 @@ def _surface(fit: Fit, analysis: Analysis, get: Getter) -> Json:
         "y": surface.y,
         "log_likelihood": surface.maximum - surface.drops,
     }
+
+
+def _effects(found: AverageEffects) -> Json:
+    effects: Json = {}
+    risks: Json = {}
+    for name in found.fit.predictors:
+        if name in found.slopes:
+            effects[name] = found.slopes[name]
+        for each in found.levels.get(name, ()):
+            key = f"{name}[{each.level}]"
+            risks[key] = {"risk": each.risk, "risk_ratio": each.ratio}
+            if each.difference:
+                effects[name if name in found.fit.sample.flags else key] = each.difference
+    return {"effects": effects, "adjusted_risks": risks}
+
+
+def _diagnostics(confidence: float, get: Getter) -> Json:
+    accuracy = get(stages.ACCURACY)
+    ranking = accuracy.ranking
+    return {
+        "auc": ranking.auc_and_error[0],
+        "auc_interval": ranking.auc_interval(confidence),
+        "brier": ranking.brier,
+        "mcfadden": accuracy.mcfadden,
+        "nagelkerke": accuracy.nagelkerke,
+        "tjur": ranking.tjur,
+        "hosmer_lemeshow": accuracy.hosmer_lemeshow,
+        "largest_cooks_distance": get(stages.INFLUENCE).distances[0],
+        "vif": {":".join(term): each.vif for term, each in get(stages.INFLATION).items()},
+    }
+
+
+def _study(result: StudyResult) -> Json:
+    output: Json = {
+        "study": {},
+        "study_replications": {"done": result.done, "separated": result.separated, "unfitted": result.unfitted},
+    }
+    for name, by_method in result.performances.items():
+        for place, each in enumerate(by_method.values()):
+            measures = {key: getattr(each, key) for key in ("bias", "sd", "mean_se", "coverage", "power")}
+            entry = {key: measure and measure.value for key, measure in measures.items()}
+            entry["monte_carlo_error"] = {key: measure and measure.error for key, measure in measures.items()}
+            entry |= {"truth": each.truth, "replications": len(each.figures)}
+            if name in result.world.pool.names:
+                output.setdefault("study_firth" if place else "study", {})[name] = entry
+            else:
+                output["study_probability" + "_firth" * place] = entry
+    return output

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from estimation.analysis.compare import KeptModel
 from estimation.analysis.predictions import given_values, spell_value
+from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.simulate import OUTCOME, Simulation
 from estimation.data.steps import Rename, StepEdit
 from estimation.data.table import Table, find_name
 from estimation.model.fit import Fit
-from estimation.model.spec import Cluster, Model, Shaped, Term, column_of, expand_terms, parts_of, shapes_of
+from estimation.model.spec import Cluster, Model, Shaped, column_of, parts_of
 from estimation.model.variables import Factor
 from estimation.project.analysis import Analysis, DataSource, Extra
 from estimation.values import Choice
@@ -22,47 +23,18 @@ from estimation.values import Choice
 def simulated(simulation: Simulation) -> Analysis:
     """Simulated data open with the model that made them."""
     terms = tuple(predictor.name for predictor in simulation.predictors)
-    return Analysis(DataSource(simulate=simulation), Model(OUTCOME, "1", terms))
+    products = tuple(pair.columns for pair in simulation.interactions)
+    return Analysis(DataSource(simulate=simulation), Model(OUTCOME, "1", (*terms, *products)))
 
 
-def _with_terms(model: Model, terms: list[Term], shapes: dict[str, Shaped]) -> Model:
-    return replace(model, terms=tuple(term if len(term) > 1 else shapes.get(term[0], term[0]) for term in terms))
+def simulated_like(analysis: Analysis, likeness: Likeness) -> Analysis:
+    """The new rows are single, independent observations."""
+    plain = replace(likeness.model, weights=None, trials=None, covariance="model")
+    return replace(with_model(analysis, plain), like=likeness)
 
 
-def add_terms(model: Model, terms: list[Term]) -> Model:
-    grown = replace(model, terms=(*model.terms, *terms))
-    return _with_terms(model, list(expand_terms(grown)), shapes_of(model))
-
-
-def remove_terms(model: Model, terms: list[Term]) -> Model:
-    """The interactions that contain a term go with it."""
-    kept = [each for each in expand_terms(model) if not any(map(set(each).issuperset, terms))]
-    return _with_terms(model, kept, shapes_of(model))
-
-
-def set_outcome(model: Model | None, name: str) -> Model:
-    return replace(remove_terms(model, [(name,)]), outcome=name, event=None) if model else Model(name)
-
-
-def set_role(model: Model, **roles: Any) -> Model:
-    """Set the weights, trials or covariance. A column of counts or of clusters stops being a predictor."""
-    for value in roles.values():
-        name = value.cluster if isinstance(value, Cluster) else None if "covariance" in roles else value
-        if name is not None:
-            model = remove_terms(model, [(name,)])
-    return replace(model, **roles)
-
-
-def set_shape(model: Model, shaped: Shaped) -> Model:
-    shapes = shapes_of(model) | {shaped.column: shaped}
-    shapes = {name: each for name, each in shapes.items() if each.shape != "linear"}
-    categorical = {name: level for name, level in model.categorical.items() if name != shaped.column}
-    return replace(_with_terms(model, list(expand_terms(model)), shapes), categorical=categorical)
-
-
-def set_reference(model: Model, name: str, level: str | None) -> Model:
-    plain = set_shape(model, Shaped(name))
-    return replace(plain, categorical={**plain.categorical, name: level})
+def back_to_the_data(analysis: Analysis) -> Analysis:
+    return replace(with_model(analysis, analysis.like.model), like=None) if analysis.like else analysis
 
 
 def set_extra(analysis: Analysis, extra: Extra, wanted: bool) -> Analysis:
@@ -79,8 +51,8 @@ def with_model(analysis: Analysis, model: Model) -> Analysis:
     return analysis
 
 
-def set_scenario_value(analysis: Analysis, place: int, name: str, value: str | float) -> Analysis:
-    scenarios = list(analysis.scenarios or ({},))
+def set_scenario_value(analysis: Analysis, name: str, value: str | float) -> Analysis:
+    scenarios, place = list(analysis.scenarios or ({},)), analysis.scenario_place
     scenarios[place] = {**scenarios[place], name: value}
     return replace(analysis, scenarios=tuple(scenarios))
 
@@ -96,6 +68,7 @@ def named_scenarios(analysis: Analysis) -> list[tuple[str, dict[str, str | float
 def add_scenario(analysis: Analysis, values: dict[str, str | float], name: str | None = None) -> Analysis:
     named = named_scenarios(analysis)
     free = (f"Scenario {number}" for number in count(len(named) + 1))
+    analysis = replace(analysis, current_scenario=len(named))
     return set_scenarios(analysis, [*named, (name or next(n for n in free if n not in dict(named)), values)])
 
 
@@ -181,6 +154,8 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
     return replace(
         analysis,
         model=analysis.model and of_model(analysis.model),
+        like=analysis.like and replace(analysis.like, model=of_model(analysis.like.model)),
+        split_by=analysis.split_by and rename(analysis.split_by),
         per=keys(analysis.per),
         scenarios=tuple(map(keys, analysis.scenarios)),
         kept=tuple(KeptModel(each.name, of_model(each.model)) for each in analysis.kept),

@@ -1,36 +1,39 @@
 """What each result is computed from."""
 
-from pathlib import Path
+from msgspec.structs import replace
 
+from estimation.analysis.checks.accuracy import assess_accuracy
+from estimation.analysis.checks.collinearity import variance_inflation
+from estimation.analysis.checks.influence import find_influence
+from estimation.analysis.checks.linearity import check_linearity
+from estimation.analysis.checks.validation import cross_validate
 from estimation.analysis.coefficients import infer_coefficients, wald_coefficients
 from estimation.analysis.compare import compare_models, crude_and_adjusted
 from estimation.analysis.crosscheck import cross_check
+from estimation.analysis.curves import rugs
 from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
 from estimation.analysis.draws import draw_coefficients
+from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
 from estimation.analysis.span import true_coefficients
+from estimation.analysis.study.coverage import exact_coverage
+from estimation.analysis.study.power import power_curve
+from estimation.analysis.study.run import Study, run_study
+from estimation.analysis.study.world import World
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface
 from estimation.analysis.term_tests import null_test, term_tests
-from estimation.data.prepare import prepare
-from estimation.data.simulate import Dataset, simulate
 from estimation.data.sorting import row_order
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
 from estimation.model.sample import Sample, select_sample
 from estimation.model.spec import Model
-from estimation.project.analysis import Analysis, DataSource
+from estimation.project import sources
+from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
-
-
-def load(source: DataSource) -> Dataset:
-    if source.simulate:
-        return simulate(source.simulate)
-    from estimation.data.reading.files import read_file, read_pasted  # the readers' libraries load slowly
-
-    return Dataset(read_file(Path(source.path), source) if source.path else read_pasted(source.pasted or "", source))
+from estimation.report.paragraph import model_paragraph, proportion_paragraph
 
 
 def _select(table: Table, model: Model | None) -> Sample:
@@ -47,8 +50,11 @@ def _confidence(analysis: Analysis) -> tuple[float]:
     return (analysis.confidence,)
 
 
-DATASET = Stage("read", load, reads=lambda a: (a.data,))
-TABLE = Stage("read", lambda dataset, steps: prepare(dataset.table, steps), (DATASET,), lambda a: (a.prepare,))
+SOURCE = Stage("read", sources.load, reads=lambda a: (a.data,))
+PREPARED = Stage("read", sources.prepared, (SOURCE,), lambda a: (a.prepare,))
+ORIGIN = Stage("read", sources.origin, (PREPARED,), lambda a: (a.like,))
+DATASET = Stage("read", sources.analysed, (PREPARED, ORIGIN), lambda a: (a.like,))
+TABLE = Stage("read", lambda dataset: dataset.table, (DATASET,), instant=True)
 COLUMNS = Stage("columns", describe_columns, (TABLE,))
 SUMMARIES = Stage("columns", summarise_columns, (TABLE,))
 ROW_ORDER = Stage("columns", row_order, (TABLE,), lambda a: (a.sort,))
@@ -78,3 +84,51 @@ PROFILE_CURVE = Stage("surface", profile_curve, (FIT,), lambda a: (a.profile_of,
 DRAWS = Stage("scenarios", draw_coefficients, (FIT,), lambda a: (a.draws, a.seed))
 PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
 PREDICTION_PROFILES = Stage("profile_intervals", prediction_profiles, (PREDICTIONS,), slow=True)
+
+EFFECTS = Stage("effects", average_effects, (FIT,), _confidence)
+RUGS = Stage("effects", rugs, (FIT,))
+
+PARAGRAPH = Stage(
+    "paragraph",
+    lambda dataset, found, effects, tests, per: model_paragraph(found, effects, tests, per, dataset.rows_read),
+    (DATASET, COEFFICIENTS, EFFECTS, TERM_TESTS),
+    lambda a: (a.per,),
+)
+PROPORTION_PARAGRAPH = Stage(
+    "paragraph", lambda dataset, found: proportion_paragraph(found, dataset.rows_read), (DATASET, PROPORTION)
+)
+
+ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))
+VALIDATION = Stage("diagnostics", cross_validate, (FIT,), lambda a: (a.seed,), slow=True)
+LINEARITY = Stage("diagnostics", check_linearity, (FIT,), slow=True)
+INFLUENCE = Stage("diagnostics", find_influence, (FIT,))
+INFLATION = Stage("diagnostics", variance_inflation, (FIT,))
+
+
+def study_of(analysis: Analysis) -> Study:
+    return analysis.study or Study()
+
+
+def _run_choices(analysis: Analysis) -> Study:
+    """The study's choices less those that change only what is shown."""
+    return replace(study_of(analysis), focus=None, power=Study().power)
+
+
+BASE_WORLD = Stage("study", sources.world, (DATASET, ORIGIN), lambda a: (a.data.simulate, a.prepare, a.model))
+WORLD = Stage("study", World.changed, (BASE_WORLD,), lambda a: (study_of(a).truth,))
+STUDY_ROWS = Stage("study", lambda sample, rows: rows or sample.observations, (SAMPLE,), lambda a: (study_of(a).rows,))
+STUDY = Stage(
+    "study",
+    run_study,
+    (WORLD, STUDY_ROWS),
+    lambda a: (_run_choices(a), (*a.scenarios, {})[a.scenario_place], a.confidence),
+    slow=True,
+)
+POWER = Stage(
+    "study",
+    power_curve,
+    (WORLD,),
+    lambda a: (replace(study_of(a), rows=None, with_firth=False), a.confidence),
+    slow=True,
+)
+EXACT_COVERAGE = Stage("study", exact_coverage, (STUDY_ROWS,), _confidence)

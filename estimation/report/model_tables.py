@@ -100,20 +100,19 @@ def coefficient_table(
 def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | None = None) -> ResultTable:
     headings = (
         Heading("Interval", numeric=False),
+        Heading("About it", numeric=False),
         *[Heading("Truth", "The chance that the data were simulated with")] * (truth is not None),
         Heading("Proportion", "Events divided by observations"),
         Heading("SE", "How much the proportion would vary from sample to sample (standard error)"),
         Heading(f"{level(found.confidence)} CI", "The confidence interval of the proportion"),
-        Heading("About the interval", numeric=False),
     )
     rows = tuple(
         (
-            Cell(INTERVAL_NAMES[name][0]),
+            *map(Cell, INTERVAL_NAMES[name]),
             *([] if truth is None else [figure(truth, percent)]),
             figure(found.estimate, percent),
             figure(found.se, lambda value: percent(value, 2)),
             between(ends, percent),
-            Cell(INTERVAL_NAMES[name][1]),
         )
         for name, ends in found.intervals.items()
     )

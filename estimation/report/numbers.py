@@ -66,3 +66,8 @@ def ratio(value: float, decimals: int = 2) -> str:
 
 def span(low: str, high: str) -> str:
     return f"{low or '?'} to {high or '?'}" if low or high else ""
+
+
+def points(difference: float) -> str:
+    """A difference of probabilities in percentage points, with its sign."""
+    return "+" * (difference > 0) + number(100 * difference, 1)

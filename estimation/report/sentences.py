@@ -9,7 +9,7 @@ from estimation.model.fit import Fit
 from estimation.model.sample import Sample
 from estimation.model.variables import Numeric
 from estimation.report.labels import chance_phrase
-from estimation.report.numbers import level, number, p_phrase, percent, short, span
+from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
 from estimation.values import Interval
 
 
@@ -103,7 +103,7 @@ def contrast_sentence(found: Predictions, contrast: Contrast, name: str, base: s
     else:
         side = "lower" if contrast.estimate < 0 else "higher"
         size = f"{number(100 * abs(contrast.estimate), 1)} percentage points {side} than"
-        ends = ("+" * (end > 0) + number(100 * end, 1) for end in contrast.simulated)
+        ends = (points(end) for end in contrast.simulated)
     rough = ", from normal draws and only rough under Firth’s method" * fit.firth
     interval = f"{level(found.confidence)} interval {span(*ends)}{rough}"
     return f"In {name}, the {chance_phrase(fit.sample)} is {size} in {base} ({interval})."

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from estimation.errors import InputError, Notice
 from estimation.project.analysis import DataSource
 from gui.jobs import Worker
-from gui.widgets.basics import label, row
+from gui.widgets.basics import label, named, row
 from gui.widgets.data_grid import DataGrid
 from gui.widgets.fields import Picker
 from gui.widgets.form import FormDialog
@@ -55,12 +55,12 @@ class ImportDialog(FormDialog):
         self._source, self._problem = source, problem
         self.separator = Picker("Separator", [("Automatic", None), *_SEPARATORS.items()], letters=16)
         self.decimal = Picker("Decimal mark", [("Automatic", None), *_DECIMALS.items()], letters=16)
-        named = (
+        given = (
             [(source.encoding, source.encoding)]
             if source.encoding and source.encoding not in _ENCODINGS.values()
             else []
         )
-        self.encoding = Picker("Encoding", [*_ENCODINGS.items(), *named], letters=20)
+        self.encoding = Picker("Encoding", [*_ENCODINGS.items(), *given], letters=20)
         self.sheet = Picker("Sheet", letters=20)
         self.header = named(QSpinBox(minimum=-1, maximum=10000), "Header row")
         self.header.setSpecialValueText("Automatic")

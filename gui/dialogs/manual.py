@@ -13,6 +13,10 @@ PAGES = {
     "files": "Opening files",
     "preparing": "Preparing data",
     "inference": "Intervals, tests and comparison",
+    "effects": "Probabilities and effects",
+    "checks": "Checking a model",
+    "study": "Simulation studies",
+    "saving": "Projects and reports",
     "methods": "Methods and formulas",
     "command-line": "Command line",
 }

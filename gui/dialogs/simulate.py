@@ -1,12 +1,14 @@
 """Choosing the truth from which data are simulated."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 from scipy.special import expit
 
-from estimation.data.simulate import MOST_ROWS, Predictor, Simulation, check_simulation
+from estimation.data.simulate import MOST_ROWS, Pair, Predictor, Simulation, check_simulation
 from estimation.data.table import spell_number
+from estimation.errors import InputError
 from estimation.report.numbers import percent
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
 from gui.widgets.fields import NumberField, Picker, typed_number
@@ -19,6 +21,7 @@ _PARAMETERS = {
     "categorical": {},
 }
 _LIMITS = {"sd": (1e-30, 1e30), "probability": (1e-6, 1 - 1e-6)}
+CORRELATION, INTERACTION = "Correlation", "Interaction"
 _WIDTHS = (110, 120, 220, 130)
 
 
@@ -67,6 +70,37 @@ class _PredictorRow(QWidget):
         )
 
 
+class _PairRow(QWidget):
+    """A correlation or an interaction of two predictors."""
+
+    def __init__(self, kind: str, pair: Pair, names: list[str], remove: Callable[["_PairRow"], None]) -> None:
+        super().__init__()
+        self.kind = kind
+        self.columns = [Picker(f"{kind}: {side} predictor") for side in ("first", "second")]
+        for picker, name in zip(self.columns, pair.columns, strict=True):
+            picker.show_options([(each, each) for each in names], name)
+        self.value = NumberField(kind, pair.value, (-0.999, 0.999) if kind == CORRELATION else (-1e30, 1e30))
+        cells = (
+            label(kind),
+            holding(row((self.columns[0], 1), label("with", "muted"), (self.columns[1], 1))),
+            self.value,
+        )
+        for cell, width in zip(cells, (_WIDTHS[0], _WIDTHS[1] + _WIDTHS[2] + 10, _WIDTHS[3]), strict=True):
+            cell.setFixedWidth(width)
+        self.setLayout(
+            row(*cells, tool(f"Remove this {kind.lower()}", lambda: remove(self), "remove"), None, spacing=10)
+        )
+
+    def offer(self, names: list[str]) -> None:
+        """A renamed predictor keeps its place."""
+        for picker in self.columns:
+            same_place = names[picker.currentIndex()] if len(names) == picker.count() and picker.value else None
+            picker.show_options([(each, each) for each in names], picker.value if picker.value in names else same_place)
+
+    def pair(self) -> Pair:
+        return Pair((self.columns[0].value or "?", self.columns[1].value or "?"), self.value.number())
+
+
 class SimulateDialog(FormDialog):
     def __init__(self, parent: QWidget, start: Simulation, presets: dict[str, Simulation]) -> None:
         about = "Rows are drawn from a logistic model that you set. The truth is then marked beside the estimates."
@@ -76,52 +110,109 @@ class SimulateDialog(FormDialog):
         self.preset.picked.connect(self._show)
         self.rows = self.add("Rows", NumberField("Rows", limits=(1, MOST_ROWS), whole=True))
         self.seed = self.add("Seed", NumberField("Seed", limits=(0, 10**9), whole=True))
-        self.intercept = NumberField("Intercept", live=True)
+        self.level_kind = Picker("How the level is set", [("Intercept", False), ("Event rate (%)", True)], letters=11)
+        self.level_kind.picked.connect(self._switch_level)
+        self.level = NumberField("Intercept or event rate", live=True)
         self._baseline = label(role="muted")
-        self.intercept.entered.connect(self._show_baseline)
-        self.form.addRow(label("Intercept"), row(self.intercept, (self._baseline, 1)))
-        for control in (self.preset, self.rows, self.seed, self.intercept):
+        self.level.entered.connect(self._show_baseline)
+        self.form.addRow(self.level_kind, row(self.level, (self._baseline, 1)))
+        for control in (self.preset, self.rows, self.seed, self.level):
             control.setFixedWidth(170)
         headings = [label(text, "heading") for text in ("Predictor", "Distribution", "", "True coefficient")]
         for heading, width in zip(headings, _WIDTHS, strict=True):
             heading.setFixedWidth(width)
         self.predictors: list[_PredictorRow] = []
-        self._list = column(spacing=4)
-        add = tool("Add a predictor", self._add_new)
+        self.pairs: list[_PairRow] = []
+        self._predictor_list, self._pair_list = column(spacing=4), column(spacing=4)
+        adders = row(
+            tool("Add a predictor", self._add_new),
+            tool("Add a correlation", partial(self._add_new_pair, CORRELATION)),
+            tool(
+                "Add an interaction",
+                partial(self._add_new_pair, INTERACTION),
+                help="A categorical predictor counts as 0 at A and 1 elsewhere",
+            ),
+            None,
+        )
         self.body.addLayout(row(*headings, None, spacing=10))
-        self.body.addWidget(scrolling(holding(column(self._list, row(add, None), None))), 1)
+        self.body.addWidget(scrolling(holding(column(self._predictor_list, self._pair_list, adders, None))), 1)
         self.resize(sum(_WIDTHS) + 130, 470)
         self._show(start)
         self.preset.show_value(start)
 
+    def offer_likeness(self, chosen: Callable[[], None]) -> None:
+        like = tool("Or simulate data like my fitted model…", self.reject)
+        like.clicked.connect(lambda: chosen())
+        self.body.addLayout(row(like, None))
+
     def simulation(self) -> Simulation:
-        predictors = tuple(each.predictor() for each in self.predictors)
-        simulation = Simulation(int(self.rows.number()), int(self.seed.number()), self.intercept.number(), predictors)
+        level, as_rate = self.level.number(), self.level_kind.value
+        if as_rate and not 0 < level < 100:
+            raise InputError("The event rate must be between 0 and 100 percent.")
+        simulation = Simulation(
+            rows=int(self.rows.number()),
+            seed=int(self.seed.number()),
+            intercept=0.0 if as_rate else level,
+            predictors=tuple(each.predictor() for each in self.predictors),
+            event_rate=level / 100 if as_rate else None,
+            correlations=tuple(each.pair() for each in self.pairs if each.kind == CORRELATION),
+            interactions=tuple(each.pair() for each in self.pairs if each.kind == INTERACTION),
+        )
         check_simulation(simulation)
         return simulation
+
+    @property
+    def _names(self) -> list[str]:
+        return [each.name.text().strip() for each in self.predictors]
 
     def _show(self, simulation: Simulation) -> None:
         self.rows.show_value(simulation.rows)
         self.seed.show_value(simulation.seed)
-        self.intercept.show_value(simulation.intercept)
+        self.level_kind.show_value(simulation.event_rate is not None)
+        self.level.show_value(100 * simulation.event_rate if simulation.event_rate else simulation.intercept)
         self._show_baseline(simulation.intercept)
-        for each in list(self.predictors):
+        for each in [*self.pairs, *self.predictors]:
             self._remove(each)
         for predictor in simulation.predictors:
             self._add(predictor)
+        for kind, pairs in ((CORRELATION, simulation.correlations), (INTERACTION, simulation.interactions)):
+            for pair in pairs:
+                self._add_pair(kind, pair)
+
+    def _switch_level(self, as_rate: bool) -> None:
+        self.level.show_value(50 if as_rate else 0)
+        self._show_baseline(0)
 
     def _show_baseline(self, intercept: float) -> None:
-        self._baseline.setText(f"a chance of {percent(float(expit(intercept)))} when every predictor is 0")
+        at_zero = f"a chance of {percent(float(expit(intercept)))} when every predictor is 0"
+        self._baseline.setText("of all rows, on average" if self.level_kind.value else at_zero)
 
     def _add_new(self) -> None:
-        taken = {each.name.text() for each in self.predictors}
+        taken = self._names
         self._add(Predictor(next(f"x{n}" for n in range(1, len(taken) + 2) if f"x{n}" not in taken), coefficient=1.0))
 
     def _add(self, predictor: Predictor) -> None:
         self.predictors.append(_PredictorRow(predictor, self._remove))
-        self._list.addWidget(self.predictors[-1])
+        self.predictors[-1].name.textEdited.connect(self._offer_names)
+        self._predictor_list.addWidget(self.predictors[-1])
+        self._offer_names()
 
-    def _remove(self, predictor: _PredictorRow) -> None:
-        self.predictors.remove(predictor)
-        predictor.hide()
-        predictor.deleteLater()
+    def _add_new_pair(self, kind: str) -> None:
+        while len(self.predictors) < 2:
+            self._add_new()
+        self._add_pair(kind, Pair((self._names[0], self._names[1]), 0.5))
+
+    def _add_pair(self, kind: str, pair: Pair) -> None:
+        self.pairs.append(_PairRow(kind, pair, self._names, self._remove))
+        self._pair_list.addWidget(self.pairs[-1])
+
+    def _offer_names(self) -> None:
+        for each in self.pairs:
+            each.offer(self._names)
+
+    def _remove(self, line: QWidget) -> None:
+        self.predictors = [each for each in self.predictors if each is not line]
+        self.pairs = [each for each in self.pairs if each is not line]
+        line.hide()
+        line.deleteLater()
+        self._offer_names()

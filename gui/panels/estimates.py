@@ -73,7 +73,7 @@ class EstimatesPanel(Panel):
     def refresh(self) -> None:
         session, view = self.session, self.views.currentIndex()
         for place in (TESTS, FOREST):
-            self.views.setTabVisible(place, not self._is_proportion)
+            self.views.setTabEnabled(place, not self._is_proportion)
         self._copy.setVisible(view != FOREST)
         self._plot_menu.setVisible(view == FOREST)
         main: Stage[Any] = stages.PROPORTION if self._is_proportion else stages.WALD

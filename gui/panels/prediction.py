@@ -25,24 +25,35 @@ from gui.widgets.scenario_editor import ScenarioEditor
 
 
 class PredictionPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, upright: bool = False) -> None:
+        """An upright panel is the narrow one that stands beside the effect curves."""
         super().__init__(session)
         self.plot = HistogramPlot("Histogram of prediction draws")
-        self.plot.setObjectName("draws-histogram")
+        self.plot.setObjectName("draws-beside-curves" if upright else "draws-histogram")
         self.editor = ScenarioEditor()
         self.editor.value_changed.connect(lambda change: session.set_scenario_value(*change))
         self.scenario = Picker("Scenario")
-        self.scenario.picked.connect(session.choose_scenario)
+        self.scenario.picked.connect(lambda place: session.set("choose", current_scenario=place))
         self.question = Picker("What the histogram shows", letters=18)
         self.question.picked.connect(lambda _: self.refresh())
         self.add = tool("Add a scenario", self._add, help="Set a second case beside this one, and compare the two")
         self.sentence = label(wrap=True)
         self.detail = label(role="muted", wrap=True)
         menu = with_menu(tool("More about the predictions", picture="more"), self._fill_menu)
-        top = row((ElidedLabel("Predicted probability", "heading"), 1), self.question, self.add, menu, spacing=2)
+        top = row(
+            (ElidedLabel("Predicted probability", "heading"), 1),
+            *[self.question] * (not upright),
+            self.add,
+            menu,
+            spacing=2,
+        )
         self._controls = holding(column(self.scenario, (self.editor, 1), spacing=4))
         words = column(self.sentence, self.detail, spacing=0)
-        self.setLayout(column(top, (row(self._controls, (self.plot, 1)), 1), words, margin=12, spacing=4))
+        if upright:
+            self.setLayout(column(top, (self._controls, 4), self.question, (self.plot, 5), words, margin=9, spacing=4))
+        else:
+            self._controls.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
+            self.setLayout(column(top, (row(self._controls, (self.plot, 1)), 1), words, margin=12, spacing=4))
 
     def wanted(self) -> Sequence[Stage[Any]]:
         fit = self.session.value(stages.FIT)
@@ -67,7 +78,7 @@ class PredictionPanel(Panel):
             self.is_new("plot", None)
             return
         names = [name for name, _ in edits.named_scenarios(analysis)][: None if has_terms else 1]
-        place = min(session.scenario, len(names) - 1)
+        place = min(analysis.scenario_place, len(names) - 1)
         self.scenario.show_options([(name, at) for at, name in enumerate(names)], place)
         self.scenario.setVisible(len(names) > 1)
         self._offer_questions(names, place)
@@ -126,10 +137,10 @@ class PredictionPanel(Panel):
         self.detail.setText(sentences.outside_sentence(fit, second) or sentences.outside_sentence(fit, first))
 
     def _add(self) -> None:
-        self.session.add_scenario(edits.named_scenarios(self.session.analysis)[self.session.scenario][1])
+        self.session.add_scenario(edits.named_scenarios(self.session.analysis)[self.session.analysis.scenario_place][1])
 
     def _fill_menu(self, menu: QMenu) -> None:
-        session, place = self.session, self.session.scenario
+        session, place = self.session, self.session.analysis.scenario_place
         named = edits.named_scenarios(session.analysis)
 
         def put(*scenario: tuple[str, dict[str, str | float]]) -> None:

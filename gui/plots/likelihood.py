@@ -82,7 +82,7 @@ class LikelihoodPlot(Plot):
     def show_curve(
         self, curve: ProfileCurve, title: str, confidence: float, truth: float | None, penalised: bool = False
     ) -> None:
-        self._start(curve, title, "Log-likelihood less its peak")
+        self._start(curve, title, "Log-lik. less peak")
         shades, floor = self.colours, max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))
         if np.isfinite(curve.interval).all():
             self.area(curve.interval, 2 * floor, curve.cutoff, shades.accent, 0.12)

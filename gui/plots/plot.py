@@ -18,9 +18,9 @@ from estimation.files import replacing
 from estimation.report.numbers import MINUS
 from estimation.values import Interval
 from gui.theme import colours, faded
-from gui.widgets.basics import add_action, column, tool, with_menu
+from gui.widgets.basics import ElidedLabel, add_action, column, holding, row, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
-from gui.widgets.veil import Veil
+from gui.widgets.veil import Veil, is_out_of_date
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 _PRINT_SCALE = 3
@@ -83,7 +83,7 @@ class Plot(QWidget):
             axis = self.item.getAxis(side)
             axis.suffix, axis.picture = suffix, None
             if self._titles != (x_title, y_title):
-                shown = title if len(title) <= 44 else title[:43] + "…"
+                shown = title if len(title) <= (most := 44 if side == "bottom" else 28) else title[: most - 1] + "…"
                 axis.setLabel(html.escape(shown), color=self.colours.ink.name())
                 axis.showLabel(bool(title))
         self._titles = (x_title, y_title)
@@ -99,8 +99,7 @@ class Plot(QWidget):
         return item
 
     def key(self, symbol: str, colour: QColor, text: str) -> None:
-        mark = f'<span style="color:{colour.name()}"><b>{symbol}</b></span>'
-        self._key_entries.append(f"{mark}&nbsp;{html.escape(text[:30])}")
+        self._key_entries.append(key_entry(symbol, colour, text))
 
     def line(
         self,
@@ -150,9 +149,15 @@ class Plot(QWidget):
     def menu_button(self) -> QToolButton:
         return with_menu(tool(f"Copy or save: {self.accessibleName()}", picture="more"), self.fill_menu)
 
+    def framed(self) -> QWidget:
+        """The plot under its name, with its menu."""
+        return holding(
+            column(row((ElidedLabel(self.accessibleName(), "heading"), 1), self.menu_button()), (self, 1), spacing=0)
+        )
+
     def fill_menu(self, menu: QMenu) -> None:
         for text, chosen in (("Copy picture", self.copy), ("Save as PNG or SVG…", self._ask_and_save)):
-            add_action(menu, text, chosen).setEnabled(not self.veil.is_covering)
+            add_action(menu, text, chosen).setEnabled(not is_out_of_date(self))
 
     def image(self) -> QImage:
         image = QImage(self.canvas.size() * _PRINT_SCALE, QImage.Format.Format_RGB32)
@@ -223,6 +228,10 @@ class Plot(QWidget):
                 self.save(path)
             except InputError as error:
                 show_problem(self, str(error))
+
+
+def key_entry(symbol: str, colour: QColor, text: str) -> str:
+    return f'<span style="color:{colour.name()}"><b>{symbol}</b></span>&nbsp;{html.escape(text[:30])}'
 
 
 def _pen(colour: QColor, width: float, style: Qt.PenStyle) -> Any:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
 from estimation.report.table import ResultTable, as_html, as_tab_separated
 from gui.widgets.basics import column, label, tip
-from gui.widgets.veil import Veil
+from gui.widgets.veil import Veil, is_out_of_date
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -117,7 +117,7 @@ class ResultView(QWidget):
 
     def copy(self) -> None:
         """What is out of date is not handed on."""
-        if self.table.rows and not self.veil.is_covering:
+        if self.table.rows and not is_out_of_date(self):
             data = QMimeData()
             data.setText(as_tab_separated(self.table))
             data.setHtml('<meta charset="utf-8">' + as_html(self.table))

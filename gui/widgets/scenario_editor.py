@@ -91,7 +91,6 @@ class ScenarioEditor(QWidget):
         content = holding(column(self._list, None))
         content.setContentsMargins(0, 0, 4, 0)
         self.setLayout(column(scrolling(content)))
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
 
     def show_values(self, variables: list[Variable], flags: frozenset[str], values: dict[str, float]) -> None:
         keys = [

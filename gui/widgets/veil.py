@@ -54,3 +54,12 @@ class Veil(QWidget):
             self.setGeometry(covered.rect())
         self.show()
         self.raise_()
+
+
+def is_out_of_date(widget: QWidget | None) -> bool:
+    """Whether a veil covers the widget, or something that holds it."""
+    if widget is None:
+        return False
+    return any(isinstance(child, Veil) and child.is_covering for child in widget.children()) or is_out_of_date(
+        widget.parentWidget()
+    )

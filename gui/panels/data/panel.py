@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
 
 from estimation.analysis.predictions import row_scenario
@@ -41,6 +41,8 @@ ROWS, COLUMNS, SAMPLE = range(3)
 
 class DataPanel(Panel):
     """The functions open dialogs, which a panel knows nothing about."""
+
+    scenario_added = Signal()
 
     def __init__(
         self,
@@ -116,10 +118,10 @@ class DataPanel(Panel):
             self.notices.show_notices([*map(Notice, table.notes if table else ()), *doubts], known.error)
         if dataset is None or table is None:
             return
-        kept = f"{len(table):,} of " * (len(table) < len(dataset.table))
+        kept = f"{len(table):,} of " * (len(table) < dataset.rows_read)
         self.title.setText(
             " · ".join(
-                [analysis.data.title, kept + counted(len(dataset.table), "row"), counted(len(table.columns), "column")]
+                [analysis.title, kept + counted(dataset.rows_read, "row"), counted(len(table.columns), "column")]
             )
         )
         self._choose_column(table.names.index(self.column_name) if self.column_name in table.names else 0)
@@ -132,7 +134,7 @@ class DataPanel(Panel):
         elif stage is stages.SUMMARIES:
             self.columns.show_columns(facts, found.value)
         else:
-            self.account.show_table(account_table(len(dataset.table), found.value.sample))
+            self.account.show_table(account_table(dataset.rows_read, found.value.sample))
             self.account.view.setFixedHeight(
                 (min(len(self.account.table.rows), 8) + 1) * self.account.view.rowHeight(0) + 8
             )
@@ -185,6 +187,7 @@ class DataPanel(Panel):
             name = f"Row {fit.sample.table.row_number(table_row):,}"
             values = row_scenario(fit, table_row)
             use = add_action(menu, f"Predict for {name.lower()}", lambda: self.session.add_scenario(values or {}, name))
+            use.triggered.connect(self.scenario_added)
             use.setEnabled(values is not None)
             menu.addSeparator()
         self._fill_menu(menu)

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QFormLayout, QMenu
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import InputError
+from estimation.model import edits
 from estimation.model.outcome import choose_event, possible_events
 from estimation.model.spec import Model, Term, expand_terms
-from estimation.project import edits, stages
+from estimation.project import stages
 from estimation.project.stage import Stage
 from gui.panel import Panel
 from gui.panels.model.options import Options

@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import counted
+from estimation.model import edits
 from estimation.model.spec import Cluster, Model, Shape, Shaped, Term, parts_of
 from estimation.model.variables import Factor
-from estimation.project import edits, stages
+from estimation.project import stages
 from estimation.report.numbers import short
 from gui.session import Session
 from gui.theme import colours

@@ -1,0 +1,162 @@
+"""How well probabilities tell events from non-events (discrimination) and match their rates (calibration)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc, expit, ndtri
+
+from estimation.analysis.proportion import binomial_intervals
+from estimation.analysis.term_tests import Test
+from estimation.model.fit import Fit, null_log_likelihood
+from estimation.values import Flags, Floats, Interval
+
+_CURVE_POINTS = 400
+_TIE = 1e-11  # equal rows can differ this much in their log-odds, as matrix products round by position
+
+
+@dataclass(frozen=True)
+class Confusion:
+    threshold: float
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
+
+    def rates(self) -> dict[str, float]:
+        hits, alarms, misses, clears = (
+            self.true_positives,
+            self.false_positives,
+            self.false_negatives,
+            self.true_negatives,
+        )
+        pairs = {
+            "sensitivity": (hits, misses),
+            "specificity": (clears, alarms),
+            "ppv": (hits, alarms),
+            "npv": (clears, misses),
+        }
+        return {name: good / (good + bad) if good + bad else np.nan for name, (good, bad) in pairs.items()}
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Observations grouped by their predicted probability."""
+
+    sizes: Floats
+    events: Floats
+    expected: Floats
+    variances: Floats
+
+    def observed_intervals(self, confidence: float) -> Floats:
+        return binomial_intervals(self.events, self.sizes, confidence)["wilson"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The distinct predicted probabilities in rising order, with the events and non-events at each."""
+
+    chances: Floats
+    events: Floats
+    others: Floats
+
+    @classmethod
+    def of(cls, log_odds: Floats, y: Flags, weights: Floats | None) -> "Ranking":
+        order = np.argsort(log_odds)
+        rising, counts = log_odds[order], np.ones(len(y)) if weights is None else weights[order]
+        starts = np.flatnonzero(np.diff(rising, prepend=-np.inf) > _TIE)
+        events = np.add.reduceat(counts * y[order], starts)
+        return cls(expit(rising[starts]), events, np.add.reduceat(counts, starts) - events)
+
+    @cached_property
+    def _below(self) -> Floats:
+        """Rows: the events and the non-events below each probability, and last in all."""
+        return np.cumsum(np.pad([self.events, self.others], ((0, 0), (1, 0))), axis=1)
+
+    @property
+    def size(self) -> float:
+        return float(self._below[:, -1].sum())
+
+    @property
+    def event_share(self) -> float:
+        return float(self._below[0, -1] / self.size)
+
+    @cached_property
+    def auc_and_error(self) -> tuple[float, float]:
+        """With the standard error of DeLong, DeLong and Clarke-Pearson (1988)."""
+        totals = self._below[:, -1]
+        places = (self._below[:, 1:] + self._below[:, :-1]) / 2 / totals[:, None]
+        auc = float(self.events @ places[1] / totals[0])
+        if totals.min() < 2:
+            return auc, np.nan
+        squares = np.array([self.events @ (places[1] - auc) ** 2, self.others @ (1 - places[0] - auc) ** 2])
+        return auc, float(np.sqrt((squares / (totals - 1) / totals).sum()))
+
+    def auc_interval(self, confidence: float) -> Interval:
+        auc, error = self.auc_and_error
+        low, high = np.clip(auc + ndtri((1 + confidence) / 2) * error * np.array([-1, 1]), 0, 1)
+        return float(low), float(high)
+
+    @cached_property
+    def roc(self) -> Floats:
+        """Rows: the false-positive and true-positive rates, at no more points than can be seen."""
+        rates = 1 - self._below / self._below[:, -1:]
+        travelled = 2 - rates.sum(axis=0)
+        kept = np.searchsorted(travelled, np.linspace(0, 2, _CURVE_POINTS)).clip(1, len(travelled) - 1)
+        return np.asarray(rates[::-1, np.union1d(kept - 1, kept)])
+
+    @cached_property
+    def brier(self) -> float:
+        return float((self.events @ (1 - self.chances) ** 2 + self.others @ self.chances**2) / self.size)
+
+    @cached_property
+    def tjur(self) -> float:
+        return float(np.average(self.chances, weights=self.events) - np.average(self.chances, weights=self.others))
+
+    def confusion(self, threshold: float) -> Confusion:
+        """A probability at or above the threshold predicts the event."""
+        missed, cleared = self._below[:, np.searchsorted(self.chances, threshold)]
+        return Confusion(threshold, self._below[0, -1] - missed, self._below[1, -1] - cleared, missed, cleared)
+
+    def bins(self, count: int) -> Bins:
+        """Cut at quantiles. Equal probabilities stay together, so there may be fewer bins."""
+        ends = self._below.sum(axis=0)[1:]
+        tops = np.searchsorted(ends, np.floor(np.arange(1, count) / count * (self.size - 1) + 1e-9), side="right")
+        # As in R's cut, the lowest value belongs to the first interval and never makes a bin alone.
+        starts = np.unique(np.r_[0, tops[tops > 0] + 1]) if len(ends) > count else np.arange(len(ends))
+        sizes = self.events + self.others
+        parts = (sizes, self.events, sizes * self.chances, sizes * self.chances * (1 - self.chances))
+        return Bins(*(np.add.reduceat(part, starts[starts < len(ends)]) for part in parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    fit: Fit
+    ranking: Ranking
+    deciles: Bins
+    residual_bins: Bins
+    hosmer_lemeshow: Test | None
+    mcfadden: float
+    nagelkerke: float
+
+
+def assess_accuracy(fit: Fit) -> Accuracy:
+    sample, null = fit.sample, null_log_likelihood(fit.sample)
+    ranking = Ranking.of(fit.likelihood.design.times(fit.beta), sample.y, sample.weights)
+    _ = ranking.auc_and_error, ranking.roc, ranking.brier, ranking.tjur  # here, not on the window's thread
+    deciles, test = ranking.bins(10), None
+    # The test needs independent rows, and more distinct probabilities than the model can match exactly.
+    if len(deciles.sizes) > 2 and len(ranking.chances) > len(fit.beta) and sample.clusters is None:
+        spread = np.maximum(deciles.expected * (1 - deciles.expected / deciles.sizes), 1e-300)
+        chi2, df = float(((deciles.events - deciles.expected) ** 2 / spread).sum()), len(deciles.sizes) - 2
+        test = Test(chi2, df, float(chdtrc(df, chi2)))
+    size = sample.observations
+    return Accuracy(
+        fit=fit,
+        ranking=ranking,
+        deciles=deciles,
+        residual_bins=ranking.bins(int(np.clip(np.sqrt(size), 4, 60))),
+        hosmer_lemeshow=test,
+        mcfadden=1 - fit.log_likelihood / null,
+        nagelkerke=float(np.expm1(2 * (null - fit.log_likelihood) / size) / np.expm1(2 * null / size)),
+    )

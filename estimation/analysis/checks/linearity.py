@@ -1,0 +1,58 @@
+"""Whether each number's effect on the log-odds has the shape that the model gives it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from estimation.analysis.compare import nested_test
+from estimation.analysis.term_tests import Test
+from estimation.errors import InputError
+from estimation.model.edits import set_shape
+from estimation.model.fit import Fit, fit_model
+from estimation.model.sample import select_sample
+from estimation.model.spec import Model, Shaped
+from estimation.model.variables import Numeric, quantiles
+from estimation.progress import each_reported
+from estimation.values import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Linearity:
+    variable: Numeric
+    values: Floats  # the mean of each bin
+    departures: Floats  # how far the bin's log-odds lie from the model's, by one Newton step
+    errors: Floats
+    spline: Model | None  # the model with a spline in place of the straight line, if it can be fitted
+    test: Test | None
+
+
+def check_linearity(fit: Fit) -> dict[str, Linearity]:
+    sample, counts = fit.sample, fit.likelihood.counts(slice(None))
+    chances = expit(fit.likelihood.design.times(fit.beta))
+    residuals, variances = counts * (sample.y - chances), counts * chances * (1 - chances)
+    shares = np.linspace(0, 1, int(np.clip(min(sample.events, sample.observations - sample.events) // 8, 4, 20)) + 1)
+
+    def check(variable: Numeric) -> Linearity:
+        values = sample.values[variable.name]
+        bins = np.searchsorted(np.unique(quantiles(values, shares[1:-1], sample.weights)), values)
+        sizes, totals, gaps, spread = (
+            np.bincount(bins, each) for each in (counts, counts * values, residuals, variances)
+        )
+        seen, spline, test = spread > 1e-8, None, None
+        if variable.shape == "linear":
+            curved = set_shape(sample.model, Shaped(variable.name, "spline"))
+            try:
+                spline, test = curved, nested_test(fit, fit_model(select_sample(sample.table, curved)))
+            except InputError:
+                spline = None
+        return Linearity(
+            variable, totals[seen] / sizes[seen], gaps[seen] / spread[seen], spread[seen] ** -0.5, spline, test
+        )
+
+    numbers = [
+        each
+        for name in fit.predictors
+        if isinstance(each := sample.variables[name], Numeric) and name not in sample.flags
+    ]
+    return {each.variable.name: each for each in each_reported("Checking each predictor’s shape", check, numbers)}

@@ -1,0 +1,91 @@
+"""The probability against one predictor, with the others held at a scenario."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from estimation.analysis.predictions import Predictions, design_rows
+from estimation.model.fit import Fit
+from estimation.model.variables import Factor, quantiles
+from estimation.parallel import map_columns
+from estimation.values import Floats
+
+MOST_SPLITS = 6
+_POINTS = 60
+_RUG_MARKS = 201
+
+
+@dataclass(frozen=True)
+class Line:
+    split_value: float | None
+    chances: Floats  # rows: the estimate, and the low and high ends of its normal interval; NaN where unknown
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    values: Floats  # of a factor, the codes
+    discrete: bool
+    lines: tuple[Line, ...]
+    current: float
+    rug: Floats
+
+
+def rugs(fit: Fit) -> dict[str, Floats]:
+    """Evenly spaced quantiles stand for the rows, however many there are. A factor gets its commonest codes."""
+    sample = fit.sample
+
+    def rug(name: str) -> Floats:
+        values = sample.values[name]
+        if isinstance(sample.variables[name], Factor):
+            return np.sort(np.argsort(-np.bincount(values, sample.weights), kind="stable")[:MOST_SPLITS]).astype(float)
+        return quantiles(values, np.linspace(0, 1, _RUG_MARKS), sample.weights, between=False)
+
+    return dict(zip(fit.predictors, map_columns(rug, fit.predictors, len(sample.y)), strict=True))
+
+
+def effect_curves(
+    predictions: Predictions, scenario: int, marks: dict[str, Floats], names: Sequence[str], split_by: str | None
+) -> list[Curve]:
+    """Takes the same short time whatever the number of rows."""
+    fit, at, flags = predictions.draws.fit, predictions.each[scenario], predictions.draws.flags
+    variables = fit.sample.variables
+
+    def is_discrete(name: str) -> bool:
+        return isinstance(variables[name], Factor) or name in flags
+
+    def grid(name: str) -> Floats:
+        variable = variables[name]
+        if isinstance(variable, Factor):
+            return np.arange(len(variable.levels), dtype=float)
+        return np.linspace(*variable.extent, 2 if name in flags else _POINTS)
+
+    splits: list[float | None] = [None]
+    if split_by in marks:
+        # A number is split at its 10th, 50th and 90th percentiles.
+        splits = np.unique(marks[split_by][slice(None) if is_discrete(split_by) else slice(20, None, 80)]).tolist()
+    grids = {name: grid(name) for name in names}
+    pieces = [(name, value) for name in names for value in ([None] if name == split_by else splits)]
+    edges = np.cumsum([0, *(len(grids[name]) for name, _ in pieces)])
+    values = {name: np.full(edges[-1], float(value)) for name, value in at.values.items()}
+    for (name, value), start, end in zip(pieces, edges, edges[1:], strict=False):
+        values[name][start:end] = grids[name]
+        if split_by and value is not None:
+            values[split_by][start:end] = value
+    coded = {
+        name: each.astype(np.int32) if isinstance(variables[name], Factor) else each for name, each in values.items()
+    }
+    with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
+        rows, estimable = design_rows(fit, coded, at.ignored)
+        margins = fit.covariance.critical_value(predictions.confidence) * fit.covariance.standard_errors(rows)
+        chances = np.where(
+            estimable & np.isfinite(margins), expit(rows @ fit.beta + np.outer([0, -1, 1], margins)), np.nan
+        )
+    lines: dict[str, list[Line]] = {name: [] for name in names}
+    for (name, value), part in zip(pieces, np.split(chances, edges[1:-1], axis=1), strict=True):
+        lines[name].append(Line(value, part))
+    return [
+        Curve(name, grids[name], is_discrete(name), tuple(lines[name]), at.values[name], marks[name]) for name in names
+    ]

@@ -1,0 +1,185 @@
+"""Effects on the probability, averaged over the sample, with delta-method standard errors.
+
+Every interaction has its lower-order terms, so a column that holds a predictor is one of that predictor's
+own columns times another column of the design. Setting the predictor to a value in every row is therefore
+the same design with other coefficients, and all the questions share their passes over the rows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from estimation.model.blocks import Block
+from estimation.model.design import Basis
+from estimation.model.fit import Fit
+from estimation.model.likelihood import add_up
+from estimation.model.variables import Factor, Numeric
+from estimation.progress import report
+from estimation.values import Floats, Indices, Interval
+
+
+@dataclass(frozen=True)
+class Average:
+    """All NaN where the data cannot estimate it."""
+
+    estimate: float
+    se: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class LevelEffect:
+    level: str
+    risk: Average  # if every row had this level
+    difference: Average | None  # None for the reference
+    ratio: Average | None
+
+
+@dataclass(frozen=True, eq=False)
+class AverageEffects:
+    fit: Fit
+    confidence: float
+    slopes: dict[str, Average]
+    levels: dict[str, tuple[LevelEffect, ...]]  # the reference first
+
+
+@dataclass(frozen=True)
+class _Links:
+    """The design's columns that hold one predictor: which of its own columns each has, and times what."""
+
+    own: Indices
+    part: Indices
+    partner: Indices
+
+    @classmethod
+    def of(cls, fit: Fit, name: str) -> "_Links":
+        found = [
+            (place, dict(each.parts)[name], fit.encoding.place(tuple(part for part in each.parts if part[0] != name)))
+            for place, each in enumerate(fit.encoding.coefficients)
+            if name in each.term
+        ]
+        return cls(*np.array(found).T)
+
+    def moved(self, beta: Floats, working: Floats, rest: float) -> Floats:
+        """The coefficients that stand for these values of the predictor's columns. `rest` scales the other terms."""
+        moved = rest * beta
+        moved[self.own] = 0
+        np.add.at(moved, self.partner, beta[self.own] * working[self.part])
+        return moved
+
+    def gradient(self, sums: Floats, working: Floats, rest: float) -> Floats:
+        """The transpose of `moved`."""
+        gradient = rest * sums
+        gradient[self.own] = sums[self.partner] * working[self.part]
+        return gradient
+
+
+class _Averager:
+    """Works on every working column, with 0 as the coefficient of those that were dropped."""
+
+    def __init__(self, fit: Fit, confidence: float) -> None:
+        self.fit, self.critical = fit, fit.covariance.critical_value(confidence)
+        self.design = fit.likelihood.design.on(Basis(np.arange(len(fit.encoding))))
+        self.links = {name: _Links.of(fit, name) for name in fit.predictors}
+        self.beta, self.null = np.zeros((2, len(fit.encoding)))
+        self.beta[fit.rank.basis.kept] = fit.to_kept @ fit.beta
+        # A direction in which the coefficients can move without changing the fit; an answer must not move with it.
+        shares = np.random.default_rng(0).uniform(1, 2, len(fit.aliased))
+        shares *= [set(each.term) <= set(fit.predictors) for each in fit.aliased]
+        self.null[fit.rank.aliased], self.null[fit.rank.basis.kept] = shares, -fit.rank.recipes @ shares
+
+    def shares(self, rows: slice) -> Floats:
+        return self.fit.likelihood.counts(rows) / self.fit.sample.observations
+
+    def is_estimable(self, name: str, working: Floats, rest: float) -> bool:
+        if not self.null.any():
+            return True
+        moved = self.links[name].moved(self.null, working, rest)[None]
+        return all(self.design.map(lambda block, _: bool(np.abs(block.times(moved)).max() < 1e-6)))
+
+    def error(self, gradient: Floats) -> float:
+        return float(self.fit.covariance.standard_errors(gradient[self.fit.rank.basis.kept] @ self.fit.to_kept))
+
+    def normal(self, estimate: float, gradient: Floats) -> Average:
+        error = self.error(gradient) + 0 * estimate
+        return Average(estimate, error, (estimate - self.critical * error, estimate + self.critical * error))
+
+    def slopes(self, variables: list[Numeric]) -> dict[str, Average]:
+        parts = [(each.name, unit) for each in variables for unit in np.eye(len(each.labels))]
+        rises = np.array([self.links[name].moved(self.beta, unit, 0) for name, unit in parts])
+        starts = np.cumsum([0, *(len(each.labels) for each in variables)])
+
+        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats, Floats]:
+            log_odds = block.times(self.beta[None])[0]
+            chances, others = expit(log_odds), expit(-log_odds)
+            steepness = np.vstack([each.working(self.design.values[each.name][rows], True) for each in variables])
+            steepness *= chances * others * self.shares(rows)
+            slopes = steepness * block.times(rises)
+            return slopes.sum(axis=1), block.sums(slopes * (others - chances)), block.sums(steepness)
+
+        slopes, gradients, direct = add_up(self.design.map(of_block, len(parts)))
+        for place, (name, unit) in enumerate(parts):
+            gradients[place] += self.links[name].gradient(direct[place], unit, 0)
+        averages = {}
+        for each, start, end in zip(variables, starts, starts[1:], strict=False):
+            known = self.is_estimable(
+                each.name, each.working(np.array([np.mean(each.extent)]), True)[:, 0] * each.scale, 0
+            )
+            averages[each.name] = self.normal(
+                slopes[start:end].sum() if known else np.nan, gradients[start:end].sum(axis=0)
+            )
+        return averages
+
+    def risks(self, settings: list[tuple[str, Floats]]) -> list[tuple[float, Floats]]:
+        """The mean probability, and its gradient, with a predictor's columns set to these values in every row."""
+        betas = np.array([self.links[name].moved(self.beta, working, 1) for name, working in settings])
+
+        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats]:
+            chances, shares = expit(block.times(betas)), self.shares(rows)
+            return chances @ shares, block.sums(chances * (1 - chances) * shares)
+
+        risks, sums = add_up(self.design.map(of_block, len(betas)))
+        return [
+            (
+                float(risk) if self.is_estimable(name, working, 1) else np.nan,
+                self.links[name].gradient(total, working, 1),
+            )
+            for (name, working), risk, total in zip(settings, risks, sums, strict=True)
+        ]
+
+    def level(self, name: str, own: tuple[float, Floats], reference: tuple[float, Floats]) -> LevelEffect:
+        """Intervals are normal on the logit scale for a risk and on the log scale for a ratio."""
+        (risk, gradient), (base, base_gradient) = own, reference
+        on_logit = self.normal(float(logit(risk)), gradient / max(risk * (1 - risk), 1e-300))
+        low, high = expit(on_logit.interval)
+        adjusted = Average(risk, self.error(gradient) + 0 * risk, (low, high))
+        if own is reference:
+            return LevelEffect(name, adjusted, None, None)
+        on_log = self.normal(float(np.log(risk / base)), gradient / risk - base_gradient / base)
+        low, high = np.exp(on_log.interval)
+        ratio = Average(risk / base, risk / base * on_log.se, (low, high))
+        return LevelEffect(name, adjusted, self.normal(risk - base, gradient - base_gradient), ratio)
+
+
+def average_effects(fit: Fit, confidence: float) -> AverageEffects:
+    report("Averaging the effects")
+    averager, numbers = _Averager(fit, confidence), []
+    settings: dict[str, dict[str, Floats]] = {}
+    for name in fit.predictors:
+        variable = fit.sample.variables[name]
+        if isinstance(variable, Factor):
+            codes = np.array([variable.reference, *variable.compared])
+            settings[name] = dict(
+                zip((variable.levels[code] for code in codes), variable.working(codes).T, strict=True)
+            )
+        elif name in fit.sample.flags:
+            settings[name] = dict(zip("01", variable.working(np.array([0.0, 1.0])).T, strict=True))
+        else:
+            numbers.append(variable)
+    flat = [(name, working) for name, levels in settings.items() for working in levels.values()]
+    risks, effects = iter(averager.risks(flat) if flat else ()), {}
+    for name, levels in settings.items():
+        own = [next(risks) for _ in levels]
+        effects[name] = tuple(averager.level(level, each, own[0]) for level, each in zip(levels, own, strict=True))
+    return AverageEffects(fit, confidence, averager.slopes(numbers) if numbers else {}, effects)

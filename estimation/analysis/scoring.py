@@ -1,0 +1,82 @@
+"""A probability and its interval for each row of a table, or the reason why there is none."""
+
+import numpy as np
+from scipy.special import expit
+
+from estimation.analysis.predictions import log_odds_at
+from estimation.data.levels import as_categories, same_level
+from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.model.fit import Fit
+from estimation.model.variables import Factor, Numeric, Values
+from estimation.progress import report
+from estimation.values import Flags
+
+
+class _Notes:
+    """The first remark that applies to each row."""
+
+    def __init__(self, rows: int) -> None:
+        self.codes = np.full(rows, -1, dtype=np.int32)
+        self.texts: list[str] = []
+
+    def add(self, rows: Flags, text: str) -> None:
+        rows = rows & (self.codes < 0)
+        if rows.any():
+            self.codes[rows] = len(self.texts)
+            self.texts.append(text)
+
+
+def score_rows(fit: Fit, prepared: Table, shown: Table, confidence: float) -> Table:
+    """`shown` with the scores added. `prepared` has the same rows, with the predictors as the model knows them."""
+    report("Scoring the rows")
+    variables, notes = fit.sample.variables, _Notes(len(prepared))
+    values = {
+        name: _codes(each, prepared.column(name), notes)
+        if isinstance(each, Factor)
+        else _numbers(each, prepared.column(name), notes)
+        for name, each in variables.items()
+    }
+    log_odds, errors = log_odds_at(fit, values, len(prepared))
+    notes.add(np.isnan(log_odds), "The data cannot estimate this combination of values")
+    margins = np.outer([0, -1, 1], fit.covariance.critical_value(confidence) * errors)
+    chances = np.where(notes.codes < 0, expit(log_odds + margins), np.nan)
+    for name, each in variables.items():
+        if isinstance(each, Numeric):
+            outside = (values[name] < each.extent[0]) | (values[name] > each.extent[1])
+            notes.add(outside, f"Extrapolation: {name} is outside the fitted data")
+
+    def free(name: str) -> str:
+        return free(f"{name} (new)") if name in shown.names else name
+
+    interval = f"{100 * confidence:g}% normal interval"
+    titles = ("Probability" + " (Firth)" * fit.firth, f"{interval}, low", f"{interval}, high")
+    added = [NumberColumn(free(title), each) for title, each in zip(titles, chances, strict=True)]
+    return Table((*shown.columns, *added, TextColumn(free("Note"), notes.codes, tuple(notes.texts))))
+
+
+def _codes(factor: Factor, column: Column, notes: _Notes) -> Values:
+    text = as_categories(column)
+    notes.add(text.missing(), f"{factor.name} is missing")
+    places = [same_level(level, factor.levels) for level in text.levels]
+    codes = np.array([-1 if place is None else place for place in (*places, None)], dtype=np.int32)[text.codes]
+    notes.add(codes < 0, f"{factor.name} has a level that the model has not seen")
+    return np.maximum(codes, 0)
+
+
+def _numbers(variable: Numeric, column: Column, notes: _Notes) -> Values:
+    name = variable.name
+    if isinstance(column, NumberColumn):
+        values, stray = column.values, np.zeros(len(column), bool) if column.stray is None else ~column.stray.missing()
+    else:
+        from estimation.data.reading.numbers import parse_numbers
+
+        text = as_categories(column)
+        # With so few numbers the decimal mark is unknown, so only those that need none are trusted.
+        point, comma = parse_numbers(text.levels, "."), parse_numbers(text.levels, ",")
+        values = np.append(np.where((point == comma) | np.isnan(comma), point, np.nan), np.nan)[text.codes]
+        stray = np.isnan(values) & ~text.missing()
+    notes.add(stray | (np.abs(values) > 1e60), f"{name} is not a usable number")
+    notes.add(np.isnan(values), f"{name} is missing")
+    if variable.shape == "log":
+        notes.add(values <= 0, f"{name} must be above zero for its logarithm")
+    return np.where(notes.codes < 0, values, variable.extent[0])

@@ -1,0 +1,1 @@
+"""Simulation studies: drawing many samples from a known truth and fitting each."""

@@ -1,0 +1,47 @@
+"""Changes to a model's specification, each giving a new one."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from estimation.model.spec import Cluster, Model, Shaped, Term, expand_terms, shapes_of
+
+
+def _with_terms(model: Model, terms: list[Term], shapes: dict[str, Shaped]) -> Model:
+    return replace(model, terms=tuple(term if len(term) > 1 else shapes.get(term[0], term[0]) for term in terms))
+
+
+def add_terms(model: Model, terms: list[Term]) -> Model:
+    grown = replace(model, terms=(*model.terms, *terms))
+    return _with_terms(model, list(expand_terms(grown)), shapes_of(model))
+
+
+def remove_terms(model: Model, terms: list[Term]) -> Model:
+    """The interactions that contain a term go with it."""
+    kept = [each for each in expand_terms(model) if not any(map(set(each).issuperset, terms))]
+    return _with_terms(model, kept, shapes_of(model))
+
+
+def set_outcome(model: Model | None, name: str) -> Model:
+    return replace(remove_terms(model, [(name,)]), outcome=name, event=None) if model else Model(name)
+
+
+def set_role(model: Model, **roles: Any) -> Model:
+    """Set the weights, trials or covariance. A column of counts or of clusters stops being a predictor."""
+    for value in roles.values():
+        name = value.cluster if isinstance(value, Cluster) else None if "covariance" in roles else value
+        if name is not None:
+            model = remove_terms(model, [(name,)])
+    return replace(model, **roles)
+
+
+def set_shape(model: Model, shaped: Shaped) -> Model:
+    shapes = shapes_of(model) | {shaped.column: shaped}
+    shapes = {name: each for name, each in shapes.items() if each.shape != "linear"}
+    categorical = {name: level for name, level in model.categorical.items() if name != shaped.column}
+    return replace(_with_terms(model, list(expand_terms(model)), shapes), categorical=categorical)
+
+
+def set_reference(model: Model, name: str, level: str | None) -> Model:
+    plain = set_shape(model, Shaped(name))
+    return replace(plain, categorical={**plain.categorical, name: level})

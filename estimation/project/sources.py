@@ -1,0 +1,75 @@
+"""Where the rows come from: a file, pasted text or a simulation; and the truth that a study draws from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from estimation.analysis.scoring import score_rows
+from estimation.analysis.span import true_coefficients
+from estimation.analysis.study.world import Likeness, World, draw_dataset
+from estimation.data.prepare import prepare, prepare_alike
+from estimation.data.simulate import Dataset, Simulation, simulate
+from estimation.data.steps import Step
+from estimation.data.table import Table
+from estimation.errors import InputError
+from estimation.model.fit import Fit, fit_model
+from estimation.model.sample import select_sample
+from estimation.model.spec import Model
+from estimation.project.analysis import Analysis, DataSource
+
+# So many rows stand in for the predictors' distribution; their own spread is then right to about 0.2%.
+_POOL_ROWS = 150_000
+
+
+def load(source: DataSource) -> Dataset:
+    if source.simulate:
+        return simulate(source.simulate)
+    from estimation.data.reading.files import read_file, read_pasted  # the readers' libraries load slowly
+
+    table = read_file(Path(source.path), source) if source.path else read_pasted(source.pasted or "", source)
+    return Dataset(table, len(table))
+
+
+def prepared(dataset: Dataset, steps: Sequence[Step]) -> Dataset:
+    return dataset.prepared(prepare(dataset.table, steps))
+
+
+def origin(dataset: Dataset, like: Likeness | None) -> World | None:
+    if like is None:
+        return None
+    fit = fit_model(select_sample(dataset.table, like.model))
+    return World(fit, fit.beta).changed(like.truth)
+
+
+def analysed(dataset: Dataset, world: World | None, like: Likeness | None) -> Dataset:
+    return draw_dataset(world, like.rows, like.seed) if world and like else dataset
+
+
+def world(
+    dataset: Dataset, like: World | None, simulation: Simulation | None, steps: Sequence[Step], model: Model | None
+) -> World:
+    """Real data lend their rows and their fitted coefficients; simulated data, their own truth."""
+    if model is None:
+        raise InputError("Choose an outcome first.")
+    if like:
+        dataset = draw_dataset(like, _POOL_ROWS, 0)
+    elif simulation:
+        dataset = prepared(simulate(replace(simulation, rows=_POOL_ROWS, seed=0)), steps)
+    pool = fit_model(select_sample(dataset.table, replace(model, covariance="model")))
+    if dataset.true_log_odds is None:
+        return World(pool, pool.beta)
+    truth = true_coefficients(dataset, pool)
+    if truth is None:
+        raise InputError(
+            "This model cannot express the truth that the data were simulated from, so its coefficients have no "
+            "true values to compare with. Use the simulation’s own outcome, predictors and interactions."
+        )
+    return World(pool, truth)
+
+
+def score_file(fit: Fit, analysis: Analysis, original: Table, source: DataSource) -> Table:
+    """`original` is the fitted data as they were read."""
+    table = load(source).table
+    alike = prepare_alike(table, original, analysis.prepare, list(fit.sample.variables))
+    return score_rows(fit, alike, table, analysis.confidence)

@@ -1,0 +1,273 @@
+"""Each check of the model as a table, and a sentence on what it shows here and what to do about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimation.analysis.checks.accuracy import Accuracy, Ranking
+from estimation.analysis.checks.collinearity import Inflation
+from estimation.analysis.checks.influence import Influence
+from estimation.analysis.checks.linearity import Linearity
+from estimation.analysis.checks.validation import Validation
+from estimation.errors import Notice, Remedy, counted, listed
+from estimation.model.fit import Fit
+from estimation.model.spec import Term
+from estimation.report.labels import title_of
+from estimation.report.model_tables import P_HEADING
+from estimation.report.numbers import level, number, p_phrase, p_value, percent, span
+from estimation.report.sentences import test_name
+from estimation.report.table import Cell, Heading, ResultTable, figure, whole
+
+_ROWS_LISTED = 50
+_HIGH_ERROR_MULTIPLE = 5**0.5  # a variance inflation of 5
+_FEW_EVENTS_EACH = 10
+_MEASURE = Heading("Measure", numeric=False)
+_APPARENT = Heading("These data", "Measured on the rows that the model was fitted to (apparent)")
+_VALIDATED = Heading("Cross-validated", "Each row predicted by a model fitted without it; closer to new data")
+
+
+@dataclass(frozen=True)
+class Check:
+    findings: tuple[Notice, ...]
+    table: ResultTable
+
+
+def threshold_of(ranking: Ranking, chosen: float | None) -> float:
+    return float(f"{ranking.event_share:.2g}") if chosen is None else chosen
+
+
+def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]:
+    if validation is None:
+        return ()
+    note = f"{validation.folds}-fold cross-validation" + ", with each cluster kept whole" * (
+        fit.sample.clusters is not None
+    )
+    if validation.unpredicted:
+        note += f"; {counted(validation.unpredicted, 'observation')} could not be predicted from the other folds"
+    return (note + ".",)
+
+
+def discrimination(found: Accuracy, validation: Validation | None, confidence: float) -> Check:
+    auc, independent = found.ranking.auc_and_error[0], found.fit.sample.clusters is None
+    text = (
+        f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
+        f"time (AUC {auc:.2f}; 0.5 is chance)."
+    )
+    if validation and (new := validation.ranking.auc_and_error[0]) < auc - 0.03:
+        text += f" On new data expect about {new:.2f}: quote that, or use fewer predictors."
+    elif auc < 0.7:
+        text += " That is weak for classifying single cases, though the odds ratios can still be sound."
+    elif validation:
+        text += " Cross-validation gives about the same, so the figure can be quoted."
+    rows = [(Cell("AUC"), figure(auc), figure(validation.ranking.auc_and_error[0]) if validation else Cell())]
+    if independent:
+        rows.append(
+            (
+                Cell(f"{level(confidence)} CI (DeLong)"),
+                Cell(span(*map(number, found.ranking.auc_interval(confidence)))),
+                Cell(),
+            )
+        )
+    notes = _validation_note(found.fit, validation) + ("DeLong’s interval needs independent rows.",) * (not independent)
+    return Check((Notice(text),), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
+
+
+def confusion_table(ranking: Ranking, threshold: float) -> ResultTable:
+    found = ranking.confusion(threshold)
+    rates = {name: figure(value, percent) for name, value in found.rates().items()}
+    headings = (
+        Heading("Predicted", numeric=False),
+        Heading("Event"),
+        Heading("No event"),
+        Heading("Predictive value", "How often this prediction is right (positive and negative predictive value)"),
+    )
+    rows = (
+        (Cell("Event"), whole(found.true_positives), whole(found.false_positives), rates["ppv"]),
+        (Cell("No event"), whole(found.false_negatives), whole(found.true_negatives), rates["npv"]),
+        (Cell("Sensitivity"), rates["sensitivity"], Cell(), Cell()),
+        (Cell("Specificity"), Cell(), rates["specificity"], Cell()),
+    )
+    note = f"A probability of {percent(threshold)} or more predicts the event. Columns are what happened."
+    return ResultTable("Classification", headings, rows, (note,))
+
+
+def calibration(found: Accuracy, validation: Validation | None) -> Check:
+    bins, test = found.residual_bins, found.hosmer_lemeshow
+    outside = int((np.abs(bins.events - bins.expected) > 2 * np.sqrt(bins.variances)).sum())
+    gap = float(np.max(np.abs(found.deciles.events - found.deciles.expected) / found.deciles.sizes))
+    text = (
+        f"Predicted and observed rates differ by at most {number(100 * gap, 1)} percentage points in "
+        f"{counted(len(found.deciles.sizes), 'group')}"
+    )
+    if test is None:
+        text += "; judge from the plot whether the points follow the diagonal."
+    elif test.p < 0.05:
+        text += (
+            f", more than chance explains ({p_phrase(test.p)}). If that size matters, try a curve or an interaction."
+        )
+    else:
+        text += f", which chance can explain ({p_phrase(test.p)}), so nothing here asks for a change."
+    residuals = (
+        f"{outside} of {counted(len(bins.sizes), 'binned residual')} {'lies' if outside == 1 else 'lie'} outside "
+        "the band, where about 1 in 20 is expected"
+    )
+    residuals += (
+        ": look for a missing curve or predictor."
+        if outside > max(2, 0.15 * len(bins.sizes))
+        else ", so they show no misfit."
+    )
+    rows = [
+        (
+            Cell("Brier score (lower is better)"),
+            figure(found.ranking.brier),
+            figure(validation.ranking.brier) if validation else Cell(),
+        ),
+        (Cell("Tjur’s R²"), figure(found.ranking.tjur), Cell()),
+    ]
+    rows += [
+        (Cell("McFadden’s R²"), figure(found.mcfadden), Cell()),
+        (Cell("Nagelkerke’s R²"), figure(found.nagelkerke), Cell()),
+    ]
+    notes = _validation_note(found.fit, validation)
+    if test:
+        rows += [
+            (Cell(f"Hosmer–Lemeshow χ²({test.df})"), figure(test.chi2, lambda v: number(v, 2)), Cell()),
+            (Cell("Hosmer–Lemeshow p"), figure(test.p, p_value), Cell()),
+        ]
+    else:
+        notes += (
+            "The Hosmer–Lemeshow test needs independent rows, and more distinct probabilities than coefficients.",
+        )
+    return Check(
+        (Notice(text), Notice(residuals)),
+        ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
+    )
+
+
+def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
+    tested = {name: each.test for name, each in found.items() if each.test and np.isfinite(each.test.p)}
+    bent = sorted((name for name, test in tested.items() if test.p < 0.05), key=lambda name: tested[name].p)
+    findings = [
+        Notice(
+            f"A curve fits {title_of(fit.sample, name)} better than a straight line ({p_phrase(tested[name].p)}), "
+            "so its one odds ratio may mislead.",
+            (Remedy("Use a spline", spline),) if (spline := found[name].spline) else (),
+        )
+        for name in bent
+    ]
+    if not found:
+        findings = [Notice("The model has no numeric predictor, so there is no shape to check.")]
+    elif not bent:
+        verdict = (
+            "No straight line fits clearly worse than a curve, so they can stay."
+            if tested
+            else "No straight line is left to test."
+        )
+        findings = [Notice(f"{verdict} In the plot, points should scatter around zero without a bend.")]
+    headings = (
+        Heading("Predictor", numeric=False),
+        Heading("Shape", numeric=False),
+        Heading("χ²"),
+        Heading("df"),
+        P_HEADING,
+    )
+    rows = tuple(
+        (
+            Cell(title_of(fit.sample, name)),
+            Cell(each.variable.shape),
+            *(
+                (figure(test.chi2, lambda v: number(v, 2)), whole(test.df), figure(test.p, p_value))
+                if (test := tested.get(name))
+                else [Cell()] * 3
+            ),
+        )
+        for name, each in found.items()
+    )
+    note = (
+        f"Each straight line against a spline with 3 degrees of freedom ({test_name(fit)} test), where its values "
+        "allow one."
+    )
+    return Check(tuple(findings), ResultTable("Linearity", headings, rows, (note,), tuple(found)))
+
+
+def influence(found: Influence) -> Check:
+    sample = found.fit.sample
+    numbers = [sample.table.row_number(sample.table_row(row)) for row in found.rows[:_ROWS_LISTED]]
+    text = f"The most influential row is {numbers[0]:,}, with a Cook’s distance of {number(found.distances[0], 2)}"
+    if found.distances[0] > 0.5:
+        text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."
+    else:
+        text += (
+            ", well below 1, so no single row drives the estimates."
+            if found.distances[0] < 0.25
+            else ", below 1 but worth a look."
+        )
+    headings = (
+        Heading("Row"),
+        Heading("Outcome"),
+        Heading("Predicted"),
+        Heading("Leverage", "How unusual the row’s predictors are"),
+        Heading("Cook’s distance", "How far the estimates would move without the row"),
+    )
+    rows = tuple(
+        (
+            whole(shown),
+            Cell("event" if sample.y[row] else "no event"),
+            figure(chance, percent),
+            figure(leverage),
+            figure(distance),
+        )
+        for shown, row, chance, leverage, distance in zip(
+            numbers, found.rows, found.chances, found.leverages, found.distances, strict=False
+        )
+    )
+    notes = ("The figures are for one of the observations that a row stands for.",) * (sample.weights is not None)
+    return Check(
+        (Notice(text),), ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
+    )
+
+
+def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
+    sample, slopes = fit.sample, len(fit.beta) - 1
+    rarer = min(sample.events, sample.observations - sample.events)
+    each_has = rarer / max(slopes, 1)
+    kind = "events" if rarer == sample.events else "non-events"
+    events = f"There are {number(each_has, 1)} {kind} per coefficient ({rarer:,} for {slopes:,})"
+    if each_has >= _FEW_EVENTS_EACH:
+        events += ", which is enough by the usual rule of 10."
+    else:
+        advice = "use fewer predictors" if fit.firth else "use fewer predictors, profile intervals or Firth’s method"
+        events += f", fewer than the usual 10, so estimates may be unstable: {advice}."
+    titles = {term: " × ".join(title_of(sample, name) for name in term) for term in found}
+    high = [
+        titles[term]
+        for term, each in found.items()
+        if each.error_multiple > _HIGH_ERROR_MULTIPLE and not each.in_interaction
+    ]
+    overlap = "No predictor is so closely tied to the others that its standard error suffers much."
+    if high:
+        overlap = (
+            f"Closely tied to other predictors, which widens their intervals: {listed(high)}. If they measure one "
+            "thing, keep one."
+        )
+    elif found and all(each.in_interaction for each in found.values()):
+        overlap = "Every term is part of an interaction, where inflation depends on the coding and calls for no action."
+    headings = (
+        Heading("Term", numeric=False),
+        Heading("Generalised VIF", "How many times larger the variance is than with unrelated predictors"),
+        Heading("df"),
+        Heading("SE multiplied by", "The VIF to the power 1/(2 df), which compares across terms"),
+    )
+    rows = tuple(
+        (
+            Cell(titles[term] + " *" * each.in_interaction),
+            figure(each.vif, lambda v: number(v, 2)),
+            whole(each.df),
+            figure(each.error_multiple, lambda v: number(v, 2)),
+        )
+        for term, each in found.items()
+    )
+    notes = ("* In an interaction: a high value depends on the coding and is no cause for concern.",) * any(
+        each.in_interaction for each in found.values()
+    )
+    return Check((Notice(overlap), Notice(events)), ResultTable("Overlap among predictors", headings, rows, notes))

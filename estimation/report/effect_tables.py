@@ -1,0 +1,100 @@
+"""The tables of scenarios and of average effects."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from estimation.analysis.effects import Average, AverageEffects
+from estimation.analysis.predictions import Predictions, difference, risk_ratio, spell_value
+from estimation.model.variables import Numeric
+from estimation.report.labels import Units, title_of, unit_of
+from estimation.report.numbers import level, number, percent, points, short, span
+from estimation.report.sentences import errors_phrase, outside_sentence, sample_line
+from estimation.report.table import Cell, Heading, ResultTable, between, figure
+from estimation.values import Interval
+
+
+def _ratio(value: float) -> str:
+    return number(value, 2)
+
+
+def _estimated(estimate: float, ends: Interval, style: Callable[[float], str]) -> Cell:
+    return Cell("" if np.isnan(estimate) else f"{style(estimate)} ({span(*map(style, ends))})")
+
+
+def effects_table(found: AverageEffects, per: Units) -> ResultTable:
+    fit, confidence = found.fit, level(found.confidence)
+
+    def cells(average: Average | None, style: Callable[[float], str], unit: float = 1) -> tuple[Cell, Cell]:
+        if average is None:
+            return Cell(), Cell()
+        return figure(unit * average.estimate, style), between(
+            (unit * average.interval[0], unit * average.interval[1]), style
+        )
+
+    rows: list[tuple[Cell, ...]] = []
+    for name in fit.predictors:
+        variable, title = fit.sample.variables[name], title_of(fit.sample, name)
+        if name in found.slopes and isinstance(variable, Numeric):
+            unit = unit_of(variable, per) if variable.shape == "linear" else 1
+            change = cells(found.slopes[name], points, unit)
+            rows.append(
+                (Cell(f"{title}, per {'unit' if unit == 1 else short(unit)}"), Cell(), Cell(), *change, Cell(), Cell())
+            )
+        for each in found.levels.get(name, ()):
+            label = f"{title}: {each.level}" + " (reference)" * (each.difference is None)
+            rows.append(
+                (Cell(label), *cells(each.risk, percent), *cells(each.difference, points), *cells(each.ratio, _ratio))
+            )
+    interval = Heading(f"{confidence} CI")
+    headings = (
+        Heading("Predictor", numeric=False),
+        Heading("Adjusted risk", "The mean predicted probability if every row had this level"),
+        interval,
+        Heading("Difference (points)", "In percentage points, from the reference; for a number, the average slope"),
+        interval,
+        Heading("Risk ratio", "The adjusted risk divided by that of the reference"),
+        interval,
+    )
+    notes = [
+        "Averages over the rows used, with the other predictors as they are in each row. Delta-method intervals"
+        + (
+            ", only rough under Firth’s method."
+            if fit.firth
+            else f", with {errors_phrase(fit)}."
+            if fit.is_robust
+            else "."
+        )
+    ]
+    averages = [*found.slopes.values(), *(each.risk for levels in found.levels.values() for each in levels)]
+    if any(np.isnan(each.estimate) for each in averages):
+        notes.append("A blank average needs a combination of predictors that the data lack.")
+    return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))
+
+
+def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None] | None) -> ResultTable:
+    fit, confidence, first = found.draws.fit, level(found.confidence), found.each[0].estimate
+    variables, estimates = fit.sample.variables, [each.estimate for each in found.each]
+    rows = [
+        (
+            Cell(title_of(fit.sample, name)),
+            *(Cell(spell_value(variables[name], each.values[name])) for each in found.each),
+        )
+        for name in fit.predictors
+    ]
+    intervals = profiles or [each.simulated if each else None for each in estimates]
+    rows.append((Cell("Probability"), *(figure(each.probability, percent) if each else Cell() for each in estimates)))
+    rows.append((Cell(f"{confidence} interval"), *(between(ends, percent) if ends else Cell() for ends in intervals)))
+    if first and len(estimates) > 1:
+        for title, contrast, style in (("Difference (points)", difference, points), ("Risk ratio", risk_ratio, _ratio)):
+            others = [each and contrast(found, first, each) for each in estimates[1:]]
+            cells = (_estimated(each.estimate, each.simulated, style) if each else Cell() for each in others)
+            rows.append((Cell(f"{title} vs {names[0]}"), Cell(), *cells))
+    source = f"from {len(found.draws.betas):,} draws of the coefficients"
+    notes = [
+        f"Profile-likelihood intervals for probabilities; others {source}." if profiles else f"Intervals {source}."
+    ]
+    for name, each in zip(names, found.each, strict=True):
+        notes += [f"{name}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
+    headings = (Heading("", numeric=False), *map(Heading, names))
+    return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))

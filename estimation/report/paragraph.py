@@ -1,0 +1,157 @@
+"""Methods and results in words, ready to paste. The same results always give the same words."""
+
+import numpy as np
+
+from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.effects import Average, AverageEffects, LevelEffect
+from estimation.analysis.proportion import Proportion
+from estimation.analysis.term_tests import Test
+from estimation.errors import counted, listed
+from estimation.model.fit import Fit
+from estimation.model.sample import Sample
+from estimation.model.separation import describe
+from estimation.model.spec import Term
+from estimation.model.variables import Factor, Numeric
+from estimation.report.labels import OddsRatio, Units, chance_phrase, odds_ratio, title_of, unit_of
+from estimation.report.model_tables import INTERVAL_NAMES
+from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
+from estimation.report.sentences import errors_phrase, test_name, test_phrase
+
+_SAMPLING = "assumes that rows were not sampled according to their outcome, as they are in a case–control study"
+
+
+def _sample_sentence(sample: Sample, rows_read: int) -> str:
+    filtered, dropped = rows_read - len(sample.table), len(sample.table) - sample.rows_used
+    losses = [f"{filtered:,} filtered out"] * bool(filtered) + [f"{dropped:,} left out for missing values"] * bool(
+        dropped
+    )
+    text = f"The analysis used {sample.rows_used:,} of {counted(rows_read, 'row')}" + f" ({listed(losses)})" * bool(
+        losses
+    )
+    if sample.weights is not None:
+        text += f", standing for {counted(sample.observations, 'observation')}"
+    return f"{text}, with {counted(sample.events, 'event')}."
+
+
+def proportion_paragraph(found: Proportion, rows_read: int) -> str:
+    name, ends = next(iter(found.intervals.items()))
+    kind = "Wilson interval" if name == "wilson" else f"interval, {INTERVAL_NAMES[name][0].lower()} with robust errors,"
+    return (
+        f"{_sample_sentence(found.sample, rows_read)} The estimated {chance_phrase(found.sample)} was "
+        f"{percent(found.estimate)} ({level(found.confidence)} {kind} {span(*map(percent, ends))}). This {_SAMPLING}."
+    )
+
+
+def model_paragraph(
+    found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units, rows_read: int
+) -> str:
+    """Three paragraphs: methods, results, and what they do not say."""
+    fit, results = found.fit, _Results(found, effects, tests, per)
+    sentences = [results.interaction(term) for term in tests if len(term) > 1]
+    sentences += [sentence for name in fit.predictors for sentence in results.predictor(name)]
+    adjusted = "Each result is adjusted for the other predictors. " * (len(fit.predictors) > 1)
+    limits = f"{adjusted}These are associations, and do not show cause. Every chance given here {_SAMPLING}."
+    return "\n\n".join(filter(None, [_methods(found, rows_read), " ".join(sentences), limits]))
+
+
+def _methods(found: Coefficients, rows_read: int) -> str:
+    fit, sample = found.fit, found.fit.sample
+
+    def with_shape(name: str) -> str:
+        variable, title = sample.variables[name], title_of(sample, name)
+        if isinstance(variable, Factor) or variable.shape == "linear":
+            return title
+        spline = f"a natural cubic spline with {len(variable.knots) - 1} degrees of freedom"
+        shape = {"log": "its logarithm", "quadratic": "a quadratic", "spline": spline}[variable.shape]
+        return f"{title} (as {shape})"
+
+    terms = [with_shape(name) for name in sample.variables]
+    terms += [
+        f"the interaction of {listed([title_of(sample, n) for n in term])}" for term in sample.terms if len(term) > 1
+    ]
+    method = "Firth’s penalised likelihood" if fit.firth else "maximum likelihood"
+    sentences = [
+        f"The {chance_phrase(sample)} was modelled by logistic regression on {listed(terms, most=len(terms))}, "
+        f"fitted by {method}.",
+        _sample_sentence(sample, rows_read),
+    ]
+    if fit.separation:
+        sentences.append(f"Firth’s method was needed because the data were separated: {describe(fit.separation)}")
+    if dropped := [title_of(sample, name) for name in sample.variables if name not in fit.predictors]:
+        sentences.append(f"Dropped as constant or redundant: {listed(dropped, most=len(dropped))}.")
+    kind = "penalised profile-likelihood" if fit.firth else "Wald" if found.profile is None else "profile-likelihood"
+    sentences.append(
+        f"Odds ratios have {level(found.confidence)} {kind} confidence intervals (CI) and "
+        f"{test_name(fit) if fit.firth else 'Wald'} p-values" + f", with {errors_phrase(fit)}" * fit.is_robust + "."
+    )
+    rough = ", which are only rough under Firth’s method" * fit.firth
+    return " ".join([*sentences, f"Chances are averaged over the sample, with delta-method intervals{rough}."])
+
+
+class _Results:
+    def __init__(self, found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units) -> None:
+        self._found, self._effects, self._tests, self._per = found, effects, tests, per
+        self._fit: Fit = found.fit
+        self._ci = f"{level(found.confidence)} CI"
+
+    def interaction(self, term: Term) -> str:
+        first, *others = (title_of(self._fit.sample, name) for name in term)
+        evidence = "was evidence" if self._tests[term].p < 1 - self._found.confidence else "was no clear evidence"
+        return f"There {evidence} that the association with {first} depends on {listed(others)} ({self._test(term)})."
+
+    def predictor(self, name: str) -> list[str]:
+        fit, title = self._fit, title_of(self._fit.sample, name)
+        variable = fit.sample.variables[name]
+        interacts = any(name in each.term and len(each.term) > 1 for each in fit.coefficients)
+        places = {each.parts[0][1]: at for at, each in enumerate(fit.coefficients) if each.term == (name,)}
+        if name in self._effects.levels:
+            reference, *others = self._effects.levels[name]
+            sentences = [f"{title} is part of an interaction, so it has no single odds ratio."] * interacts
+            for column, other in enumerate(others):
+                subject = f"{title} = {other.level}, compared with {reference.level},"
+                chances = self._chances(other, reference)
+                odds = None if interacts or column not in places else odds_ratio(self._found, places[column], {})
+                lead = f"{subject} {self._association(odds, places[column])};" if odds else f"For {subject}"
+                sentences.append(f"{lead} {chances}.")
+            return sentences
+        assert isinstance(variable, Numeric)
+        unit = unit_of(variable, self._per)
+        slope = self._slope(self._effects.slopes[name], unit if variable.shape == "linear" else 1)
+        if interacts:
+            return [f"{title} is part of an interaction, so it has no single odds ratio; {slope}."]
+        odds = odds_ratio(self._found, places[0], self._per) if variable.shape in ("linear", "log") else None
+        if odds is None:
+            return [f"{title} entered as a curve, so it has no single odds ratio ({self._test((name,))}); {slope}."]
+        rise = f"rise of {short(unit)} in"
+        if variable.shape == "log":
+            rise = "doubling of" if unit == 2 else f"{short(unit)}-fold rise in"
+        return [f"Each {rise} {title} {self._association(odds, places[0])}; {slope}."]
+
+    def _test(self, term: Term) -> str:
+        return f"{test_name(self._fit)} test: {test_phrase(self._fit, self._tests[term])}"
+
+    def _association(self, odds: OddsRatio, place: int) -> str:
+        low, high = odds.interval
+        verdict = "was associated with " + ("higher" if low > 1 else "lower") + " odds"
+        if not (low > 1 or high < 1):
+            verdict = "had no clear association with the odds"
+        estimate, interval = odds.texts()
+        return f"{verdict} (odds ratio {estimate}, {self._ci} {interval}, {p_phrase(self._found.p[place])})"
+
+    def _slope(self, slope: Average, unit: float) -> str:
+        if np.isnan(slope.estimate):
+            return "the data cannot estimate its average effect on the chance"
+        ends = span(*(points(unit * end) for end in slope.interval))
+        per = "unit" if unit == 1 else f"{short(unit)} units"
+        return f"on average the chance differed by {points(unit * slope.estimate)} percentage points per {per} ({ends})"
+
+    def _chances(self, own: LevelEffect, reference: LevelEffect) -> str:
+        assert own.difference and own.ratio
+        if np.isnan(own.difference.estimate):
+            return "the data cannot estimate the average chances"
+        return (
+            f"the average chance was {percent(own.risk.estimate)} against {percent(reference.risk.estimate)} "
+            f"(difference {points(own.difference.estimate)} percentage points, "
+            f"{span(*map(points, own.difference.interval))}; "
+            f"risk ratio {number(own.ratio.estimate, 2)}, {span(*(number(end, 2) for end in own.ratio.interval))})"
+        )

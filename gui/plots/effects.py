@@ -1,0 +1,84 @@
+"""One predictor's curve of probability, on which its value can be dragged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from estimation.analysis.curves import Curve
+from estimation.analysis.predictions import spell_value
+from estimation.model.variables import Factor, Variable
+from estimation.report.numbers import short
+from gui.plots.plot import DASHED, Plot, key_entry
+from gui.theme import colours, faded
+
+
+def split_key(variable: Variable, curves: Sequence[Curve]) -> str:
+    """Rich text that says which colour stands for which value of the second predictor."""
+    lines = max((curve.lines for curve in curves), key=len)
+    names = [
+        spell_value(variable, value) if isinstance(variable, Factor) else short(value)
+        for line in lines
+        if (value := line.split_value) is not None
+    ]
+    return "&nbsp;&nbsp; ".join(key_entry("●", colours().series(place), name[:12]) for place, name in enumerate(names))
+
+
+def common_top(curves: Sequence[Curve]) -> float:
+    """One round upper limit for all the plots, so that their slopes can be compared."""
+    highest = max(np.nanmax(line.chances[0], initial=0) for curve in curves for line in curve.lines)
+    return next((top for top in (0.001, 0.005, 0.02, 0.1, 0.25, 0.5) if highest * 1.3 < top), 1.0)
+
+
+class EffectPlot(Plot):
+    dragged = Signal(object)  # (the predictor, the place on its axis)
+
+    def __init__(self) -> None:
+        super().__init__("Effect curve")
+        self.curve: Curve | None = None
+        self.canvas.viewport().installEventFilter(self)
+        self.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def show_curve(self, curve: Curve, variable: Variable, title: str, top: float, is_split: bool) -> None:
+        """The plot of the predictor that splits the others is grey, as no colour of the key applies to it."""
+        self.curve, shades, x = curve, self.colours, curve.values
+        self.setAccessibleName(f"Effect of {title}")
+        self.begin(title, "", y_suffix="%")
+        self.rule(curve.current, shades.muted, style=DASHED)
+        for place, line in enumerate(curve.lines):
+            colour = shades.muted if is_split else shades.series(place)
+            estimate, low, high = 100 * line.chances
+            known = np.isfinite(estimate)
+            if curve.discrete:
+                at = x[known] + 0.5 * (place - (len(curve.lines) - 1) / 2) / len(curve.lines)
+                self.line(at.repeat(2), np.column_stack([low, high])[known].ravel(), faded(colour, 0.6), 2, pairs=True)
+                self.points(at, estimate[known], colour, size=8 if len(x) < 20 else 5)
+            else:
+                self.area(x[known], low[known], high[known], colour, 0.16)
+                self.line(x, estimate, colour, 2)
+                self.points([curve.current], [np.interp(curve.current, x, estimate, np.nan, np.nan)], colour, size=8)
+        axis = self.item.getAxis("bottom")
+        if curve.discrete:
+            room = max(self.width() - 60, 100) // len(x)
+            step = max(36 // max(room, 1), 1)
+            names = [
+                self.fontMetrics().elidedText(
+                    spell_value(variable, value), Qt.TextElideMode.ElideRight, room * step - 4
+                )
+                for value in x
+            ]
+            axis.setTicks([list(zip(x, names, strict=True))[::step]])
+        else:
+            axis.setTicks(None)
+            marks = np.unique(curve.rug)
+            self.line(marks.repeat(2), np.tile([0, 3 * top], len(marks)), faded(shades.ink, 0.35), 1, pairs=True)
+        self.finish((x[0] - 0.5 * curve.discrete, x[-1] + 0.5 * curve.discrete), (0, 100 * top), padding=0.02)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_drag = event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove)
+        if self.curve and is_drag and isinstance(event, QMouseEvent) and event.buttons() == Qt.MouseButton.LeftButton:
+            place = self.item.vb.mapSceneToView(self.canvas.mapToScene(event.position().toPoint())).x()
+            self.dragged.emit((self.curve.name, float(np.clip(place, self.curve.values[0], self.curve.values[-1]))))
+            return True
+        return False
