@@ -84,6 +84,7 @@ def style_sheet() -> str:
         QToolBar {{ border: 0; border-bottom: 1px solid {rule}; padding: 2px 6px; spacing: 2px; }}
         QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 6px; }}
         QStatusBar {{ border-top: 1px solid {rule}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QStatusBar::item {{ border: 0; }}
         QSplitter::handle {{ background: {rule}; }}
         QToolButton::menu-indicator {{ image: none; }}

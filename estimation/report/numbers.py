@@ -70,4 +70,4 @@ def span(low: str, high: str) -> str:
 
 def points(difference: float) -> str:
     """A difference of probabilities in percentage points, with its sign."""
-    return "+" * (difference > 0) + number(100 * difference, 1)
+    return ("+" if difference > 0 else "") + number(100 * difference, 1)

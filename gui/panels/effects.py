@@ -40,7 +40,7 @@ class EffectsPanel(Panel):
         self.page.picked.connect(lambda _: self.refresh())
         self.plots: list[EffectPlot] = []
         self._grid = QGridLayout()
-        self._grid.setSpacing(2)
+        self._grid.setSpacing(10)
         self._key, self._note = label(), ElidedLabel(role="muted")
         self._key.setTextFormat(Qt.TextFormat.RichText)
         plots = holding(self._grid)

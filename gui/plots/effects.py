@@ -45,7 +45,10 @@ class EffectPlot(Plot):
         self.curve, shades, x = curve, self.colours, curve.values
         self.setAccessibleName(f"Effect of {title}")
         self.begin(title, "", y_suffix="%")
-        self.rule(curve.current, shades.muted, style=DASHED)
+        if curve.discrete:
+            self.area([curve.current - 0.4, curve.current + 0.4], 0, 100, shades.ink, 0.05)
+        else:
+            self.rule(curve.current, faded(shades.ink, 0.3), width=1)
         for place, line in enumerate(curve.lines):
             colour = shades.muted if is_split else shades.series(place)
             estimate, low, high = 100 * line.chances

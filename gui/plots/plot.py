@@ -55,6 +55,7 @@ class Plot(QWidget):
         self.canvas.setAccessibleName(name)
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.canvas.setAntialiasing(True)
         self.item = self.canvas.getPlotItem()
         self.item.hideButtons()
         self.item.setMouseEnabled(False, False)
