@@ -41,14 +41,14 @@ DEBIAN_PACKAGE_BY_LIBRARY = {
 }
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> None:
     extras: list[str] = []
     if arguments[:1] == ["--extras"] and len(arguments) > 1:
         extras, arguments = arguments[1].split(","), arguments[2:]
     set_up(extras)
     command = [str(PYTHON), *arguments]
     if os.name == "nt":  # exec there would return to the prompt at once and lose the exit status
-        return subprocess.call(command)
+        sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
 
 
@@ -137,6 +137,6 @@ def succeeds(command: list[str], silent: bool = False) -> bool:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        main(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)
