@@ -1,4 +1,4 @@
-"""LogitLab's entry point: the window, or a batch run of an analysis file."""
+"""LogitLab's entry point: the window, or a batch run of an analysis file or a project."""
 
 import argparse
 import os
@@ -11,34 +11,47 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
-        parser = argparse.ArgumentParser("logitlab run", description="Run an analysis and print the results as JSON.")
-        parser.add_argument("file", type=Path, help="an analysis .json")
-        return _run(parser.parse_args(arguments[1:]).file)
+        return _run(arguments[1:])
     parser = argparse.ArgumentParser(
         "logitlab",
         description="Fit a proportion or a logistic regression by pointing and clicking.",
         epilog="“logitlab run FILE” runs an analysis without a window.",
     )
-    parser.add_argument("file", type=Path, nargs="?", help="a data file or an analysis .json to open")
+    parser.add_argument("file", type=Path, nargs="?", help="a data file, a project or an analysis .json to open")
     file = parser.parse_args(arguments).file
 
     from gui.app import create_application, show_window
 
     application = create_application()
     window = show_window(file)
-    try:
-        return application.exec()
-    finally:
-        window.session.close()
+    status = application.exec()
+    window.shut_down()
+    return status
 
 
-def _run(file: Path) -> int:
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser("logitlab run", description="Run an analysis and print the results as JSON.")
+    parser.add_argument("file", type=Path, help="an analysis .json or a .logitlab project")
+    for option, help in {
+        "--save": "also save a project (.logitlab)",
+        "--report": "also write a report (.docx, .html, .pdf or .xlsx)",
+        "--script": "also write a script that repeats the fit (.R or .py)",
+    }.items():
+        parser.add_argument(option, type=Path, action="append", default=[], metavar="FILE", help=help)
+    options = parser.parse_args(arguments)
+
     from estimation.errors import InputError
-    from estimation.project.analysis import read_analysis
-    from estimation.project.batch import run_analysis, to_json
+    from estimation.project.batch import BatchRun
+    from estimation.project.output import to_json
 
     try:
-        output = run_analysis(read_analysis(file))
+        run = BatchRun(options.file, options.save, options.script, options.report)
+        output = run.results_as_json()
+        run.write_files()
+        if options.report:
+            from gui.app import write_reports_offscreen
+
+            write_reports_offscreen(run.document(), options.report)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

@@ -1,1 +1,3 @@
 """Everything that LogitLab computes. No Qt is imported below this package."""
+
+VERSION = "0.1.0"

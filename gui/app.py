@@ -2,12 +2,15 @@
 
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QThread
+from PySide6.QtCore import QEvent, QThread
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from estimation.report.document import Document
+from gui.exporting import draw_figures, write_report
 from gui.jobs import Collector
 from gui.widgets.prompts import show_problem
 from gui.window import MainWindow
@@ -30,14 +33,22 @@ def show_window(file: Path | None) -> MainWindow:
     window = MainWindow()
     Collector(window)
     room = window.screen().availableGeometry()
-    if room.width() <= 1440 or room.height() <= 800:
+    if not window.is_placed and (room.width() <= 1440 or room.height() <= 800):
         window.resize(window.size().boundedTo(room.size()))
         window.showMaximized()
     else:
         window.show()
     if file:
-        window.commands.open_path(file)
+        window.opening.open_path(file)
     return window
+
+
+def write_reports_offscreen(document: Document, paths: Sequence[Path]) -> None:
+    application = QApplication.instance() or QApplication([sys.argv[0], "-platform", "offscreen"])
+    images = draw_figures(document)
+    for path in paths:
+        write_report(document, images, path)
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def _report_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

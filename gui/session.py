@@ -8,10 +8,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from estimation.errors import InputError
+from estimation.files import require_other_file
 from estimation.project import edits, stages
-from estimation.project.analysis import Analysis
+from estimation.project.analysis import Analysis, DataSource
+from estimation.project.history import History, Project
+from estimation.project.sources import respelled
 from estimation.project.stage import Result, Results, Stage, Task
 from estimation.values import Choice
+from gui.errands import Errands
 from gui.jobs import Worker
 
 Value = TypeVar("Value")
@@ -19,40 +23,47 @@ Value = TypeVar("Value")
 
 class Session(QObject):
     changed = Signal()
-    opened = Signal()
-    open_failed = Signal(object)  # (the analysis, the error)
-    errand_failed = Signal(object)
-    saved = Signal(object)
+    opened = Signal()  # other work has taken the place of the last
+    saved = Signal(object)  # the path of any file that was written
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.worker = Worker(self)
+        self.worker, self.errands = Worker(self), Errands(self)
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
-        self._preview: tuple[Task, Any] | None = None
-        self._history: list[Analysis] = []
-        self._place = -1
-        self._gesture: Hashable = None
+        self.path: Path | None = None  # of the project
+        self._history: History | None = None
+        self._last_saved: Project | None = None
         self._results = Results()
         self._task: Task | None = None
+        self._preview: tuple[Task, Any] | None = None
         self._wishes: list[Callable[[], Sequence[Stage[Any]]]] = []
         self._closed = False
 
     @property
     def has_data(self) -> bool:
-        return bool(self._history)
+        return self._history is not None
+
+    @property
+    def history(self) -> History:
+        assert self._history
+        return self._history
+
+    @property
+    def project(self) -> Project:
+        return self.history.current
 
     @property
     def analysis(self) -> Analysis:
-        return self._history[self._place]
+        return self.history.current.analysis
 
     @property
-    def can_undo(self) -> bool:
-        return self._place > 0
+    def has_unsaved_changes(self) -> bool:
+        return self.has_data and self.project != self._last_saved
 
-    @property
-    def can_redo(self) -> bool:
-        return self._place < len(self._history) - 1
+    def snapshot(self) -> Results:
+        """What is known so far, for another thread to go on from."""
+        return self._results.copy()
 
     def result(self, stage: Stage[Any]) -> Result | None:
         """The result for the analysis as it is now, if it has arrived."""
@@ -75,12 +86,7 @@ class Session(QObject):
         return found.error if found else None
 
     def edit(self, analysis: Analysis, gesture: Hashable = None) -> None:
-        """Edits in a row with the same `gesture`, such as the moves of one slider, are undone together."""
-        if self.has_data and analysis == self.analysis:
-            return
-        self._place += gesture is None or gesture != self._gesture
-        self._history[self._place :] = [analysis]
-        self._gesture = gesture
+        self.history.add(Project(analysis, self.project.source), gesture)
         self.resume()
 
     def set(self, gesture: Hashable = None, **choices: Any) -> None:
@@ -90,10 +96,12 @@ class Session(QObject):
         self.edit(edits.apply(self.analysis, change))
 
     def undo(self) -> None:
-        self._move(-self.can_undo)
+        self.history.move(-1)
+        self.resume()
 
     def redo(self) -> None:
-        self._move(self.can_redo)
+        self.history.move(1)
+        self.resume()
 
     def set_scenario_value(self, name: str, value: str | float) -> None:
         self.edit(edits.set_scenario_value(self.analysis, name, value), (self.analysis.scenario_place, name))
@@ -101,54 +109,58 @@ class Session(QObject):
     def add_scenario(self, values: dict[str, str | float], name: str | None = None) -> None:
         self.edit(edits.add_scenario(self.analysis, values, name))
 
-    def save(self, path: Path, write: Callable[[], None], also_keep: str | None = None) -> None:
-        """A file that data came from is never written over."""
-        sources = [Path(each) for each in (self.analysis.data.path, also_keep) if each and Path(each).exists()]
-        if path.exists() and any(map(path.samefile, sources)):
-            self.errand_failed.emit(InputError("That is the file that the data come from. Choose another name."))
-        else:
-            self.run_errand(write, lambda _: self.saved.emit(path))
+    def may_write(self, path: Path, other_source: DataSource | None = None) -> bool:
+        try:
+            for source in filter(None, (self.analysis.data, other_source)):
+                require_other_file(path, source.path)
+        except InputError as error:
+            self.errands.failed.emit(error)
+            return False
+        return True
 
-    def open(self, analysis: Analysis) -> None:
-        """Read the analysis's data afresh. The current work gives way only if that succeeds."""
-        results = Results()
+    def save(self, path: Path, write: Callable[[], None], then: Callable[[], None] | None = None) -> None:
+        def done(_: None) -> None:
+            self.saved.emit(path)
+            if then:
+                then()
 
-        def read() -> Analysis:
-            results.get(stages.SOURCE, analysis)
-            try:
-                return edits.spelled_as_in(analysis, results.get(stages.PREPARED, analysis).table)
-            except InputError:  # a step that no longer fits is shown in the window, with its remedies
-                return analysis
+        if self.may_write(path):
+            self.errands.run(write, done)
 
-        def adopt(loaded: Analysis) -> None:
-            self._results = results
-            self.edit(loaded)
-            self.resume()
-            self.opened.emit()
+    def mark_saved(self, project: Project | None, path: Path | None) -> None:
+        """A save that ends after other work was opened says nothing about that work."""
+        if project is None or self.history.has_data_of(project):
+            self._last_saved, self.path = project, path
+        self.changed.emit()
 
-        self.run_errand(read, adopt, lambda error: self.open_failed.emit((analysis, error)))
-
-    def run_errand(
-        self,
-        work: Callable[[], Value],
-        done: Callable[[Value], None],
-        refused: Callable[[InputError], None] | None = None,
+    def read(
+        self, work: Callable[[], Project], done: Callable[[Project], None], refused: Callable[[InputError], None]
     ) -> None:
-        """Work that is not a stage, such as saving. It goes ahead of the stages, which then carry on."""
+        """Load data ahead of the stages. The current work stays as it is."""
 
-        def deliver(value: Value) -> None:
-            done(value)
+        def deliver(project: Project) -> None:
+            done(project)
             self.advance()
 
         def fail(error: Exception) -> None:
             self.advance()
             if not isinstance(error, InputError):
                 raise error
-            (refused or self.errand_failed.emit)(error)
+            refused(error)
 
         self._task = None
-        self.worker.start(work, deliver, fail)
+        self.worker.start(lambda: respelled(work()), deliver, fail)
         self.changed.emit()
+
+    def begin(self, project: Project, path: Path | None) -> None:
+        self._history, self._results = History(project), Results()
+        self._last_saved, self.path = project, path
+        self.resume()
+        self.opened.emit()
+
+    def continue_with(self, project: Project) -> None:
+        self.history.add(project)
+        self.resume()
 
     def watch(self, wishes: Callable[[], Sequence[Stage[Any]]]) -> None:
         """`wishes` is asked, after each change, which stages it needs."""
@@ -158,15 +170,19 @@ class Session(QObject):
         self.paused = self._task is not None
         self._task = None
         self.worker.cancel()
+        self.errands.cancel()
         self.advance()
 
     def resume(self) -> None:
         self.paused = False
+        if self.has_data:
+            self._results.put(stages.SOURCE, self.analysis, self.project.source)
         self.advance()
 
     def close(self) -> None:
         self._closed = True
         self.worker.close()
+        self.errands.worker.close()
 
     def advance(self) -> None:
         """Finish what takes no time, keep or replace the running job, and tell the panels."""
@@ -175,8 +191,8 @@ class Session(QObject):
         while quick := next((task for task in self._tasks() if task.stage.instant or task.inherited_error), None):
             self._results.add(quick.run())
         tasks, running = list(self._tasks()), self._task
-        on_errand = self.worker.busy and running is None
-        if not (on_errand or self.paused or (running and any(map(running.same_as, tasks)))):
+        is_reading = self.worker.busy and running is None
+        if not (is_reading or self.paused or (running and any(map(running.same_as, tasks)))):
             self._task = min(tasks, key=lambda task: task.stage.slow, default=None)
             if self._task:
                 self.worker.start(self._task.run, self._receive, self._crash)
@@ -189,11 +205,6 @@ class Session(QObject):
             for stage in wishes():
                 if isinstance(found := self._results.status(stage, self.analysis), Task):
                     yield found
-
-    def _move(self, steps: int) -> None:
-        self._place += steps
-        self._gesture = None
-        self.resume()
 
     def _keep_preview(self, value: Any) -> None:
         if self._task:

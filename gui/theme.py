@@ -58,6 +58,9 @@ class Colours:
         return QColor((_SERIES_ON_DARK if self.is_dark else _SERIES)[place % len(_SERIES)])
 
 
+PRINT = Colours(QColor("white"), QColor("black"))
+
+
 def colours() -> Colours:
     palette = QApplication.palette()
     return Colours(palette.color(QPalette.ColorRole.Base), palette.color(QPalette.ColorRole.Text))

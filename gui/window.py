@@ -1,19 +1,35 @@
 """The main window: toolbar, start page or workspace, and status bar."""
 
 from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QMainWindow,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
 
-from gui.actions import Actions
+from estimation.project import stages
+from gui.actions.editing import Editing
+from gui.actions.opening import Opening
+from gui.actions.saving import Saving
 from gui.dialogs.manual import ManualDialog
 from gui.panels.start import StartPage
 from gui.panels.status import StatusBar
+from gui.recovery import Autosave, Leftover, find_leftovers
 from gui.session import Session
 from gui.theme import icon, style_sheet
-from gui.widgets.basics import tool, with_menu
+from gui.widgets.basics import button, column, holding, label, row, tool, with_menu
+from gui.widgets.prompts import recent_files
 from gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
@@ -28,19 +44,87 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.session = session = Session(self)
-        self.commands = commands = Actions(self, session)
+        self.saving = Saving(self, session)
+        self.opening = Opening(self, session, self.saving.before_discarding)
+        self.autosave = Autosave(session)
+        self._may_close = False
+        self._build_toolbar()
+
+        self.start = StartPage(
+            self.opening.open_file,
+            self.opening.simulate,
+            self.opening.open_example,
+            recent_files(),
+            self.opening.open_path,
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start)
+        self._leftovers = {leftover: self._offer_recovery(leftover) for leftover in find_leftovers()[:3]}
+        self.setCentralWidget(holding(column(*self._leftovers.values(), (self._pages, 1), spacing=0)))
+        self.status = StatusBar(session)
+        self.setStatusBar(self.status)
+        session.changed.connect(self._refresh)
+        self.resize(1366, 740)
+        geometry = QSettings().value("geometry")
+        self.is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
+        self.start.setFocus()
+        self._refresh()
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Made when it is first needed, so that the window opens sooner."""
+        workspace = Workspace(self.session, self.opening, self.saving, Editing(self, self.session))
+        self._pages.addWidget(workspace)
+        for place, splitter in enumerate(workspace.findChildren(QSplitter)):
+            if isinstance(state := QSettings().value(f"splitter{place}"), QByteArray):
+                splitter.restoreState(state)
+            splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
+        return workspace
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opening.open_path(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.errands.busy or self.saving.drawing:
+            event.ignore()
+            self.status.showMessage("Closing as soon as the file is written…", 1000)
+            QTimer.singleShot(200, self, self.close)
+        elif self.session.has_unsaved_changes and not self._may_close:
+            event.ignore()
+            self.saving.before_discarding(self._close_anyway)
+        else:
+            QSettings().setValue("geometry", self.saveGeometry())
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        self.session.close()
+        self.autosave.close()
+        for leftover in self._leftovers:
+            leftover.lock.unlock()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _build_toolbar(self) -> None:
+        session, opening, saving = self.session, self.opening, self.saving
         self._toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
         self.addToolBar(self._toolbar)
-        self._add("Open", "open", commands.open_file, Key.Open, "Open a data file or a saved analysis")
-        self._add("Paste", "paste", commands.paste, Key.Paste, "Use a table copied from a spreadsheet")
-        self._add("Simulate", "simulate", commands.simulate, help="Make data with a known truth")
-        with_menu(
-            self._add("Examples", "examples", help="Try a small data set with a model"),
-            commands.offer_examples,
-        )
+        self._add("Open", "open", opening.open_file, Key.Open, "Open a data file or a project")
+        with_menu(self._add("Recent", "recent", help="Open a file again"), opening.offer_recent)
+        self._add("Paste", "paste", opening.paste, Key.Paste, "Use a table copied from a spreadsheet")
+        self._add("Simulate", "simulate", opening.simulate, help="Make data with a known truth")
+        with_menu(self._add("Examples", "examples", help="Try a small data set with a model"), opening.offer_examples)
         self._toolbar.addSeparator()
-        self._save = with_menu(self._add("Save", "save", help="Save the analysis or the data"), commands.offer_saving)
-        QShortcut(Key.Save, self._save, commands.save_analysis)
+        self._save = with_menu(self._add("Save", "save", help="Save the project, the data or a script"), saving.offer)
+        QShortcut(Key.Save, self._save, saving.save_project)
+        self._report = self._add(
+            "Report", "report", saving.ask_report, help="Write the results as Word, PDF, HTML or Excel"
+        )
         self._toolbar.addSeparator()
         self._undo = self._add("Undo", "undo", session.undo, Key.Undo, "Take back the last change")
         self._redo = self._add("Redo", "redo", session.redo, Key.Redo, "Make the change again")
@@ -48,30 +132,7 @@ class MainWindow(QMainWindow):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._toolbar.addWidget(gap)
         self._add("Help", "help", self._open_manual, Key.HelpContents, "How it works, and the manual")
-        QShortcut(Key.Quit, self, self.close)
-
-        self.start = StartPage(commands.open_file, commands.simulate, commands.open_example)
-        self._pages = QStackedWidget()
-        session.changed.connect(self._refresh)
-        self.workspace = Workspace(session, commands)
-        self._pages.addWidget(self.start)
-        self._pages.addWidget(self.workspace)
-        self.setCentralWidget(self._pages)
-        self.status = StatusBar(session)
-        self.setStatusBar(self.status)
-        self.resize(1366, 740)
-        self.start.setFocus()
-        self._refresh()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.commands.open_path(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.session.close()
+        QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
 
     def _add(
         self,
@@ -90,14 +151,43 @@ class MainWindow(QMainWindow):
         self._toolbar.addWidget(control)
         return control
 
+    def _offer_recovery(self, leftover: Leftover) -> QWidget:
+        def recovered() -> None:
+            self._leftovers.pop(leftover).deleteLater()
+            self.autosave.inherit(leftover)
+            self.session.mark_saved(None, None)
+
+        def discard() -> None:
+            self._leftovers.pop(leftover).deleteLater()
+            leftover.discard()
+
+        when = datetime.fromtimestamp(leftover.saved_at).strftime("%d %B at %H:%M")
+        text = label(
+            f"LogitLab did not close properly. Your work on {leftover.title}, from {when}, can be recovered.", wrap=True
+        )
+        banner = QFrame()
+        banner.setProperty("role", "notice")
+        recover = button("Recover", lambda: self.opening.start(leftover.read, recovered))
+        banner.setLayout(row((text, 1), recover, button("Discard", discard), margin=9))
+        return banner
+
     def _refresh(self) -> None:
         session = self.session
         self._save.setEnabled(session.has_data)
-        self._undo.setEnabled(session.can_undo)
-        self._redo.setEnabled(session.can_redo)
+        self._report.setEnabled(
+            session.value(stages.SAMPLE) is not None or (session.has_data and session.result(stages.SAMPLE) is None)
+        )
+        self._undo.setEnabled(session.has_data and session.history.can_undo)
+        self._redo.setEnabled(session.has_data and session.history.can_redo)
         if session.has_data:
-            self.setWindowTitle(f"{session.analysis.title} – LogitLab")
+            name = session.path.name if session.path and not session.analysis.like else session.analysis.title
+            self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – LogitLab")
+            self.setWindowModified(session.has_unsaved_changes)
             self._pages.setCurrentWidget(self.workspace)
 
     def _open_manual(self) -> None:
         ManualDialog(self, self.workspace.help_page if self.session.has_data else "getting-started").show()
+
+
+def _remember_splitter(splitter: QSplitter, key: str, *_: int) -> None:
+    QSettings().setValue(key, splitter.saveState())

@@ -3,7 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from gui.actions import Actions
+from gui.actions.editing import Editing
+from gui.actions.opening import Opening
+from gui.actions.saving import Saving
 from gui.panels.checks import ChecksPanel
 from gui.panels.compare import ComparePanel
 from gui.panels.data.panel import DataPanel
@@ -20,7 +22,7 @@ ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, session: Session, opening: Opening, saving: Saving, editing: Editing) -> None:
         super().__init__()
         self._session = session
         # Panels are served in the order in which they are made.
@@ -29,16 +31,16 @@ class Workspace(QWidget):
         self.prediction, self.surface = PredictionPanel(session), SurfacePanel(session)
         self.data = DataPanel(
             session,
-            actions.ask_filter,
-            actions.offer_changes,
-            actions.offer_source,
-            actions.ask_import_options,
+            editing.ask_filter,
+            editing.offer_changes,
+            opening.offer_source,
+            opening.ask_import_options,
         )
         self.compare = ComparePanel(session)
-        self.effects = EffectsPanel(session, PredictionPanel(session, upright=True), actions.offer_scoring)
+        self.effects = EffectsPanel(session, PredictionPanel(session, upright=True), saving.offer_scoring)
         self.checks = ChecksPanel(session)
         self.checks.row_wanted.connect(self._show_row)
-        self.study = StudyPanel(session, actions.ask_study_truth)
+        self.study = StudyPanel(session, editing.ask_study_truth)
         plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
         self.results = split(DOWN, (self.estimates, 300), (plots, 340))
         self.tabs = named(QTabWidget(), "Tabs")
@@ -57,10 +59,11 @@ class Workspace(QWidget):
         whole.setStretchFactor(1, 1)
         self.setLayout(row(whole))
         self._had_model = True
-        self._path: str | None = None
         session.changed.connect(self._follow_model)
         session.opened.connect(self._start)
         self.data.scenario_added.connect(lambda: self.tabs.setCurrentWidget(self.results))
+
+        self._follow_model()
 
     @property
     def help_page(self) -> str:
@@ -71,13 +74,10 @@ class Workspace(QWidget):
         self.data.show_row(row)
 
     def _start(self) -> None:
-        """Other data start on their results; the same file, read again, stays where the user was."""
-        analysis = self._session.analysis
-        if analysis.model is None:
+        if self._session.analysis.model is None:
             self.model.outcome.setFocus()
-        elif analysis.data.path is None or analysis.data.path != self._path:
+        else:
             self.tabs.setCurrentWidget(self.results)
-        self._path = analysis.data.path
 
     def _follow_model(self) -> None:
         """Until there is an outcome only the data can be shown; choosing one brings up the results."""

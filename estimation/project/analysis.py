@@ -25,6 +25,20 @@ from estimation.values import Choice
 
 Extra = Literal["profile_intervals", "term_tests", "differences", "effects", "diagnostics"]
 
+SectionName = Literal[
+    "paragraph",
+    "sample",
+    "table_one",
+    "coefficients",
+    "comparison",
+    "plots",
+    "scenarios",
+    "effects",
+    "checks",
+    "study",
+    "versions",
+]
+
 _LARGEST_FILE = 2**28
 
 
@@ -57,6 +71,7 @@ class Analysis(Choice, frozen=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # None: the share of events
     like: Likeness | None = None  # analyse data simulated like this model's, in place of the data themselves
     study: Study | None = None
+    report: tuple[SectionName, ...] = ()  # none: the usual ones
     sort: Sort | None = None  # of the grid; no result depends on it
 
     @property
@@ -75,11 +90,17 @@ def read_analysis(path: Path) -> Analysis:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(f"{quoted(path.name)} is too large to be an analysis file.")
-        analysis = msgspec.json.decode(path.read_text("utf-8-sig"), type=Analysis)
+        return decode_analysis(path.read_text("utf-8-sig"), path)
     except OSError as error:
         raise InputError(f"{quoted(path)} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{quoted(path.name)} is not an analysis file in the UTF-8 encoding.") from None
+
+
+def decode_analysis(text: str, path: Path) -> Analysis:
+    """`path` is the file that the text comes from, beside which the data file is looked for."""
+    try:
+        analysis = msgspec.json.decode(text, type=Analysis)
     except msgspec.ValidationError as error:
         raise InputError(f"{quoted(path.name)} is not a valid analysis. {_plainly(str(error))}.") from None
     except (msgspec.DecodeError, RecursionError) as error:
@@ -89,17 +110,21 @@ def read_analysis(path: Path) -> Analysis:
         raise InputError("“data” needs exactly one of “path”, “simulate” and “pasted”.")
     if data.path is None:
         return analysis
-    return replace(analysis, data=replace(data, path=str(path.absolute().parent / data.path)))
+    return replace(analysis, data=replace(data, path=os.path.normpath(Path(os.path.realpath(path)).parent / data.path)))
 
 
-def write_analysis(analysis: Analysis, path: Path) -> None:
-    """The data file is named relative to this one where it can be, so that the two can move together."""
+def encode_analysis(analysis: Analysis, path: Path) -> bytes:
+    """The data file is named relative to `path` where it can be, so that the two can move together."""
     if analysis.data.path:
         with suppress(ValueError):  # on Windows there is no way from one drive to another
-            relative = Path(os.path.relpath(analysis.data.path, path.absolute().parent)).as_posix()
+            relative = Path(os.path.relpath(analysis.data.path, Path(os.path.realpath(path)).parent)).as_posix()
             analysis = replace(analysis, data=replace(analysis.data, path=relative))
-    with replacing(path) as stream:
-        stream.write(msgspec.json.format(msgspec.json.encode(analysis)) + b"\n")
+    return msgspec.json.format(msgspec.json.encode(analysis)) + b"\n"
+
+
+def write_analysis(analysis: Analysis, path: Path, private: bool = False) -> None:
+    with replacing(path, private) as stream:
+        stream.write(encode_analysis(analysis, path))
 
 
 def _plainly(message: str) -> str:

@@ -1,208 +1,49 @@
-"""Running an analysis without a window, to the JSON that `logitlab run` prints."""
+"""A run without a window: read the file, compute what it asks for, and write what the options ask for."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
-import msgspec
-import numpy as np
-
-from estimation.analysis.coefficients import Coefficients, fit_statistics
-from estimation.analysis.effects import AverageEffects
-from estimation.analysis.predictions import difference, given_values, risk_ratio
-from estimation.analysis.study.run import StudyResult
-from estimation.errors import InputError
-from estimation.model.fit import Fit, has_both_outcomes
-from estimation.model.sample import Sample
+from estimation.errors import InputError, quoted
+from estimation.files import require_other_file
 from estimation.project import stages
-from estimation.project.analysis import Analysis
-from estimation.project.stage import Results, Stage
-from estimation.report.notices import fit_notices, sample_notices
-from estimation.report.sentences import outside_sentence
-
-Json = dict[str, Any]
-Getter = Callable[[Stage[Any]], Any]
-
-
-def run_analysis(analysis: Analysis) -> Json:
-    if analysis.model is None:
-        raise InputError("The analysis needs a “model” with an “outcome”.")
-    results = Results()
-
-    def get(stage: Stage[Any]) -> Any:
-        return results.get(stage, analysis)
-
-    sample: Sample = get(stages.SAMPLE)
-    table = sample.table
-    for name in analysis.per:
-        table.column(name)
-    output: Json = {
-        "rows_read": get(stages.DATASET).rows_read,
-        "rows_filtered_out": get(stages.DATASET).rows_read - len(table),
-        "rows_used": sample.rows_used,
-        "observations": sample.observations,
-        "event": sample.event,
-        "events": sample.events,
-        "notices": [*table.notes, *(notice.text for notice in sample_notices(sample))],
-    }
-    if not sample.terms:
-        proportion = get(stages.PROPORTION)
-        output["proportion"] = {"estimate": proportion.estimate, "se": proportion.se, **proportion.intervals}
-    if sample.terms or has_both_outcomes(sample):
-        _add_fit(output, get(stages.FIT), analysis, get)
-    else:
-        output |= _boundary_proportion(sample, analysis)
-    if analysis.study:
-        output |= _study(get(stages.STUDY))
-    seconds: dict[str, float] = {}
-    for stage, result in results.latest.items():
-        seconds[stage.name] = seconds.get(stage.name, 0) + result.seconds
-    return output | {"seconds": seconds}
+from estimation.project.analysis import read_analysis
+from estimation.project.archive import SUFFIX, read_project, write_project
+from estimation.project.history import Project
+from estimation.project.output import Json, run_analysis
+from estimation.project.reporting import build_document
+from estimation.project.stage import Results
+from estimation.report.document import REPORT_KINDS, Document
+from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
 
 
-def to_json(output: Json) -> bytes:
-    """Strict JSON, in which a number that is not finite is null."""
-    return msgspec.json.format(msgspec.json.encode(output, enc_hook=lambda value: value.tolist()))
+class BatchRun:
+    def __init__(self, file: Path, projects: Sequence[Path], scripts: Sequence[Path], reports: Sequence[Path]) -> None:
+        self._projects, self._scripts, self._results = projects, scripts, Results()
+        for paths, suffixes in (
+            (projects, [SUFFIX]),
+            (scripts, SCRIPT_KINDS.values()),
+            (reports, REPORT_KINDS.values()),
+        ):
+            for path in paths:
+                if path.suffix.lower() not in map(str.lower, suffixes):
+                    raise InputError(f"The name {quoted(path.name)} must end in {' or '.join(suffixes)}.")
+        if file.suffix.lower() == SUFFIX:
+            project = read_project(file)
+            self._analysis = project.analysis
+            self._results.put(stages.SOURCE, project.analysis, project.source)
+        else:
+            self._analysis = read_analysis(file)
+        for path in (*projects, *scripts, *map(data_path, scripts), *reports):
+            require_other_file(path, self._analysis.data.path)
 
+    def results_as_json(self) -> Json:
+        return run_analysis(self._analysis, self._results)
 
-def _boundary_proportion(sample: Sample, analysis: Analysis) -> Json:
-    """With one outcome only, the proportion has an estimate but its log-odds has none."""
-    blank = dict.fromkeys(("se_delta", "se_simulated", "simulated"))
-    scenarios = [{"probability": sample.events / sample.observations, **blank} for _ in analysis.scenarios]
-    return {
-        "method": "ml",
-        "separated": False,
-        "aliased": [],
-        **dict.fromkeys(("log_likelihood", "deviance", "null_deviance"), 0.0),
-        "aic": 2.0,
-        "bic": np.log(sample.observations),
-        "coefficients": {"(Intercept)": dict.fromkeys(("estimate", "se", "z", "p", "wald"))},
-    } | ({"scenarios": scenarios} if scenarios else {})
+    def write_files(self) -> None:
+        for path in self._projects:
+            write_project(Project(self._analysis, self._results.get(stages.SOURCE, self._analysis)), path)
+        for path in self._scripts:
+            write_script(self._results.get(stages.FIT, self._analysis), self._analysis.confidence, path)
 
-
-def _add_fit(output: Json, fit: Fit, analysis: Analysis, get: Getter) -> None:
-    statistics = fit_statistics(fit)
-    output["notices"] += [notice.text for notice in fit_notices(fit)]
-    output |= {
-        "method": "firth" if fit.firth else "ml",
-        "separated": bool(fit.separation),
-        "aliased": [each.name for each in fit.aliased],
-        "covariance": fit.covariance.kind,
-        "log_likelihood": fit.log_likelihood,
-        "deviance": statistics.deviance,
-        "null_deviance": statistics.null_deviance,
-        "aic": statistics.aic,
-        "bic": statistics.bic,
-        "coefficients": _coefficients(
-            get(stages.COEFFICIENTS if fit.firth or stages.wants_profile(analysis) else stages.WALD)
-        ),
-    }
-    if analysis.scenarios:
-        output["scenarios"] = _scenarios(fit, analysis, get, output["notices"])
-    if analysis.surface:
-        output["surface"] = _surface(fit, analysis, get)
-    if "term_tests" in analysis.compute:
-        output["term_tests"] = {":".join(term): test for term, test in get(stages.TERM_TESTS).items()}
-    if "effects" in analysis.compute:
-        output |= _effects(get(stages.EFFECTS))
-    if "diagnostics" in analysis.compute:
-        output["diagnostics"] = _diagnostics(analysis.confidence, get)
-
-
-def _coefficients(found: Coefficients) -> Json:
-    fit = found.fit
-    columns = {
-        "estimate": fit.estimates,
-        "se": fit.standard_errors,
-        "z": found.z,
-        "p": found.p,
-        "wald": found.wald,
-    }
-    if found.profile is not None:
-        columns["profile"] = found.profile
-    return {name: {key: values[place] for key, values in columns.items()} for place, name in enumerate(fit.names)}
-
-
-def _scenarios(fit: Fit, analysis: Analysis, get: Getter, notices: list[str]) -> list[Json]:
-    for scenario in analysis.scenarios:
-        given_values(fit, scenario, strict=True)
-    predictions = get(stages.PREDICTIONS)
-    entries: list[Json] = []
-    for number, each in enumerate(predictions.each, 1):
-        keys = ("probability", "se_delta", "se_simulated", "simulated")
-        entries.append({key: each.estimate and getattr(each.estimate, key) for key in keys})
-        if each.reason:
-            entries[-1]["reason"] = each.reason
-        notices += [f"Scenario {number}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
-    if "differences" in analysis.compute:
-        first = predictions.each[0].estimate
-        for entry, each in zip(entries[1:], predictions.each[1:], strict=True):
-            for key, contrast in (("difference", difference), ("risk_ratio", risk_ratio)):
-                found = first and each.estimate and contrast(predictions, first, each.estimate)
-                entry[key] = {name: found and getattr(found, name) for name in ("estimate", "se_delta", "simulated")}
-    if fit.firth or stages.wants_profile(analysis):
-        for entry, interval in zip(entries, get(stages.PREDICTION_PROFILES), strict=True):
-            entry["profile"] = interval
-    return entries
-
-
-def _surface(fit: Fit, analysis: Analysis, get: Getter) -> Json:
-    assert analysis.surface
-    named = [name for name in (analysis.surface.x, analysis.surface.y) if name is not None]
-    if len({fit.place(name) for name in named}) < len(named):
-        raise InputError("The surface needs two different coefficients.")
-    surface = get(stages.SURFACE)
-    return {
-        "names": surface.names,
-        "kind": surface.kind,
-        "x": surface.x,
-        "y": surface.y,
-        "log_likelihood": surface.maximum - surface.drops,
-    }
-
-
-def _effects(found: AverageEffects) -> Json:
-    effects: Json = {}
-    risks: Json = {}
-    for name in found.fit.predictors:
-        if name in found.slopes:
-            effects[name] = found.slopes[name]
-        for each in found.levels.get(name, ()):
-            key = f"{name}[{each.level}]"
-            risks[key] = {"risk": each.risk, "risk_ratio": each.ratio}
-            if each.difference:
-                effects[name if name in found.fit.sample.flags else key] = each.difference
-    return {"effects": effects, "adjusted_risks": risks}
-
-
-def _diagnostics(confidence: float, get: Getter) -> Json:
-    accuracy = get(stages.ACCURACY)
-    ranking = accuracy.ranking
-    return {
-        "auc": ranking.auc_and_error[0],
-        "auc_interval": ranking.auc_interval(confidence),
-        "brier": ranking.brier,
-        "mcfadden": accuracy.mcfadden,
-        "nagelkerke": accuracy.nagelkerke,
-        "tjur": ranking.tjur,
-        "hosmer_lemeshow": accuracy.hosmer_lemeshow,
-        "largest_cooks_distance": get(stages.INFLUENCE).distances[0],
-        "vif": {":".join(term): each.vif for term, each in get(stages.INFLATION).items()},
-    }
-
-
-def _study(result: StudyResult) -> Json:
-    output: Json = {
-        "study": {},
-        "study_replications": {"done": result.done, "separated": result.separated, "unfitted": result.unfitted},
-    }
-    for name, by_method in result.performances.items():
-        for place, each in enumerate(by_method.values()):
-            measures = {key: getattr(each, key) for key in ("bias", "sd", "mean_se", "coverage", "power")}
-            entry = {key: measure and measure.value for key, measure in measures.items()}
-            entry["monte_carlo_error"] = {key: measure and measure.error for key, measure in measures.items()}
-            entry |= {"truth": each.truth, "replications": len(each.figures)}
-            if name in result.world.pool.names:
-                output.setdefault("study_firth" if place else "study", {})[name] = entry
-            else:
-                output["study_probability" + "_firth" * place] = entry
-    return output
+    def document(self) -> Document:
+        return build_document(self._analysis, self._results)

@@ -12,7 +12,7 @@ from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.simulate import OUTCOME, Simulation
 from estimation.data.steps import Rename, StepEdit
-from estimation.data.table import Table, find_name
+from estimation.data.table import find_name
 from estimation.model.fit import Fit
 from estimation.model.spec import Cluster, Model, Shaped, column_of, parts_of
 from estimation.model.variables import Factor
@@ -120,12 +120,10 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     return with_model(analysis, analysis.model) if analysis.model else analysis
 
 
-def spelled_as_in(analysis: Analysis, table: Table) -> Analysis:
-    """The analysis with each column named as the table spells it, so that controls can compare names."""
-
+def spelled_as_in(analysis: Analysis, names: list[str]) -> Analysis:
     def respell(name: str) -> str:
-        place = find_name(name, table.names)
-        return name if place is None else table.names[place]
+        place = find_name(name, names)
+        return name if place is None else names[place]
 
     return _renamed(analysis, respell)
 

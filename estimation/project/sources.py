@@ -17,6 +17,8 @@ from estimation.model.fit import Fit, fit_model
 from estimation.model.sample import select_sample
 from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
+from estimation.project.edits import spelled_as_in
+from estimation.project.history import Project
 
 # So many rows stand in for the predictors' distribution; their own spread is then right to about 0.2%.
 _POOL_ROWS = 150_000
@@ -29,6 +31,17 @@ def load(source: DataSource) -> Dataset:
 
     table = read_file(Path(source.path), source) if source.path else read_pasted(source.pasted or "", source)
     return Dataset(table, len(table))
+
+
+def load_project(analysis: Analysis) -> Project:
+    return Project(analysis, load(analysis.data))
+
+
+def respelled(project: Project) -> Project:
+    """With each column named as the table spells it, so that controls can compare names."""
+    made = [getattr(step, "into", getattr(step, "name", None)) for step in project.analysis.prepare]
+    names = list(dict.fromkeys([*project.source.table.names, *filter(None, made)]))
+    return Project(spelled_as_in(project.analysis, names), project.source)
 
 
 def prepared(dataset: Dataset, steps: Sequence[Step]) -> Dataset:

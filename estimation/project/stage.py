@@ -76,6 +76,17 @@ class Results:
         task, known = Task(stage, tuple(needed), stage.reads(analysis)), self.latest.get(stage)
         return known if known and known.task.same_as(task) else task
 
+    def put(self, stage: Stage[Any], analysis: Analysis, value: object) -> None:
+        """Supply the value of a stage that needs no other, such as the data of a project."""
+        task, known = Task(stage, (), stage.reads(analysis)), self.latest.get(stage)
+        if not (known and known.value is value and known.task.same_as(task)):
+            self.add(Result(task, value))
+
+    def copy(self) -> "Results":
+        twin = Results()
+        twin.latest = dict(self.latest)
+        return twin
+
     def add(self, result: Result) -> None:
         self.latest[result.task.stage] = result
 

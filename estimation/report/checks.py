@@ -14,9 +14,9 @@ from estimation.model.fit import Fit
 from estimation.model.spec import Term
 from estimation.report.labels import title_of
 from estimation.report.model_tables import P_HEADING
-from estimation.report.numbers import level, number, p_phrase, p_value, percent, span
+from estimation.report.numbers import level, number, p_phrase, p_value, percent
 from estimation.report.sentences import test_name
-from estimation.report.table import Cell, Heading, ResultTable, figure, whole
+from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
 
 _ROWS_LISTED = 50
 _HIGH_ERROR_MULTIPLE = 5**0.5  # a variance inflation of 5
@@ -64,7 +64,7 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
         rows.append(
             (
                 Cell(f"{level(confidence)} CI (DeLong)"),
-                Cell(span(*map(number, found.ranking.auc_interval(confidence)))),
+                between(found.ranking.auc_interval(confidence)),
                 Cell(),
             )
         )

@@ -16,9 +16,9 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     models = comparison.models
     if not models:
         return ResultTable("No model could be fitted to the shared rows", (), (), comparison.left_out)
-    odds = [{each.label: str(each.odds_ratio) for each in effects(model.coefficients, per)} for model in models]
+    odds = [{each.label: each.cell() for each in effects(model.coefficients, per)} for model in models]
     labels = dict.fromkeys(label for column in odds for label in column)
-    rows = [(Cell(label), *(Cell(column.get(label, "")) for column in odds)) for label in labels]
+    rows = [(Cell(label), *(column.get(label, Cell()) for column in odds)) for label in labels]
 
     def add(label: str, cell: Callable[[Compared], Cell]) -> None:
         cells = [cell(model) for model in models]
@@ -66,8 +66,8 @@ def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
     rows = []
     for adjusted in effects(found.adjusted, per):
         alone = crude.get(adjusted.label)
-        first = (Cell(str(alone.odds_ratio)), figure(alone.p, p_value)) if alone else (Cell(), Cell())
-        rows.append((Cell(adjusted.label), *first, Cell(str(adjusted.odds_ratio)), figure(adjusted.p, p_value)))
+        first = (alone.cell(), figure(alone.p, p_value)) if alone else (Cell(), Cell())
+        rows.append((Cell(adjusted.label), *first, adjusted.cell(), figure(adjusted.p, p_value)))
     headings = (
         Heading("Predictor", numeric=False),
         Heading(f"Crude odds ratio ({confidence} CI)", "From a model with this predictor alone"),

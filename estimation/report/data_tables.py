@@ -8,7 +8,7 @@ from estimation.model.sample import Sample
 from estimation.report.labels import event_phrase, title_of
 from estimation.report.numbers import percent, short
 from estimation.report.sentences import sample_line
-from estimation.report.table import Cell, Heading, ResultTable, whole
+from estimation.report.table import Cell, Heading, ResultTable, compound, whole
 
 
 def column_summary(facts: ColumnFacts, summary: ColumnSummary) -> str:
@@ -52,25 +52,30 @@ def table_one(described: TableOne) -> ResultTable:
             rows.append((Cell(f"{title}, mean (SD)"), *map(_mean, each.spreads)))
             rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
         for name, counts in each.level_counts:
-            cells = (
-                f"{count:,} ({percent(count / size)})" if size else ""
-                for count, size in zip(counts, sizes, strict=True)
-            )
-            rows.append((Cell(f"{title}: {name}"), *map(Cell, cells)))
+            rows.append((Cell(f"{title}: {name}"), *map(_share, counts, sizes)))
     headings = (
         Heading("Predictor", numeric=False),
         *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, sizes, strict=True)),
     )
     note = "The model’s predictors, in the rows that it uses. Percentages are of each column."
-    return ResultTable(f"Table 1 · {sample_line(sample)}", headings, tuple(rows), (note,))
+    return ResultTable(sample_line(sample), headings, tuple(rows), (note,))
+
+
+def _share(count: int, size: int) -> Cell:
+    return compound(f"{count:,} ({percent(count / size)})", count=count, share=count / size) if size else Cell()
 
 
 def _mean(spread: Spread | None) -> Cell:
-    return Cell(f"{short(spread.mean)} ({short(spread.sd) or '–'})" if spread else "")
+    return (
+        compound(f"{short(spread.mean)} ({short(spread.sd) or '–'})", mean=spread.mean, SD=spread.sd)
+        if spread
+        else Cell()
+    )
 
 
 def _median(spread: Spread | None) -> Cell:
     if spread is None:
         return Cell()
-    _, lower, median, upper, _ = map(short, spread.quartiles)
-    return Cell(f"{median} ({lower} to {upper})")
+    _, lower, median, upper, _ = spread.quartiles
+    text = f"{short(median)} ({short(lower)} to {short(upper)})"
+    return compound(text, median=median, lower_quartile=lower, upper_quartile=upper)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from estimation.analysis.effects import Average, AverageEffects
-from estimation.analysis.predictions import Predictions, difference, risk_ratio, spell_value
+from estimation.analysis.predictions import Contrast, Predictions, difference, risk_ratio, spell_value
 from estimation.model.variables import Numeric
 from estimation.report.labels import Units, title_of, unit_of
-from estimation.report.numbers import level, number, percent, points, short, span
+from estimation.report.numbers import level, number, percent, short, signed, span
 from estimation.report.sentences import errors_phrase, outside_sentence, sample_line
-from estimation.report.table import Cell, Heading, ResultTable, between, figure
+from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure
 from estimation.values import Interval
 
 
@@ -18,8 +18,9 @@ def _ratio(value: float) -> str:
     return number(value, 2)
 
 
-def _estimated(estimate: float, ends: Interval, style: Callable[[float], str]) -> Cell:
-    return Cell("" if np.isnan(estimate) else f"{style(estimate)} ({span(*map(style, ends))})")
+def _estimated(found: Contrast, style: Callable[[float], str], unit: float) -> Cell:
+    estimate, low, high = (unit * value for value in (found.estimate, *found.simulated))
+    return compound(f"{style(estimate)} ({span(style(low), style(high))})", estimate=estimate, low=low, high=high)
 
 
 def effects_table(found: AverageEffects, per: Units) -> ResultTable:
@@ -37,14 +38,19 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
         variable, title = fit.sample.variables[name], title_of(fit.sample, name)
         if name in found.slopes and isinstance(variable, Numeric):
             unit = unit_of(variable, per) if variable.shape == "linear" else 1
-            change = cells(found.slopes[name], points, unit)
+            change = cells(found.slopes[name], signed, 100 * unit)
             rows.append(
                 (Cell(f"{title}, per {'unit' if unit == 1 else short(unit)}"), Cell(), Cell(), *change, Cell(), Cell())
             )
         for each in found.levels.get(name, ()):
             label = f"{title}: {each.level}" + " (reference)" * (each.difference is None)
             rows.append(
-                (Cell(label), *cells(each.risk, percent), *cells(each.difference, points), *cells(each.ratio, _ratio))
+                (
+                    Cell(label),
+                    *cells(each.risk, percent),
+                    *cells(each.difference, signed, 100),
+                    *cells(each.ratio, _ratio),
+                )
             )
     interval = Heading(f"{confidence} CI")
     headings = (
@@ -86,9 +92,12 @@ def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[
     rows.append((Cell("Probability"), *(figure(each.probability, percent) if each else Cell() for each in estimates)))
     rows.append((Cell(f"{confidence} interval"), *(between(ends, percent) if ends else Cell() for ends in intervals)))
     if first and len(estimates) > 1:
-        for title, contrast, style in (("Difference (points)", difference, points), ("Risk ratio", risk_ratio, _ratio)):
+        for title, contrast, style, unit in (
+            ("Difference (points)", difference, signed, 100),
+            ("Risk ratio", risk_ratio, _ratio, 1),
+        ):
             others = [each and contrast(found, first, each) for each in estimates[1:]]
-            cells = (_estimated(each.estimate, each.simulated, style) if each else Cell() for each in others)
+            cells = (_estimated(each, style, unit) if each else Cell() for each in others)
             rows.append((Cell(f"{title} vs {names[0]}"), Cell(), *cells))
     source = f"from {len(found.draws.betas):,} draws of the coefficients"
     notes = [

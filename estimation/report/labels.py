@@ -13,6 +13,7 @@ from estimation.model.fit import Fit
 from estimation.model.sample import Sample
 from estimation.model.variables import Factor, Numeric
 from estimation.report.numbers import ratio, ratio_decimals, short, span
+from estimation.report.table import Cell, compound
 from estimation.values import Interval
 
 Units = Mapping[str, float]
@@ -27,6 +28,9 @@ class OddsRatio:
         decimals = ratio_decimals(self.estimate, *self.interval)
         return ratio(self.estimate, decimals), span(*(ratio(end, decimals) for end in self.interval))
 
+    def cell(self) -> Cell:
+        return compound(str(self), odds_ratio=self.estimate, low=self.interval[0], high=self.interval[1])
+
     def __str__(self) -> str:
         estimate, interval = self.texts()
         return f"{estimate} ({interval})" if interval else estimate
@@ -39,6 +43,9 @@ class Effect:
     label: str
     odds_ratio: OddsRatio | None
     p: float = np.nan
+
+    def cell(self) -> Cell:
+        return self.odds_ratio.cell() if self.odds_ratio else Cell()
 
 
 def event_phrase(sample: Sample) -> str:

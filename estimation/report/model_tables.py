@@ -13,7 +13,7 @@ from estimation.model.variables import Factor
 from estimation.report.labels import Units, coefficient_label, odds_ratio, title_of
 from estimation.report.numbers import level, number, p_value, percent
 from estimation.report.sentences import capitalised, errors_phrase, fit_line, sample_line, test_name
-from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
+from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
 from estimation.values import Floats
 
 P_HEADING = Heading("p", "How often chance alone would give a result this far from “no association”")
@@ -90,7 +90,7 @@ def coefficient_table(
                 figure(found.p[place], p_value),
                 between(found.intervals[place]),
                 Cell(odds_texts[0], odds.estimate if odds and np.isfinite(odds.estimate) else None),
-                Cell(odds_texts[1]),
+                compound(odds_texts[1], low=odds.interval[0], high=odds.interval[1]) if odds else Cell(),
             )
         )
     notes = filter(None, [fit_line(fit, against_null), " ".join([interval_note(found), *reading_notes(fit)])])

@@ -68,6 +68,10 @@ def span(low: str, high: str) -> str:
     return f"{low or '?'} to {high or '?'}" if low or high else ""
 
 
+def signed(value: float) -> str:
+    return ("+" if value > 0 else "") + number(value, 1)
+
+
 def points(difference: float) -> str:
-    """A difference of probabilities in percentage points, with its sign."""
-    return ("+" if difference > 0 else "") + number(100 * difference, 1)
+    """A difference of probabilities in percentage points."""
+    return signed(100 * difference)

@@ -113,7 +113,7 @@ def surface_caption(surface: Surface) -> str:
     if surface.fit.is_robust:
         return "With robust errors only the ellipse is a confidence region."
     if len(surface.fit.beta) == 2:
-        return "Scroll to zoom, drag to move."
+        return "How well each pair of coefficients explains the data."
     if surface.kind == "slice":
         return "Other coefficients fixed: contours are not confidence regions."
-    return "Other coefficients refitted at each point. Scroll to zoom."
+    return "Other coefficients refitted at each point (profile)."

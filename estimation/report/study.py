@@ -1,7 +1,5 @@
 """A simulation study as a table and in words."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from estimation.analysis.study.coverage import ExactCoverage
@@ -11,8 +9,8 @@ from estimation.errors import counted
 from estimation.model.fit import Fit
 from estimation.report.labels import coefficient_labels
 from estimation.report.model_tables import INTERVAL_NAMES
-from estimation.report.numbers import level, number, percent
-from estimation.report.table import Cell, Heading, ResultTable, figure
+from estimation.report.numbers import MINUS, level, number, percent
+from estimation.report.table import Cell, Heading, ResultTable, compound, figure
 
 METHOD_NAMES = {"auto": "ML", "firth": "Firth"}
 
@@ -21,8 +19,18 @@ def quantity_labels(pool: Fit) -> dict[str, str]:
     return coefficient_labels(pool) | {PROBABILITY: "Probability in the scenario" if pool.predictors else "Probability"}
 
 
-def _measured(found: Measured | None, style: Callable[[float], str] = number) -> Cell:
-    return Cell(f"{style(found.value)} ± {style(found.error)}") if found else Cell()
+def _measured(found: Measured | None, is_share: bool = False) -> Cell:
+    """To the places that the Monte Carlo error leaves meaning in."""
+    if found is None:
+        return Cell()
+    if is_share:
+        text = f"{100 * found.value:.1f}% ± {100 * found.error:.1f}"
+    elif 1e-7 < found.error < 1e4:
+        places = max(int(-np.floor(np.log10(found.error) - 0.3)), 0)
+        text = f"{found.value:.{places}f} ± {found.error:.{places}f}".replace("-", MINUS)
+    else:
+        text = f"{number(found.value)} ± {number(found.error)}"
+    return compound(text, value=found.value, error=found.error)
 
 
 def study_table(result: StudyResult) -> ResultTable:
@@ -30,7 +38,7 @@ def study_table(result: StudyResult) -> ResultTable:
     for name, by_method in result.performances.items():
         for method, each in by_method.items():
             fewer = f" ({len(each.figures):,} samples)" * (len(each.figures) < result.done - result.unfitted)
-            shares = (_measured(share, percent) for share in (each.coverage, each.power))
+            shares = (_measured(share, is_share=True) for share in (each.coverage, each.power))
             measures = map(_measured, (each.bias, each.sd, each.mean_se))
             rows.append(
                 (Cell(labels[name] + fewer), Cell(METHOD_NAMES[method]), figure(each.truth), *measures, *shares)

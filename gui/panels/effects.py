@@ -12,12 +12,11 @@ from estimation.model.variables import Factor
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.effect_tables import effects_table
-from estimation.report.labels import title_of
 from estimation.report.numbers import level
 from estimation.report.sentences import sample_line
 from estimation.values import Floats
 from gui.panel import Panel
-from gui.plots.effects import EffectPlot, common_top, split_key
+from gui.plots.effects import EffectPlot, split_key
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, column, holding, label, named, row, split, switch, tool, with_menu
 from gui.widgets.fields import Picker
@@ -109,13 +108,7 @@ class EffectsPanel(Panel):
         self._arrange(len(shown))
         curves = effect_curves(predictions, analysis.scenario_place, rugs, shown, split_by)
         for plot, curve in zip(self.plots, curves, strict=False):
-            plot.show_curve(
-                curve,
-                fit.sample.variables[curve.name],
-                title_of(fit.sample, curve.name),
-                common_top(curves),
-                curve.name == split_by,
-            )
+            plot.show_curve(fit, curve, curves, split_by)
         self._key.setText(split_key(fit.sample.variables[split_by], curves) if split_by else "")
         rough = ", rough under Firth’s method" * fit.firth
         self._note.setText(

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QMenu
-from scipy.special import expit
 
 from estimation.analysis.predictions import Predictions, difference, draws_table, risk_ratio
 from estimation.errors import InputError
 from estimation.project import edits, stages
 from estimation.project.stage import Stage
 from estimation.report import sentences
-from estimation.report.data_files import save_table
-from estimation.report.labels import chance_phrase
 from estimation.report.numbers import level
+from estimation.report.writers.data import save_table
 from gui.panel import Panel
 from gui.plots.histogram import HistogramPlot, Series
 from gui.session import Session
@@ -95,20 +93,7 @@ class PredictionPanel(Panel):
         if self.question.value:
             self._show_contrast(found, names, place, *self.question.value)
             return
-        series = [
-            Series(
-                name,
-                at,
-                estimate.draws,
-                estimate.probability,
-                profiles[at] if profiles else None if fit.firth else estimate.simulated,
-                None if truth is None else float(expit(estimate.row @ truth)),
-            )
-            for at, name in enumerate(names)
-            if (estimate := found.each[at].estimate)
-        ]
-        interval = f"{level(found.confidence)} {'profile ' * bool(profiles or fit.firth)}interval"
-        self.plot.show_series(series, sentences.capitalised(chance_phrase(fit.sample)), interval)
+        self.plot.show_predictions(found, names, profiles, truth)
         current = found.each[place]
         text = sentences.prediction_sentence(fit, current, found.confidence, profiles[place] if profiles else None)
         self.sentence.setText(f"{names[place]}: {text}" if len(names) > 1 else text)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from gui.theme import icon
-from gui.widgets.basics import column, holding, label, row, tip
+from gui.widgets.basics import column, holding, label, row, tip, tool
 from resources.examples import PRESETS, REAL, Example
 
 
@@ -38,6 +38,8 @@ class StartPage(QWidget):
         open_file: Callable[[], None],
         simulate: Callable[[], None],
         open_example: Callable[[Example], None],
+        recent: Sequence[Path],
+        open_path: Callable[[Path], None],
     ) -> None:
         super().__init__()
         name = label("LogitLab", "heading")
@@ -57,4 +59,14 @@ class StartPage(QWidget):
             examples.setColumnStretch(place % 3, 1)
         title = row(_picture("logitlab", 56), (column(name, tagline, spacing=0), 1), spacing=16)
         content = column(title, ways, column(label("Or try an example", "muted"), examples, spacing=8), spacing=28)
+        if recent:
+            links = [
+                tool(
+                    self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160),
+                    partial(open_path, path),
+                    help=str(path),
+                )
+                for path in recent[:4]
+            ]
+            content.addLayout(row(label("Recent", "muted"), *links, None))
         self.setLayout(column(None, row(None, holding(content), None), None, (QWidget(), 0), margin=24))

@@ -31,14 +31,16 @@ class StatusBar(QStatusBar):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self.progress.show)
         session.changed.connect(self._refresh)
+        session.errands.changed.connect(self._refresh)
         session.worker.progressed.connect(self._show_progress)
+        session.errands.worker.progressed.connect(self._show_progress)
         session.saved.connect(self._confirm_saved)
         self._refresh()
 
     def _refresh(self) -> None:
         session = self._session
         self.resume.setVisible(session.paused)
-        if not session.worker.busy:
+        if not (session.worker.busy or session.errands.busy):
             self._patience.stop()
             self.progress.hide()
             self._show_progress(("Working", None))

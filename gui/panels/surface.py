@@ -80,7 +80,7 @@ class SurfacePanel(Panel):
                 "ellipse" in self._overlays, "path" in self._overlays, draws.betas if draws else None, truth
             )
             self.plot.show_surface(shown, confidence, overlays)
-            self._caption = surface_caption(shown)
+            self._caption = f"{surface_caption(shown)} Scroll to zoom."
         elif stage is stages.PROFILE_CURVE and fit:
             true_value = None if truth is None else float(fit.to_raw[fit.place(shown.name)] @ truth)
             self.plot.show_curve(shown, coefficient_labels(fit)[shown.name], confidence, true_value, fit.firth)

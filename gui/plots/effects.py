@@ -8,24 +8,30 @@ from PySide6.QtGui import QMouseEvent
 
 from estimation.analysis.curves import Curve
 from estimation.analysis.predictions import spell_value
+from estimation.model.fit import Fit
 from estimation.model.variables import Factor, Variable
+from estimation.report.labels import title_of
 from estimation.report.numbers import short
-from gui.plots.plot import DASHED, Plot, key_entry
+from gui.plots.plot import Plot, key_entry
 from gui.theme import colours, faded
+
+
+def _split_names(variable: Variable, curves: Sequence[Curve]) -> list[str]:
+    values = (line.split_value for line in max((curve.lines for curve in curves), key=len))
+    return [
+        spell_value(variable, value) if isinstance(variable, Factor) else short(value)
+        for value in values
+        if value is not None
+    ]
 
 
 def split_key(variable: Variable, curves: Sequence[Curve]) -> str:
     """Rich text that says which colour stands for which value of the second predictor."""
-    lines = max((curve.lines for curve in curves), key=len)
-    names = [
-        spell_value(variable, value) if isinstance(variable, Factor) else short(value)
-        for line in lines
-        if (value := line.split_value) is not None
-    ]
-    return "&nbsp;&nbsp; ".join(key_entry("●", colours().series(place), name[:12]) for place, name in enumerate(names))
+    names = enumerate(_split_names(variable, curves))
+    return "&nbsp;&nbsp; ".join(key_entry("●", colours().series(place), name[:12]) for place, name in names)
 
 
-def common_top(curves: Sequence[Curve]) -> float:
+def _common_top(curves: Sequence[Curve]) -> float:
     """One round upper limit for all the plots, so that their slopes can be compared."""
     highest = max(np.nanmax(line.chances[0], initial=0) for curve in curves for line in curve.lines)
     return next((top for top in (0.001, 0.005, 0.02, 0.1, 0.25, 0.5) if highest * 1.3 < top), 1.0)
@@ -40,9 +46,13 @@ class EffectPlot(Plot):
         self.canvas.viewport().installEventFilter(self)
         self.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
 
-    def show_curve(self, curve: Curve, variable: Variable, title: str, top: float, is_split: bool) -> None:
+    def show_curve(
+        self, fit: Fit, curve: Curve, curves: Sequence[Curve], split_by: str | None, with_key: bool = False
+    ) -> None:
         """The plot of the predictor that splits the others is grey, as no colour of the key applies to it."""
         self.curve, shades, x = curve, self.colours, curve.values
+        variable, title = fit.sample.variables[curve.name], title_of(fit.sample, curve.name)
+        top, is_split = _common_top(curves), curve.name == split_by
         self.setAccessibleName(f"Effect of {title}")
         self.begin(title, "", y_suffix="%")
         if curve.discrete:
@@ -61,6 +71,9 @@ class EffectPlot(Plot):
                 self.area(x[known], low[known], high[known], colour, 0.16)
                 self.line(x, estimate, colour, 2)
                 self.points([curve.current], [np.interp(curve.current, x, estimate, np.nan, np.nan)], colour, size=8)
+        if with_key and split_by and not is_split:
+            for place, name in enumerate(_split_names(fit.sample.variables[split_by], curves)):
+                self.key("●", shades.series(place), name if place else f"{split_by}: {name}")
         axis = self.item.getAxis("bottom")
         if curve.discrete:
             room = max(self.width() - 60, 100) // len(x)

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
+from scipy.special import expit
 
+from estimation.analysis.predictions import Predictions
+from estimation.report.labels import chance_phrase
+from estimation.report.numbers import level
+from estimation.report.sentences import capitalised
 from estimation.values import Floats, Interval
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded
@@ -37,6 +42,26 @@ class HistogramPlot(Plot):
     def bars(self, counts: Floats, edges: Floats, place: int, opacity: float) -> None:
         brush, pen = faded(self.colours.series(place), opacity), pg.mkPen(self.colours.paper, width=0.5)
         self.add(pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=counts, brush=brush, pen=pen))
+
+    def show_predictions(
+        self, found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None] | None, truth: Floats | None
+    ) -> None:
+        """Under Firth's method no interval is drawn until the profile intervals have come."""
+        fit = found.draws.fit
+        series = [
+            Series(
+                name,
+                place,
+                estimate.draws,
+                estimate.probability,
+                profiles[place] if profiles else None if fit.firth else estimate.simulated,
+                None if truth is None else float(expit(estimate.row @ truth)),
+            )
+            for place, name in enumerate(names)
+            if (estimate := found.each[place].estimate)
+        ]
+        interval = f"{level(found.confidence)} {'profile ' * bool(profiles or fit.firth)}interval"
+        self.show_series(series, capitalised(chance_phrase(fit.sample)) + " (Firth)" * fit.firth, interval)
 
     def show_series(
         self,

@@ -42,6 +42,7 @@ class LikelihoodPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Likelihood surface")
         self.setObjectName("likelihood-surface")
+        self.setAccessibleDescription("Scroll or press + and − to zoom; drag or use the arrow keys to move; 0 resets.")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.shown: Surface | ProfileCurve | None = None
         self._scale = pg.ColorBarItem((-_COLOURED_DROP, 0), width=9, interactive=False, colorMapMenu=False)
@@ -80,7 +81,7 @@ class LikelihoodPlot(Plot):
         self.finish(view[0], view[1], padding=0)
 
     def show_curve(
-        self, curve: ProfileCurve, title: str, confidence: float, truth: float | None, penalised: bool = False
+        self, curve: ProfileCurve, title: str, confidence: float, truth: float | None = None, penalised: bool = False
     ) -> None:
         self._start(curve, title, "Log-lik. less peak")
         shades, floor = self.colours, max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))

@@ -17,13 +17,13 @@ from estimation.errors import InputError
 from estimation.files import replacing
 from estimation.report.numbers import MINUS
 from estimation.values import Interval
-from gui.theme import colours, faded
+from gui.theme import Colours, colours, faded
 from gui.widgets.basics import ElidedLabel, add_action, column, holding, row, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
 from gui.widgets.veil import Veil, is_out_of_date
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-_PRINT_SCALE = 3
+PRINT_SCALE = 3
 
 pg.setConfigOptions(antialias=True)
 
@@ -49,6 +49,7 @@ class Plot(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.colours = colours()
+        self.fixed_colours: Colours | None = None  # in place of the theme’s
         self.canvas = pg.PlotWidget(
             self, enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")}
         )
@@ -77,8 +78,8 @@ class Plot(QWidget):
         """Start a new drawing."""
         self.item.clear()
         self._key_entries = []
-        if self.colours != colours():
-            self.colours, self._titles = colours(), None
+        if self.colours != (wanted := self.fixed_colours or colours()):
+            self.colours, self._titles = wanted, None
             self._apply_colours()
         for side, title, suffix in (("bottom", x_title, x_suffix), ("left", y_title, y_suffix)):
             axis = self.item.getAxis(side)
@@ -161,8 +162,10 @@ class Plot(QWidget):
             add_action(menu, text, chosen).setEnabled(not is_out_of_date(self))
 
     def image(self) -> QImage:
-        image = QImage(self.canvas.size() * _PRINT_SCALE, QImage.Format.Format_RGB32)
+        image = QImage(self.canvas.size() * PRINT_SCALE, QImage.Format.Format_RGB32)
         self._paint_on(image)
+        image.setDotsPerMeterX(round(96 * PRINT_SCALE / 0.0254))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
         return image
 
     def copy(self) -> None:
@@ -180,7 +183,7 @@ class Plot(QWidget):
             drawing.setTitle(self.accessibleName())
             self._paint_on(drawing)
         else:
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+            buffer.write(png_bytes(self.image()))
         with replacing(path) as stream:
             stream.write(buffer.data().data())
 
@@ -189,6 +192,7 @@ class Plot(QWidget):
         target = QRectF(0, 0, device.width(), device.height())
         scale = device.width() / self.canvas.width()
         scene = self.canvas.scene()
+        self.item.layout.activate()
         exportable = [item for item in scene.items() if hasattr(item, "setExportMode")]
         pens = {item: item.opts["pen"] for item in scene.items() if isinstance(item, pg.PlotCurveItem)}
         pens |= {item: item.pen for item in scene.items() if isinstance(item, pg.InfiniteLine)}
@@ -229,6 +233,13 @@ class Plot(QWidget):
                 self.save(path)
             except InputError as error:
                 show_problem(self, str(error))
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def key_entry(symbol: str, colour: QColor, text: str) -> str:

@@ -17,8 +17,8 @@ def show_problem(parent: QWidget | None, message: str, details: str = "") -> Non
     box.open()
 
 
-def ask_data_file(parent: QWidget, title: str, analyses: bool = False) -> Path | None:
-    kinds = FILE_KINDS | ({"LogitLab analysis": (".json",)} if analyses else {})
+def ask_data_file(parent: QWidget, title: str, own_kinds: bool = False) -> Path | None:
+    kinds = FILE_KINDS | ({"LogitLab project": (".logitlab",), "LogitLab analysis": (".json",)} if own_kinds else {})
     kinds = {"Data files": tuple(suffix for suffixes in kinds.values() for suffix in suffixes), **kinds}
     filters = [f"{name} ({' '.join('*' + suffix for suffix in suffixes)})" for name, suffixes in kinds.items()]
     name, _ = QFileDialog.getOpenFileName(
@@ -36,18 +36,28 @@ def ask_save_file(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
     filters = {f"{name} (*{suffix})": suffix for name, suffix in kinds.items()}
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(Path(_folder(), stem)), ";;".join(filters))
     path = _remembered(name)
-    if path is None or path.suffix.lower() in kinds.values():
+    if path is None or path.suffix.lower() in map(str.lower, kinds.values()):
         return path
     path = path.with_name(path.name + filters.get(chosen, next(iter(kinds.values()))))
-    # The dialog has only asked about the name as it was typed.
-    if path.exists():
-        box = QMessageBox(QMessageBox.Icon.Question, title, f"{path.name} already exists. Replace it?", parent=parent)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-        box.setDefaultButton(QMessageBox.StandardButton.No)
-        if box.exec() != QMessageBox.StandardButton.Yes:
-            return None
-    return path
+    return path if may_replace(parent, path) else None  # the dialog asked only about the name as typed
+
+
+def may_replace(parent: QWidget, path: Path) -> bool:
+    if not path.exists():
+        return True
+    box = QMessageBox(QMessageBox.Icon.Question, "LogitLab", f"{path.name} already exists. Replace it?", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    box.setDefaultButton(QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in str(QSettings().value("recent", "")).splitlines()]
+
+
+def remember_file(path: Path) -> None:
+    QSettings().setValue("recent", "\n".join(map(str, list(dict.fromkeys([path, *recent_files()]))[:8])))
 
 
 def _folder() -> str:

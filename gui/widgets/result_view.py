@@ -6,7 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
-from estimation.report.table import ResultTable, as_html, as_tab_separated
+from estimation.report.table import ResultTable, as_tab_separated
+from estimation.report.writers.web import table_html
 from gui.widgets.basics import column, label, tip
 from gui.widgets.veil import Veil, is_out_of_date
 
@@ -85,7 +86,7 @@ class ResultView(QWidget):
         self.view.addAction(copy)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.notes = label(role="muted", wrap=True)
-        self.setLayout(column((self.view, 1), self.notes, spacing=4))
+        self.setLayout(column((self.view, 1000), self.notes, None, spacing=6))
         self.veil = Veil(self)
         self._widths: list[int] = []
 
@@ -120,7 +121,7 @@ class ResultView(QWidget):
         if self.table.rows and not is_out_of_date(self):
             data = QMimeData()
             data.setText(as_tab_separated(self.table))
-            data.setHtml('<meta charset="utf-8">' + as_html(self.table))
+            data.setHtml('<meta charset="utf-8">' + table_html(self.table, for_pasting=True))
             QApplication.clipboard().setMimeData(data)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -135,6 +136,12 @@ class ResultView(QWidget):
             elif place == 0:
                 width = max(width + spare, min(width, 180))
             self.view.setColumnWidth(place, width)
+        # The notes follow the last row, however few the rows are.
+        header, sideways = self.view.horizontalHeader(), self.view.horizontalScrollBar().sizeHint().height()
+        rows = len(self.table.rows) * self.view.verticalHeader().defaultSectionSize()
+        self.view.setMaximumHeight(
+            header.sizeHint().height() + rows + 2 + sideways * (header.length() > self.width() - sideways)
+        )
 
     def _announce_row(self) -> None:
         rows = self.view.selectionModel().selectedRows()

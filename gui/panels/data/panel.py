@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
+from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QTableView
 
 from estimation.analysis.predictions import row_scenario
 from estimation.data.sorting import Sort
@@ -64,7 +64,7 @@ class DataPanel(Panel):
         for page in (
             self.grid,
             self.columns,
-            holding(column(self._titled(self.account), (self._titled(self.table_one), 1))),
+            holding(row((self._titled(self.table_one), 7), (self._titled(self.account), 3), spacing=16)),
         ):
             self._pages.addWidget(page)
         self._veil = Veil(self._pages)
@@ -135,9 +135,6 @@ class DataPanel(Panel):
             self.columns.show_columns(facts, found.value)
         else:
             self.account.show_table(account_table(dataset.rows_read, found.value.sample))
-            self.account.view.setFixedHeight(
-                (min(len(self.account.table.rows), 8) + 1) * self.account.view.rowHeight(0) + 8
-            )
             self.table_one.show_table(table_one(found.value))
 
     def show_row(self, table_row: int) -> None:
@@ -150,7 +147,7 @@ class DataPanel(Panel):
         self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
         self.grid.view.setFocus()
 
-    def _titled(self, view: ResultView) -> Any:
+    def _titled(self, view: ResultView) -> QLayout:
         name = view.view.accessibleName()
         return column(row(label(name, "heading"), tool(f"Copy: {name}", view.copy, "copy"), None), view, spacing=0)
 

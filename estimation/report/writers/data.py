@@ -1,5 +1,6 @@
 """Saving a table of data as CSV or as an Excel workbook, with text that stays text."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,10 +21,10 @@ def save_table(table: Table, path: Path) -> None:
     if workbook and (len(table) > _EXCEL_ROWS or len(table.columns) > _EXCEL_COLUMNS):
         raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Save as CSV.")
     with replacing(path) as stream:
-        (_write_workbook if workbook else _write_csv)(table, stream)
+        (_write_workbook if workbook else write_csv)(table, stream)
 
 
-def _write_csv(table: Table, stream: BinaryIO) -> None:
+def write_csv(table: Table, stream: BinaryIO, mark: bool = True) -> None:
     import pyarrow as pa
     from pyarrow import compute, csv
 
@@ -35,12 +36,14 @@ def _write_csv(table: Table, stream: BinaryIO) -> None:
         if isinstance(column, DateColumn):
             days = column.values.astype("datetime64[D]")
             return pa.array(days, mask=column.missing()) if np.array_equal(days, column.values, True) else values
+        with suppress(pa.ArrowInvalid):
+            values = values.cast(pa.int64())  # whole numbers would otherwise get exponents
         if column.stray is not None:
             return compute.coalesce(values.cast(pa.string()), array(column.stray).dictionary_decode())
         return values
 
     whole = pa.table([array(column) for column in table.columns], names=[inert(name) for name in table.names])
-    stream.write("\ufeff".encode())  # without the mark, Excel garbles letters outside ASCII
+    stream.write("\ufeff".encode() * mark)  # without the mark, Excel garbles letters outside ASCII
     size = _CELLS_AT_ONCE // len(table.columns) + 1
     with csv.CSVWriter(stream, whole.schema) as writer:
         for start in range(0, len(table), size):

@@ -1,0 +1,162 @@
+"""The .logitlab file: a ZIP archive of JSON and Parquet. docs/saving.md describes the format."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import msgspec
+import numpy as np
+
+from estimation import VERSION
+from estimation.data.reading import limits
+from estimation.data.simulate import Dataset
+from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
+from estimation.errors import InputError, quoted
+from estimation.files import replacing
+from estimation.progress import report
+from estimation.project.analysis import decode_analysis, encode_analysis
+from estimation.project.history import Project
+from estimation.values import Choice
+
+SUFFIX = ".logitlab"
+FORMAT, FORMAT_VERSION = "logitlab-project", 1
+_CELLS_PER_GROUP = 2_000_000
+_TRUTH = "true_log_odds"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError, OSError)
+
+
+class _Manifest(msgspec.Struct):
+    """Open to further keys, so that any later version can be recognised."""
+
+    format: str
+    version: int
+    written_by: str = ""
+
+
+class _ColumnEntry(Choice, frozen=True):
+    name: str
+    kind: Literal["number", "text", "date"]
+    label: str = ""
+    levels: tuple[str, ...] = ()  # of text, or of a number column's stray cells
+    lookalikes: tuple[tuple[str, ...], ...] = ()
+    spellings: tuple[tuple[float, str], ...] = ()
+
+
+class _TableEntry(Choice, frozen=True):
+    columns: tuple[_ColumnEntry, ...]
+    notes: tuple[str, ...] = ()
+
+
+def write_project(project: Project, path: Path, private: bool = False) -> None:
+    entries = []
+    arrays: dict[str, Any] = {}
+    for place, column in enumerate(project.source.table.columns):
+        entry, own = _take_apart(column)
+        entries.append(entry)
+        arrays |= {f"{place}{suffix}": values for suffix, values in own.items()}
+    if project.source.true_log_odds is not None:
+        arrays[_TRUTH] = project.source.true_log_odds
+    with replacing(path, private) as stream, zipfile.ZipFile(stream, "w") as archive:
+        texts = {
+            "manifest.json": msgspec.json.encode(_Manifest(FORMAT, FORMAT_VERSION, f"LogitLab {VERSION}")),
+            "analysis.json": encode_analysis(project.analysis, path),
+            "table.json": msgspec.json.encode(_TableEntry(tuple(entries), project.source.table.notes)),
+        }
+        for name, text in texts.items():
+            archive.writestr(name, text, zipfile.ZIP_DEFLATED)
+        with archive.open("data.parquet", "w", force_zip64=True) as member:
+            _write_parquet(arrays, member)
+
+
+def read_project(path: Path) -> Project:
+    name = quoted(path.name)
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{quoted(path)} cannot be read: {error.strerror}.") from None
+    try:
+        with stream, zipfile.ZipFile(stream) as archive:
+            limits.check_memory(2 * sum(member.file_size for member in archive.infolist()))
+            manifest = msgspec.json.decode(archive.read("manifest.json"), type=_Manifest)
+            if manifest.format != FORMAT or manifest.version < 1:
+                raise ValueError("it is another kind of archive")
+            if manifest.version > FORMAT_VERSION:
+                raise InputError(f"{name} was saved by a newer version of LogitLab. Update LogitLab to open it.")
+            analysis = decode_analysis(archive.read("analysis.json").decode(), path)
+            entry = msgspec.json.decode(archive.read("table.json"), type=_TableEntry)
+            arrays = _read_parquet(archive.read("data.parquet"))
+            columns = tuple(_put_together(each, arrays, str(place)) for place, each in enumerate(entry.columns))
+            if not columns or len({column.name for column in columns}) < len(columns):
+                raise ValueError("its columns have no distinct names")
+            truth = _checked(arrays[_TRUTH], "float64") if _TRUTH in arrays else None
+    except _DAMAGE as error:
+        reason = " ".join(str(error).split())[:150] or type(error).__name__
+        raise InputError(f"{name} is damaged or is not a LogitLab project ({reason}). Try an earlier copy.") from None
+    return Project(analysis, Dataset(Table(columns, entry.notes), len(columns[0]), truth))
+
+
+def _take_apart(column: Column) -> tuple[_ColumnEntry, dict[str, Any]]:
+    if isinstance(column, DateColumn):
+        seconds = column.values.astype("datetime64[s]", copy=False).view(np.int64)
+        return _ColumnEntry(column.name, "date", column.label), {"": seconds}
+    if isinstance(column, TextColumn):
+        entry = _ColumnEntry(column.name, "text", column.label, column.levels, column.lookalikes)
+        return entry, {"": column.codes} | ({} if column.na_cells is None else {".na": column.na_cells})
+    stray, spellings = column.stray, tuple((float(value), text) for value, text in column.spellings.items())
+    entry = _ColumnEntry(column.name, "number", column.label, () if stray is None else stray.levels, (), spellings)
+    return entry, {"": column.values} | ({} if stray is None else {".stray": stray.codes})
+
+
+def _put_together(entry: _ColumnEntry, arrays: dict[str, Any], key: str) -> Column:
+    def codes(suffix: str) -> Any:
+        values = _checked(arrays[key + suffix], "int32")
+        if not -1 <= values.min() <= values.max() < len(entry.levels) == len(set(entry.levels)):
+            raise ValueError(f"the levels of {entry.name} do not fit its values")
+        return values
+
+    if entry.kind == "date":
+        return DateColumn(entry.name, _checked(arrays[key], "int64").view("datetime64[s]"), entry.label)
+    if entry.kind == "text":
+        na_cells = _checked(arrays[key + ".na"], "bool") if key + ".na" in arrays else None
+        return TextColumn(entry.name, codes(""), entry.levels, entry.label, na_cells, entry.lookalikes)
+    stray = TextColumn(entry.name, codes(".stray"), entry.levels) if key + ".stray" in arrays else None
+    return NumberColumn(entry.name, _checked(arrays[key], "float64"), entry.label, dict(entry.spellings), stray)
+
+
+def _checked(values: Any, kind: str) -> Any:
+    if values.dtype != kind or (kind == "float64" and np.isinf(values).any()):
+        raise ValueError("a column holds values of the wrong kind")
+    return values
+
+
+def _write_parquet(arrays: dict[str, Any], stream: IO[bytes]) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    table = pa.table(arrays)
+    size = max(_CELLS_PER_GROUP // len(arrays), 10_000)
+    with parquet.ParquetWriter(stream, table.schema, use_dictionary=False, write_statistics=False) as writer:
+        for start in range(0, len(table), size):
+            report("Saving", start / len(table))
+            writer.write_table(table.slice(start, size))
+
+
+def _read_parquet(content: bytes) -> dict[str, Any]:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(content))
+        rows, names = file.metadata.num_rows, file.schema_arrow.names
+        limits.check_shape(rows, 0)
+        limits.check_memory(8 * rows * len(names))
+        arrays: dict[str, Any] = {}
+        for name in names:
+            report("Opening the project", len(arrays) / len(names))
+            arrays[name] = file.read([name]).column(0).to_numpy()
+    except pa.ArrowException as error:
+        raise ValueError(str(error)) from None
+    if not rows or any(len(values) != rows for values in arrays.values()):
+        raise ValueError("its rows are missing")
+    return arrays

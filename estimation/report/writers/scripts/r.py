@@ -1,0 +1,92 @@
+"""The R script."""
+
+import json
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from estimation import VERSION
+from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.errors import InputError
+from estimation.files import replacing
+from estimation.model.fit import Fit
+from estimation.model.variables import Factor, Numeric
+from estimation.report.table import inert
+from estimation.report.writers.data import write_csv
+
+from estimation.report.writers.scripts.text import has_spline, header, literal
+
+
+def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
+    sample, kind = fit.sample, fit.covariance.kind
+    factors = {names[n]: each for n in names if isinstance(each := sample.variables[n], Factor)}
+    classes = ", ".join(f'{name} = "character"' for name in factors)
+    lines = [
+        *header(fit),
+        'script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))',
+        'folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."',
+        f'd <- read.csv(file.path(folder, {literal(data_file)}), encoding = "UTF-8", na.strings = character(0)'
+        + (f",\n              colClasses = c({classes}))" if classes else ")"),
+    ]
+    for name, factor in factors.items():
+        levels = [factor.levels[code] for code in (factor.reference, *factor.compared)]
+        stored, shown = (", ".join(map(literal, each)) for each in (map(inert, levels), levels))
+        lines.append(
+            f"d${name} <- factor(d${name}, levels = c({stored})" + f", labels = c({shown})" * (stored != shown) + ")"
+        )
+    weights = "" if sample.weights is None else ", weights = count"
+    if weights and (fit.is_robust or fit.firth):
+        lines.append("d <- d[rep(seq_len(nrow(d)), d$count), ]  # one row for each observation")
+        weights = ""
+
+    def part(column: str) -> str:
+        variable, name = sample.variables[column], names[column]
+        if isinstance(variable, Factor):
+            return name
+        spline = f"knotted({name}, c({', '.join(map(repr, variable.knots))}))"
+        return {"linear": name, "log": f"log({name})", "quadratic": f"poly({name}, 2, raw = TRUE)", "spline": spline}[
+            variable.shape
+        ]
+
+    if has_spline(fit):
+        lines += [
+            "# A natural cubic spline whose coefficients compare each knot with the first.",
+            "knotted <- function(x, knots) sapply(seq_along(knots)[-1], function(j)",
+            '  splinefun(knots, as.numeric(seq_along(knots) == j), method = "natural")(x))',
+        ]
+    terms = dict.fromkeys(each.term for each in fit.coefficients[1:])
+    lines += ["", f"model <- event ~ {' + '.join(':'.join(map(part, term)) for term in terms) or '1'}"]
+    if any(each.term in terms for each in fit.aliased):
+        lines += [
+            "X <- model.matrix(model, d)  # without its redundant columns, below",
+            "d$X <- X[, with(qr(X), pivot[2:rank]), drop = FALSE]",
+            "model <- event ~ X",
+        ]
+    if fit.firth:
+        return [
+            *lines,
+            f"fit <- logistf::logistf(model, d, alpha = {1 - confidence:.10g},",
+            "  control = logistf::logistf.control(maxit = 2000, xconv = 1e-9, gconv = 1e-7, lconv = 1e-9),",
+            "  plcontrol = logistf::logistpl.control(maxit = 5000))",
+            "print(cbind(estimate = coef(fit), low = fit$ci.lower, high = fit$ci.upper, p = fit$prob), digits = 8)",
+        ]
+    covariance = {
+        "model": "vcov(fit)",
+        "robust": 'sandwich::vcovCL(fit, type = "HC0")',
+        "cluster": 'sandwich::vcovCL(fit, cluster = d$cluster, type = "HC0")',
+        "jackknife": "sandwich::vcovJK(fit, cluster = d$cluster)",
+    }[kind]
+    return [
+        *lines,
+        f"fit <- glm(model, binomial, d{weights}, control = list(epsilon = 1e-13, maxit = 100))",
+        f"estimate <- coef(fit); se <- sqrt(diag({covariance})); df <- {fit.covariance.degrees_of_freedom or 'Inf'}",
+        f"margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
+        "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
+        "            p = 2 * pt(-abs(estimate / se), df)), digits = 8)",
+    ]
+
+

@@ -1,0 +1,188 @@
+"""Saving the project, and writing everything else that leaves the window as a file."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from estimation.analysis.scoring import score_rows
+from estimation.data.table import Table
+from estimation.errors import ImportOptionsError, InputError
+from estimation.project import edits, sources, stages
+from estimation.project.analysis import Analysis, DataSource, SectionName, write_analysis
+from estimation.project.archive import SUFFIX, write_project
+from estimation.project.history import Project
+from estimation.project.reporting import build_document
+from estimation.project.stage import Results
+from estimation.report.document import REPORT_KINDS, Document, Figure
+from estimation.report.writers.data import save_table
+from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
+from gui.dialogs.import_options import ImportDialog
+from gui.dialogs.report import ReportDialog
+from gui.exporting import write_report
+from gui.plots.figures import render
+from gui.session import Session
+from gui.widgets.basics import add_action
+from gui.widgets.prompts import ask_data_file, ask_save_file, may_replace, remember_file, show_problem
+
+_TABLE_KINDS = {"CSV file": ".csv", "Excel workbook": ".xlsx"}
+Button = QMessageBox.StandardButton
+
+
+def _as_shown(analysis: Analysis, results: Results) -> Analysis:
+    try:
+        return edits.as_shown(analysis, results.get(stages.FIT, analysis))
+    except InputError:  # unfinished work is saved as it stands
+        return analysis
+
+
+class Saving(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.drawing = 0  # reports whose figures are being drawn
+        session.errands.failed.connect(lambda error: show_problem(window, str(error)))
+
+    @property
+    def _stem(self) -> str:
+        return Path(self._session.path or self._session.analysis.data.path or "analysis").stem
+
+    def offer(self, menu: QMenu) -> None:
+        session = self._session
+        add_action(menu, "Save project", self.save_project, help="The data and every choice, in one file")
+        add_action(menu, "Save project as…", partial(self.save_project, ask=True))
+        menu.addSeparator()
+        data = add_action(menu, "Save the data…", self.save_data, help="The rows as prepared, as CSV or Excel")
+        data.setEnabled(session.value(stages.TABLE) is not None)
+        for kind in SCRIPT_KINDS:
+            help = "A short program that repeats the fit, with its data beside it"
+            add_action(menu, f"Save as {kind}…", partial(self.save_script, kind), help=help).setEnabled(
+                bool(session.value(stages.FIT))
+            )
+        add_action(
+            menu,
+            "Save the choices alone…",
+            self.save_analysis,
+            help="An analysis file without the data, to rerun from a terminal",
+        )
+
+    def save_project(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:
+        session, project, results = self._session, self._session.project, self._session.snapshot()
+        path = None if ask else session.path
+        path = path or ask_save_file(self._window, "Save the project", self._stem, {"LogitLab project": SUFFIX})
+        if path is None:
+            return
+
+        def saved() -> None:
+            session.mark_saved(project, path)
+            remember_file(path)
+            if then:
+                then()
+
+        session.save(
+            path, lambda: write_project(Project(_as_shown(project.analysis, results), project.source), path), saved
+        )
+
+    def before_discarding(self, proceed: Callable[[], object]) -> None:
+        """Go on once unsaved work has been saved or given up."""
+        if not self._session.has_unsaved_changes:
+            proceed()
+            return
+        box = QMessageBox(
+            QMessageBox.Icon.Question, "LogitLab", "Save your work as a project first?", parent=self._window
+        )
+        box.setInformativeText("Otherwise your changes since the last save are lost.")
+        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.button(Button.Discard).setText("Don’t save")
+
+        def answered() -> None:
+            answer = box.standardButton(box.clickedButton())
+            box.deleteLater()
+            if answer == Button.Save:
+                self.save_project(then=proceed)
+            elif answer == Button.Discard:
+                proceed()
+
+        box.finished.connect(answered)
+        box.open()
+
+    def save_analysis(self) -> None:
+        analysis, results = self._session.analysis, self._session.snapshot()
+        if path := ask_save_file(self._window, "Save the choices", self._stem, {"LogitLab analysis": ".json"}):
+            self._session.save(path, lambda: write_analysis(_as_shown(analysis, results), path))
+
+    def save_data(self) -> None:
+        table = self._session.value(stages.TABLE)
+        if table is not None and (
+            path := ask_save_file(self._window, "Save the data", f"{self._stem}-prepared", _TABLE_KINDS)
+        ):
+            self._session.save(path, partial(save_table, table, path))
+
+    def save_script(self, kind: str) -> None:
+        session, fit = self._session, self._session.value(stages.FIT)
+        path = fit and ask_save_file(self._window, f"Save as {kind}", self._stem, {kind: SCRIPT_KINDS[kind]})
+        if fit and path and session.may_write(data_path(path)) and may_replace(self._window, data_path(path)):
+            session.save(path, partial(write_script, fit, session.analysis.confidence, path))
+
+    def ask_report(self) -> None:
+        def chosen(choices: tuple[tuple[SectionName, ...], str]) -> None:
+            self._session.set(report=choices[0])
+            if path := ask_save_file(
+                self._window, "Save the report", self._stem, {choices[1]: REPORT_KINDS[choices[1]]}
+            ):
+                self.save_report(path)
+
+        dialog = ReportDialog(self._window, self._session.analysis)
+        dialog.ask(dialog.choices, chosen)
+
+    def save_report(self, path: Path) -> None:
+        session, images = self._session, dict[Figure, QImage]()
+
+        def draw_next(document: Document) -> None:
+            """One figure at each turn of the event loop, so that the window stays live."""
+            self.drawing -= bool(images)
+            if figure := next((each for each in document.figures() if each not in images), None):
+                images[figure] = render(figure)
+                self.drawing += 1
+                QTimer.singleShot(0, self, partial(draw_next, document))
+            else:
+                session.save(path, partial(write_report, document, images, path))
+
+        session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next)
+
+    def offer_scoring(self, menu: QMenu) -> None:
+        add_action(menu, "Score these rows…", self.score)
+        add_action(menu, "Score another file…", self.score_file)
+
+    def score_file(self) -> None:
+        if path := ask_data_file(self._window, "Choose the file to score"):
+            self.score(DataSource(path=str(path)))
+
+    def score(self, source: DataSource | None = None) -> None:
+        session, fit = self._session, self._session.value(stages.FIT)
+        if fit is None:
+            return
+        project = session.project
+
+        def scored() -> Table:
+            if source:
+                return sources.score_file(fit, project.analysis, project.source.table, source)
+            return score_rows(fit, fit.sample.table, fit.sample.table, project.analysis.confidence)
+
+        def save(table: Table) -> None:
+            stem = Path(source.path).stem if source and source.path else self._stem
+            path = ask_save_file(self._window, "Save the scored rows", f"{stem}-scored", _TABLE_KINDS)
+            if path and session.may_write(path, source):
+                session.save(path, partial(save_table, table, path))
+
+        def refuse(error: InputError) -> None:
+            if source and isinstance(error, ImportOptionsError):
+                dialog = ImportDialog(self._window, source, error)
+                dialog.ask(dialog.source, self.score)
+            else:
+                show_problem(self._window, str(error))
+
+        session.errands.run(scored, save, refuse)
