@@ -25,7 +25,7 @@ def create_application() -> QApplication:
     # The window takes the interpreter lock for each event; it should not wait 5 ms for it behind the worker.
     sys.setswitchinterval(0.0005)
     if sys.excepthook is sys.__excepthook__:
-        sys.excepthook = _report_unexpected
+        sys.excepthook = report_unexpected
     return application
 
 
@@ -51,7 +51,7 @@ def write_reports_offscreen(document: Document, paths: Sequence[Path]) -> None:
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def _report_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+def report_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     sys.__excepthook__(kind, error, trace)
     if QThread.isMainThread() and not isinstance(QApplication.activeModalWidget(), QMessageBox):
         message = "Something unexpected went wrong. Your work is still here, and Undo takes back the last change."

@@ -1,0 +1,135 @@
+"""Works the window as a user does: by the names on its controls."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QTabBar,
+    QTableView,
+    QWidget,
+)
+
+from gui.widgets.notices import NoticeList
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    def __init__(self, window, qtbot, monkeypatch):
+        self.window, self.session, self.qtbot, self._monkeypatch = window, window.session, qtbot, monkeypatch
+
+    @property
+    def space(self):
+        return self.window.workspace
+
+    @property
+    def dialog(self):
+        return next((each for each in reversed(self.window.findChildren(QDialog)) if each.isVisible()), None)
+
+    def settle(self):
+        def is_idle():
+            workers = [getattr(self.dialog, "_worker", self.session.worker), self.session.worker]
+            return not (any(each.busy for each in workers) or self.session.errands.busy or self.window.saving.drawing)
+
+        QApplication.processEvents()
+        self.qtbot.waitUntil(is_idle, timeout=120_000)
+        QApplication.processEvents()
+
+    def find(self, kind, name, index=0):
+        def is_it(widget):
+            text = widget.text() if isinstance(widget, QAbstractButton) else ""
+            return widget.isVisible() and name in (widget.accessibleName(), text.replace("&", "").strip(" ▾▸"))
+
+        found = list(filter(is_it, (self.dialog or self.window).findChildren(kind)))
+        assert found, f"no {kind.__name__} named {name!r} is in view"
+        return found[index]
+
+    def click(self, name, settle=True):
+        button = self.find(QAbstractButton, name)
+        assert button.isEnabled(), name
+        self.qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        if settle:
+            self.settle()
+
+    def pick(self, name, text, index=0):
+        box = self.find(QComboBox, name, index)
+        place = box.findText(text, Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchCaseSensitive)
+        assert box.isEnabled() and place >= 0 and box.model().item(place).isEnabled(), (name, text)
+        box.setCurrentIndex(place)
+        self.settle()
+
+    def type(self, name, text, index=0):
+        field = self.find(QLineEdit, name, index)
+        field.setFocus()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Tab)
+        self.settle()
+
+    def tab(self, *titles):
+        for title in titles:
+            bars = [bar for bar in self.window.findChildren(QTabBar) if bar.isVisible()]
+            bar, place = next((bar, at) for bar in bars for at in range(bar.count()) if bar.tabText(at) == title)
+            self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+            assert bar.currentIndex() == place
+            self.settle()
+
+    def menu(self, button, *texts):
+        """An open menu would block the test, so it is only asked to fill itself."""
+        menu = (self.find(QAbstractButton, button) if isinstance(button, str) else button).menu()
+        for text in texts:
+            menu.aboutToShow.emit()
+            action = next(each for each in menu.actions() if each.text().startswith(text))
+            assert action.isEnabled(), text
+            menu = action.menu()
+        action.trigger()
+        self.settle()
+
+    def tick(self, *names, settle=True):
+        view = self.space.model.predictors.list
+        for name in names:
+            (item,) = view.findItems(name, Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchCaseSensitive)
+            view.scrollToItem(item)
+            self.qtbot.mouseClick(view.viewport(), LEFT, pos=QPoint(60, view.visualItemRect(item).center().y()))
+            if settle:
+                self.settle()
+
+    def tick_levels(self, *levels):
+        ticks = self.find(QWidget, "Levels")
+        for level in levels:
+            (item,) = ticks.findItems(level, Qt.MatchFlag.MatchExactly)
+            ticks.scrollToItem(item)
+            self.qtbot.mouseClick(ticks.viewport(), LEFT, pos=ticks.visualItemRect(item).center())
+
+    def change_column(self, name, *texts):
+        self.tab("Data", "Rows")
+        grid = self.space.data.grid
+        grid.view.setCurrentIndex(grid.model.index(0, grid.model.table.names.index(name)))
+        self.menu(self.space.data.change, *texts)
+
+    def answer_files(self, opening=None, saving=None):
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(opening or ""), ""))
+        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(saving or ""), ""))
+
+    def open(self, path):
+        self.answer_files(opening=path)
+        self.click("Open")
+
+    def example(self, title):
+        self.menu("Examples", title)
+
+    def rows(self, name="Coefficient table"):
+        """The table on the screen: each row's first cell, then the rest by heading."""
+        model = self.find(QTableView, name).model()
+        headings = [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
+        lines = [[model.index(row, at).data() for at in range(len(headings))] for row in range(model.rowCount())]
+        return {line[0]: dict(zip(headings[1:], line[1:], strict=True)) for line in lines}
+
+    @property
+    def notices(self):
+        lists = [each for each in (self.dialog or self.window).findChildren(NoticeList) if each.isVisible()]
+        return " ".join(notice.text for each in lists for notice in each.shown)
