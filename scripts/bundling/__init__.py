@@ -1,0 +1,16 @@
+"""The parts of the bundle's build, and the places that they share."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+RECIPE = Path(__file__).resolve().with_name("logitlab.spec")
+ROOT = RECIPE.parents[2]
+WORK = ROOT / "build" / "bundle"
+LICENCES = WORK / "licences"
+ICON = WORK / {"darwin": "logitlab.icns", "win32": "logitlab.ico"}.get(sys.platform, "logitlab.png")
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+VERSION: str = PROJECT["version"]
+
+# PyInstaller's record of a file: its name in the bundle, where it comes from, and its kind.
+Entry = tuple[str, str, str]
