@@ -1,16 +1,24 @@
 """Tables and fits for tests, made from plain arrays."""
 
+import csv
+import io
+import json
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
+from estimation.data.reading.files import read_file
+from estimation.data.reading.options import ImportOptions
 from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.model.fit import fit_model
 from estimation.model.sample import select_sample
 from estimation.model.spec import Model
+from main import main
 
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
+R = json.loads((Path(__file__).parent / "reference" / "values.json").read_text())
 
 
 def column(name, values):
@@ -55,3 +63,42 @@ def plain_objective(matrix, y, firth=False):
         return value
 
     return objective
+
+
+def births(**options):
+    """The model that tests/reference/make_values.R fits."""
+    data, rows = read_file(EXAMPLES / "births.csv", ImportOptions()), np.arange(1, 190)
+    data = Table((*data.columns, column("family", rows * 7 % 45), column("ward", rows % 8)))
+    options = {"terms": ("age", "lwt", "race", "smoke", ("age", "smoke")), "categorical": {"race": None}} | options
+    return fit_model(select_sample(data, Model("low", **options)))
+
+
+def run(folder, analysis, *options):
+    """`logitlab run` in this process: its JSON, or its message if it refuses."""
+    path = folder / "analysis.json"
+    path.write_text(json.dumps(analysis), "utf-8")
+    return run_file(path, *options)
+
+
+def run_file(path, *options):
+    out, err = io.TextIOWrapper(io.BytesIO()), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        status = main(["run", str(path), *map(str, options)])
+    assert status == (2 if err.getvalue() else 0)
+    return err.getvalue() or json.loads(out.buffer.getvalue())
+
+
+def write_csv(path, columns):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        lists = [np.asarray(values).tolist() for values in columns.values()]
+        csv.writer(file).writerows([columns, *zip(*lists, strict=True)])
+    return {"path": str(path)}
+
+
+def numbers_in(output):
+    """Every number of a result by its path, apart from timings and counts of rows."""
+    if isinstance(output, dict | list):
+        items = output.items() if isinstance(output, dict) else enumerate(output)
+        kept = ((key, value) for key, value in items if key not in ("seconds", "rows_read", "rows_used"))
+        return {f"{key}/{path}": number for key, value in kept for path, number in numbers_in(value).items()}
+    return {"": output} if isinstance(output, int | float) else {}

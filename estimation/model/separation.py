@@ -1,7 +1,7 @@
 """Deciding whether the predictors separate the outcomes, so that maximum likelihood has no finite answer.
 
 The data are separated when some direction d ≠ 0 has s x·d ≥ 0 in every row, where s is +1 for an event and
-−1 otherwise (Albert and Anderson 1984).
+−1 otherwise.
 """
 
 from dataclasses import dataclass

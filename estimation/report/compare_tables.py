@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from estimation.analysis.coefficients import fit_statistics
+from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
 from estimation.errors import listed
 from estimation.report.labels import Units, effects
@@ -10,6 +10,14 @@ from estimation.report.model_tables import P_HEADING, interval_note, reading_not
 from estimation.report.numbers import level, number, p_value
 from estimation.report.sentences import sample_line, test_phrase
 from estimation.report.table import Cell, Heading, ResultTable, figure, whole
+
+
+def _interval_notes(named: list[tuple[str, Coefficients]]) -> list[str]:
+    """Which interval each fit has; said once where all have the same."""
+    by_note: dict[str, list[str]] = {}
+    for name, found in named:
+        by_note.setdefault(interval_note(found), []).append(name)
+    return [note if len(by_note) == 1 else f"{listed(names)}: {note}" for note, names in by_note.items()]
 
 
 def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
@@ -43,13 +51,10 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     )
 
     first = models[0].coefficients
-    by_note: dict[str, list[str]] = {}
-    for model in models:
-        by_note.setdefault(interval_note(model.coefficients), []).append(model.name)
     notes = [
         f"Odds ratios with {level(first.confidence)} intervals. Every model was refitted to the same "
         f"{first.fit.sample.rows_used:,} rows, those complete in all their columns.",
-        *(note if len(by_note) == 1 else f"{listed(names)}: {note}" for note, names in by_note.items()),
+        *_interval_notes([(model.name, model.coefficients) for model in models]),
         *dict.fromkeys(note for model in models for note in reading_notes(model.coefficients.fit)),
     ]
     if any(model.coefficients.fit.firth for model in models):
@@ -77,11 +82,11 @@ def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
     )
     notes = [
         f"Crude: each predictor alone. Adjusted: all together. Both use the same {fit.sample.rows_used:,} rows.",
-        f"Adjusted: {interval_note(found.adjusted)}",
         *reading_notes(fit),
     ]
-    by_note: dict[str, list[str]] = {}
-    for alone_fit in found.crude:
-        by_note.setdefault(interval_note(alone_fit), []).extend(alone_fit.fit.sample.variables)
-    notes[2:2] = [f"Crude{f' ({listed(names)})' * (len(by_note) > 1)}: {note}" for note, names in by_note.items()]
+    named = [
+        ("Adjusted", found.adjusted),
+        *((f"crude {listed(list(each.fit.sample.variables))}", each) for each in found.crude),
+    ]
+    notes[1:1] = _interval_notes(named)
     return ResultTable(sample_line(fit.sample), headings, tuple(rows), tuple(notes))

@@ -62,12 +62,12 @@ def table_one(described: TableOne) -> ResultTable:
 
 
 def _share(count: int, size: int) -> Cell:
-    return compound(f"{count:,} ({percent(count / size)})", count=count, share=count / size) if size else Cell()
+    return compound(f"{count:,} ({percent(count / size)})", value=count, share=count / size) if size else Cell()
 
 
 def _mean(spread: Spread | None) -> Cell:
     return (
-        compound(f"{short(spread.mean)} ({short(spread.sd) or '–'})", mean=spread.mean, SD=spread.sd)
+        compound(f"{short(spread.mean)} ({short(spread.sd) or '–'})", value=spread.mean, SD=spread.sd)
         if spread
         else Cell()
     )
@@ -78,4 +78,4 @@ def _median(spread: Spread | None) -> Cell:
         return Cell()
     _, lower, median, upper, _ = spread.quartiles
     text = f"{short(median)} ({short(lower)} to {short(upper)})"
-    return compound(text, median=median, lower_quartile=lower, upper_quartile=upper)
+    return compound(text, value=median, lower_quartile=lower, upper_quartile=upper)

@@ -43,7 +43,7 @@ def percent(share: float, decimals: int = 1) -> str:
     if math.isnan(share):
         return ""
     if 0.999 < share < 1:
-        return "> 99.999%" if share > 0.99999 else f"{100 * share:.{math.ceil(-math.log10(1 - share)) - 1}f}%"
+        return "> 99.999%" if share > 0.99999 else f"{100 * share:.{math.ceil(-math.log10(1 - share)) - 2}f}%"
     return number(100 * share, decimals, 2 if abs(share) < 0.01 else 1) + "%"
 
 

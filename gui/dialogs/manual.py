@@ -10,7 +10,7 @@ from gui.widgets.basics import named, row
 PAGES = {
     "how-it-works": "How it works",
     "getting-started": "Getting started",
-    "files": "Opening files",
+    "files": "Opening data files",
     "preparing": "Preparing data",
     "inference": "Intervals, tests and comparison",
     "effects": "Probabilities and effects",

@@ -27,7 +27,8 @@ REAL = (
         "Titanic",
         "Who survived, by sex, age and class",
         "titanic",
-        "Thomas Cason’s titanic3 data, through the R package carData (TitanicSurvival)",
+        "The titanic3 data of Vanderbilt University’s biostatisticians, through the R package carData "
+        "(TitanicSurvival)",
     ),
     Example(
         "Shuttle O-rings",

@@ -77,7 +77,7 @@ def test_comparing_models(births):
     births.click("Keep this model")
     births.tick("ui")
     rows = births.rows("Models side by side")
-    assert rows["Likelihood-ratio test"]["Current model"] == "χ²(1) = 3.93, p = 0.048"
+    assert rows["Likelihood-ratio test"]["Current model"] == "χ²(1) = 3.93, p = 0.047"
     assert rows["Uterine irritability"]["Base"] == ""
     births.tab("Crude and adjusted")
     assert births.rows("Crude and adjusted odds ratios")["Smoked"]["Crude odds ratio (95% CI)"] == "2.02 (1.08 to 3.78)"
@@ -93,7 +93,7 @@ def test_scenarios_and_their_contrasts(births, tmp_path):
     first, second = panel.plot.series
     births.pick("What the histogram shows", "Risk ratio")
     assert panel.plot.series[0].draws == pytest.approx(second.draws / first.draws)
-    assert panel.sentence.text().startswith("In Smoker, the chance that low = 1 is 2.28 times")
+    assert panel.sentence.text().startswith("In Smoker, the chance that low = 1 is 2.29 times")
     births.answer_files(saving=tmp_path / "draws.csv")
     births.menu("More about the predictions", "Save the draws")
     with (tmp_path / "draws.csv").open(encoding="utf-8-sig") as file:

@@ -11,7 +11,7 @@ from estimation.report.document import Document, Figure, Pictures
 from estimation.report.table import Cell, ResultTable
 
 _ROW_PIXELS = 20
-_TEXT_COLUMNS, _LETTERS_PER_LINE = 7, 110
+_TEXT_COLUMNS, _LETTERS_PER_LINE = 7, 125
 
 
 def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> None:
@@ -27,8 +27,10 @@ def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> Non
         for section in document.sections:
             sheet, line = book.add_worksheet(section.title), 3
             sheet.hide_gridlines(2)
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
             sheet.set_column(0, 0, 36)
-            sheet.set_column(1, 40, 13)
+            sheet.set_column(1, 60, 15)
             sheet.write_string(0, 0, document.title, styles["title"])
             sheet.write_string(1, 0, document.subtitle)
             for block in section.blocks:
@@ -63,6 +65,7 @@ def _numbers(cell: Cell) -> dict[str, float | str]:
 
 def _write_table(sheet: Any, line: int, table: ResultTable, styles: dict[str, Any]) -> int:
     sheet.write_string(line, 0, table.title, styles["title"])
+    sheet.set_row(line + 1, 32)
     target = 0
     for place, heading in enumerate(table.headings):
         cells = [row[place] for row in table.rows]
@@ -74,7 +77,7 @@ def _write_table(sheet: Any, line: int, table: ResultTable, styles: dict[str, An
                 if isinstance(value, str):
                     sheet.write_string(number, target, value, styles["right"] if heading.numeric else None)
                 elif value is not None and math.isfinite(value):
-                    is_share = "%" in cell.text and part != "count"
+                    is_share = part == "share" or cell.text.split(" (")[0].count("%") > 0
                     sheet.write_number(number, target, value, styles["percent"] if is_share else None)
             target += 1
     line += len(table.rows) + 2

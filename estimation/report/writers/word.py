@@ -87,7 +87,7 @@ def _widths(lines: list[list[str]]) -> list[Emu]:
         max([*map(len, heading.split()), *map(len, cells), min(len(heading), 10)])
         for heading, *cells in zip(*lines, strict=True)
     ]
-    widths = [Pt(5.0) * count + Pt(13) for count in letters]
+    widths = [Pt(4.4) * count + Pt(13) for count in letters]
     widths[0] = max(min(widths[0], _TEXT_WIDTH - sum(widths[1:])), min(widths[0], Cm(2.8)))
     return [Emu(int(width * min(_TEXT_WIDTH / sum(widths), 1.15))) for width in widths]
 

@@ -71,6 +71,7 @@ class DataPanel(Panel):
         self.views.currentChanged.connect(self._pages.setCurrentIndex)
         self.views.currentChanged.connect(lambda _: session.advance())
 
+        self._wanted_row: int | None = None
         self.column_name = ""  # the one that the column menu acts on
         self.filter = tool("Filter rows…", lambda: ask_filter(self.column_name))
         self.change = with_menu(tool("Change the column"), self._fill_menu)
@@ -126,11 +127,16 @@ class DataPanel(Panel):
         )
         self._choose_column(table.names.index(self.column_name) if self.column_name in table.names else 0)
         found = session.result(stage)
-        if found is None or found.error or facts is None or not self.is_new(f"view {self.views.currentIndex()}", found):
+        if found is None or found.error or facts is None:
             return
+        is_new = self.is_new(f"view {self.views.currentIndex()}", found)
         if stage is stages.ROW_ORDER:
-            self.grid.show_table(table, found.value)
-            self._show_sort(analysis.sort)
+            if is_new:
+                self.grid.show_table(table, found.value)
+                self._show_sort(analysis.sort)
+            self._go_to_wanted_row()
+        elif not is_new:
+            return
         elif stage is stages.SUMMARIES:
             self.columns.show_columns(facts, found.value)
         else:
@@ -138,14 +144,17 @@ class DataPanel(Panel):
             self.table_one.show_table(table_one(found.value))
 
     def show_row(self, table_row: int) -> None:
+        self._wanted_row = table_row
         self.views.setCurrentIndex(ROWS)
-        model = self.grid.model
-        if model.table is not self.session.value(stages.TABLE):
-            self.grid.show_table(self.session.value(stages.TABLE))
-        index = model.index(table_row if model.order is None else int(np.argmax(model.order == table_row)), 0)
-        self.grid.view.setCurrentIndex(index)
-        self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
-        self.grid.view.setFocus()
+        self.refresh()
+
+    def _go_to_wanted_row(self) -> None:
+        model, wanted, self._wanted_row = self.grid.model, self._wanted_row, None
+        if wanted is not None:
+            index = model.index(wanted if model.order is None else int(np.argmax(model.order == wanted)), 0)
+            self.grid.view.setCurrentIndex(index)
+            self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+            self.grid.view.setFocus()
 
     def _titled(self, view: ResultView) -> QLayout:
         name = view.view.accessibleName()

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from builders import fit, random_columns, table
+
+from estimation.errors import InputError
+from estimation.model.sample import select_sample
+from estimation.model.spec import Cluster, Model, Shaped
+
+
+@pytest.mark.parametrize(
+    ("values", "event"),
+    [
+        ([0, 1], "1"),
+        ([1, 2], "2"),
+        (["no", "yes"], "yes"),
+        (["FALSE", "TRUE"], "TRUE"),
+        (["case", "control"], "case"),
+        (["Employed", "Not employed"], "Employed"),
+        (["employed", "unemployed"], "employed"),
+        (["no", "no"], "yes"),
+        ([1, 1], "1"),
+    ],
+)
+def test_the_default_event(values, event):
+    assert select_sample(table(y=values), Model("y")).event == event
+
+
+def test_levels_are_built_after_rows_are_dropped():
+    data = table(y=[0, 1, 0, 1, 1, 0], g=["a", "b", "b", "c", "c", None], x=[np.nan, 1, 2, 3, 4, np.nan])
+    sample = select_sample(data, Model("Y", terms=("G", "x")))
+    assert (sample.variables["g"].levels, sample.missing, sample.rows_used) == (("b", "c"), {"g": 1, "x": 2}, 4)
+
+
+def test_an_interaction_brings_its_lower_order_terms():
+    found = fit(random_columns(0), [("h", "x", "z")])
+    assert found.names[1:] == ("h[v]", "x", "z", "h[v]:x", "h[v]:z", "x:z", "h[v]:x:z")
+
+
+@pytest.mark.parametrize(
+    ("terms", "options", "words"),
+    [
+        (["name"], {}, "“name”.*looks like an ID"),
+        (["patient_id"], {}, "“patient_id”.*looks like an ID"),
+        (["y"], {}, "is the outcome"),
+        (["x"], {"event": "maybe"}, "“maybe” is not a value"),
+        (["g"], {"categorical": {"g": "q"}}, "“q” does not occur"),
+        ([Shaped("x", "log")], {}, "logarithm of “x”.*row"),
+        (["z", Shaped("z", "log")], {}, "two shapes"),
+        ([Shaped("g", "spline")], {}, "only a number"),
+        ([Shaped("n", "spline", 6)], {}, "too many equal values"),
+        ([("x", "x")], {}, "quadratic"),
+        (["x"], {"weights": "z"}, "whole numbers.*row 1.*Survey"),
+        (["x"], {"weights": "signed"}, "negative: see “-1” in row 1"),
+        (["x"], {"trials": "n"}, "more events than there are trials.*row"),
+        (["gaps"], {}, "No row is complete"),
+        (["g"], {"covariance": Cluster("g")}, "without g = a a coefficient cannot be estimated"),
+    ],
+)
+def test_refusals_name_the_cause(terms, options, words):
+    rows = np.arange(300)
+    extra = {"name": [f"p{row}" for row in rows], "patient_id": rows, "n": rows % 3, "signed": rows - 1}
+    with pytest.raises(InputError, match=words):
+        fit(random_columns(0) | extra | {"gaps": rows * np.nan}, terms, **options)
+
+
+def test_distinct_years_are_not_an_id():
+    assert fit(random_columns(0) | {"year": np.arange(1700, 2000)}, ["year"]).names == ("(Intercept)", "year")

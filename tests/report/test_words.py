@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from builders import births, fit, random_columns
+
+from estimation.analysis.coefficients import infer_coefficients
+from estimation.analysis.effects import average_effects
+from estimation.analysis.term_tests import term_tests
+from estimation.model.spec import Shaped
+from estimation.report import numbers
+from estimation.report.labels import OddsRatio
+from estimation.report.notices import fit_notices
+from estimation.report.paragraph import model_paragraph
+from estimation.report.table import Cell, Heading, ResultTable, as_tab_separated, figure
+from estimation.report.writers.web import table_html
+
+
+def paragraph(found, **per):
+    parts = (infer_coefficients(found, 0.95, False), average_effects(found, 0.95), term_tests(found))
+    text = model_paragraph(*parts, per, len(found.sample.table))
+    assert "do not show cause" in text and "not sampled according to their outcome" in text
+    assert not any(word in text for word in ("nan", "causes", "increases", "times the risk", "more likely"))
+    return text
+
+
+def test_positive_negative_and_null_results():
+    text = paragraph(births(terms=("age", "lwt", "race", "smoke", "ht")), lwt=10)
+    assert "189 of 189 rows, with 59 events" in text and "95% Wald confidence intervals" in text
+    assert "Each rise of 10 in lwt was associated with lower odds (odds ratio 0.84" in text
+    assert "Each rise of 1 in age had no clear association" in text
+    assert "smoke = 1, compared with 0, was associated with higher odds (odds ratio 2.90" in text
+    assert "risk ratio 1.87" in text
+
+
+def test_a_main_effect_in_an_interaction_is_not_read_alone():
+    text = paragraph(births())
+    assert "no clear evidence that the association with age depends on smoke" in text
+    assert "age is part of an interaction" in text and "smoke is part of an interaction" in text
+    assert "in age" not in text and text.count("(odds ratio") == 3  # lwt and two levels of race
+
+
+def test_shaped_results():
+    found = births(terms=(Shaped("lwt", "log"), Shaped("age", "quadratic")))
+    text = paragraph(found)
+    assert f"Each doubling of lwt was associated with lower odds (odds ratio {2 ** found.estimates[1]:.2f}" in text
+    assert "age (as a quadratic)" in text and "age entered as a curve, so it has no single odds ratio" in text
+
+
+def test_firth_results():
+    text = paragraph(births(terms=("bwt",)))
+    assert "Firth’s method was needed" in text and "penalised profile-likelihood" in text and "Wald" not in text
+
+
+def test_dropped_columns_are_named():
+    columns = random_columns(0)
+    columns["h"][columns["g"] == "c"] = "u"
+    found = fit(columns | {"twice": 2 * columns["x"], "same": np.ones(300)}, ["x", "twice", "same", ("g", "h")])
+    same, empty, redundant = (notice.text for notice in fit_notices(found))
+    assert (
+        "“same” is the same" in same
+        and "g: c vs a × h: v vs u" in empty
+        and "“twice” (it follows from “x”)" in redundant
+    )
+    assert "cannot estimate" in paragraph(found)
+
+
+@pytest.mark.parametrize(
+    ("style", "value", "text"),
+    [
+        (numbers.number, 3e-9, "3.00e-9"),
+        (numbers.number, -0.00042, "−0.00042"),
+        (numbers.number, 123456.7, "123,457"),
+        (numbers.number, np.inf, "∞"),
+        (numbers.short, 1.7e12, "1,700,000,000,000"),
+        (numbers.short, 120.0, "120"),
+        (numbers.p_value, 0.0009, "< 0.001"),
+        (numbers.percent, 0.99991, "99.991%"),
+        (numbers.percent, 0.00002, "0.0020%"),
+        (lambda value: str(OddsRatio(value, (1.00001, 1.00007))), 1.00004, "1.000040 (1.000010 to 1.000070)"),
+        (lambda value: str(OddsRatio(value, (0.9, 0.996))), 0.95, "0.950 (0.900 to 0.996)"),
+    ],
+)
+def test_numbers_keep_their_meaning_at_any_scale(style, value, text):
+    assert style(value) == text
+
+
+def test_copied_text_stays_text():
+    rows = tuple((Cell(text), figure(-1.5)) for text in ("=1+1", 'a"b', "<b>x</b>\tR&D"))
+    table = ResultTable("T", (Heading("@name", numeric=False), Heading("n")), rows)
+    assert as_tab_separated(table).splitlines()[1:] == [
+        "'@name\tn",
+        "'=1+1\t-1.500",
+        '"a""b"\t-1.500',
+        "<b>x</b> R&D\t-1.500",
+    ]
+    page = table_html(table, for_pasting=True)
+    assert "&lt;b&gt;x&lt;/b&gt;" in page and page.count("mso-number-format") == 5
