@@ -8,7 +8,6 @@ from scipy.special import chdtrc
 from estimation.analysis.held import drops_at_zero
 from estimation.analysis.profile import profile_intervals
 from estimation.model.fit import Fit, null_log_likelihood
-from estimation.progress import report
 from estimation.values import Floats
 
 
@@ -54,7 +53,6 @@ def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficien
         return first
     intervals, p, chi2 = profile_intervals(fit, fit.to_raw, confidence), first.p, None
     if fit.firth:
-        report("Testing each coefficient")
         chi2 = 2 * drops_at_zero(fit, fit.to_raw[:, None])
         p = chdtrc(1, chi2)
     return Coefficients(fit, confidence, first.z, first.wald, p, chi2, intervals)

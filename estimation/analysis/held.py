@@ -1,5 +1,6 @@
 """Maximising again while some linear combinations of the coefficients are held at chosen values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -8,13 +9,17 @@ import numpy as np
 from estimation.errors import InputError, Remedy
 from estimation.model.fit import Fit
 from estimation.model.solver import Objective, Stopping, maximise
-from estimation.values import Floats, Indices
+from estimation.parallel import ordered_map
+from estimation.progress import report
+from estimation.values import Flags, Floats, Indices
 
-_BATCH_CELLS = 2**22  # each problem keeps a few square matrices
+_BATCH_CELLS = 2**17  # each problem keeps a few square matrices
 # The decrement is twice the gain that may be left, which the quadratic approximation then supplies.
-_THOROUGH = Stopping(decrement=1e-9)
-_ROUGH = Stopping(decrement=1e-4)
-_FEW_OBSERVATIONS_EACH = 20
+_PRECISE = Stopping(decrement=1e-9)
+ROUGH = Stopping(decrement=1e-4)
+MANY_JUMPS = 12
+_LITTLE_INFORMATION_EACH = 1.0  # Σπ(1 − π) for each coefficient; a balanced observation brings ¼
+_MOST_CELLS_FOR_JUMPS = 50_000
 _HOPELESS_DROP = 25
 
 
@@ -24,7 +29,7 @@ class Peak:
 
     objective: Objective
     betas: Floats
-    roots: Floats  # of the inverse information
+    roots: Floats  # upper triangular, of the inverse information
     values: Floats
     observations: int
     penalised: bool
@@ -37,8 +42,26 @@ class Peak:
         )
 
     @property
-    def batch_size(self) -> int:
-        return max(min(_BATCH_CELLS // self.betas.shape[1] ** 2, max(2**19 // self.observations, 64)), 2)
+    def rugged(self) -> Flags:
+        """With very little information the penalised likelihood can have several peaks."""
+        count = self.betas.shape[1]
+        applies = self.penalised and self.observations * count <= _MOST_CELLS_FOR_JUMPS
+        return np.asarray(applies & (self.roots[:, 0, 0] ** -2 <= _LITTLE_INFORMATION_EACH * count))
+
+    def in_batches(self, stage: str, count: int, work: Callable[[slice], Floats]) -> Floats:
+        """A number for each of `count` problems. Those in one batch share their passes over the rows."""
+        cells = self.betas.shape[1] ** 2
+        if self.observations > 2**14:  # a pass over many rows costs more than the matrices do
+            size = int(np.clip(32 * _BATCH_CELLS // cells, 2, 64))
+        else:
+            size = max(min(_BATCH_CELLS // cells, 2**20 // self.observations), 4)
+        batches = [slice(start, start + size) for start in range(0, count, size)]
+        found: list[Floats] = [np.zeros(0)]
+        report(stage)
+        for each in (map if self.observations > 2**14 else ordered_map)(work, batches):
+            found.append(each)
+            report(stage, len(found) / (len(batches) + 1))
+        return np.concatenate(found)
 
     def of_problems(self, problems: Indices) -> "Peak":
         if len(self.betas) == 1:
@@ -91,47 +114,52 @@ def split_directions(peak: Peak, combinations: Floats) -> Directions:
     return Directions(axes[:, :, :count], axes[:, :, count:], np.tril(rows[:, :, :count]))
 
 
-def held_maxima(peak: Peak, starts: Floats, free: Floats, thorough: bool = True) -> Maxima:
-    """The maximum from each start along its free directions. All may share one set of them."""
+def held_maxima(
+    peak: Peak, starts: Floats, free: Floats, jumps: int | None = MANY_JUMPS, stopping: Stopping = _PRECISE
+) -> Maxima:
+    """The maximum from each start along its free directions. All may share one set of them.
+
+    A rugged peak is also climbed from the least coefficients and from both ends of `jumps` random moves,
+    unless `jumps` is None.
+    """
     if not free.shape[-1]:
         values, scores, _ = peak.objective.evaluate(starts)
         return Maxima(starts, peak.values - values, scores)
     count, objective = len(starts), peak.objective
-    if peak.penalised and peak.observations <= _FEW_OBSERVATIONS_EACH * starts.shape[1]:
-        starts = np.concatenate([starts, *_other_starts(starts, free, thorough)])
-        owners = np.arange(len(starts)) % count
+    owners = np.arange(count)
+    if jumps is not None and len(rugged := np.flatnonzero(np.broadcast_to(peak.rugged, count))):
+        others = _other_starts(starts[rugged], free if len(free) == 1 else free[rugged], jumps)
+        starts, owners = np.concatenate([starts, *others]), np.r_[owners, np.tile(rugged, len(others))]
         objective, free = peak.of_problems(owners).objective, free if len(free) == 1 else free[owners]
-    found = maximise(objective, starts, np.eye(free.shape[-1]), _THOROUGH if thorough else _ROUGH, free)
-    best = np.where(found.converged, found.values, found.values - 1).reshape(-1, count).argmax(axis=0)
-    best = best * count + np.arange(count)
+    found = maximise(objective, starts, np.eye(free.shape[-1]), stopping, free)
+    order = np.lexsort((np.where(found.converged, -found.values, 1 - found.values), owners))
+    best = order[np.searchsorted(owners[order], np.arange(count))]
     drops = peak.values - found.values[best]
     # A search that ran out of digits still shows that the point lies very deep.
     drops[~found.converged[best] & (drops < _HOPELESS_DROP)] = np.nan
     return Maxima(found.betas[best], drops, found.scores[best])
 
 
-def _other_starts(starts: Floats, free: Floats, thorough: bool) -> list[Floats]:
-    """With very few rows the penalised likelihood can have several peaks, so it is climbed from several sides.
-
-    The penalty is highest where the coefficients are least, so that point is always tried.
-    """
-    least = starts - np.matvec(free, np.matvec(np.linalg.pinv(free), starts))
-    jumps = np.random.default_rng(0).normal(0, 1.5, (8 * thorough, free.shape[-1]))
-    return [least, *(starts + np.matvec(free, side * jump) for jump in jumps for side in (1, -1))]
+def _other_starts(starts: Floats, free: Floats, jumps: int) -> list[Floats]:
+    """The penalty is highest where the coefficients are least, so that point is always tried."""
+    least = starts - np.matvec(free, np.linalg.solve(free.mT @ free, np.vecmat(starts, free)[:, :, None])[:, :, 0])
+    moves = np.random.default_rng(0).normal(size=(jumps, free.shape[-1])) * np.geomspace(1, 6, jumps)[:, None]
+    return [least, *(starts + np.matvec(free, side * move) for move in moves for side in (1, -1))]
 
 
 def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
     """How much of the maximum is lost by holding each set of combinations at zero."""
-    drops, peak = [], Peak.of(fit)
-    for start in range(0, len(combinations), peak.batch_size):
-        batch = combinations[start : start + peak.batch_size]
-        directions = split_directions(peak, batch)
-        distances = np.linalg.solve(directions.triangle, -(batch @ fit.beta)[:, :, None])[:, :, 0]
+    peak = Peak.of(fit)
+
+    def of_batch(batch: slice) -> Floats:
+        directions = split_directions(peak, combinations[batch])
+        distances = np.linalg.solve(directions.triangle, -(combinations[batch] @ fit.beta)[:, :, None])[:, :, 0]
         starts = fit.beta + np.matvec(directions.held, distances)
         far = np.linalg.norm(distances, axis=1) > 3
         if far.any():
             # Far from the estimate the quadratic approximation can be a worse start than no effects at all.
             values = fit.objective.values(np.vstack([starts[far], np.zeros(len(fit.beta))]))
             starts[np.flatnonzero(far)[~(values[:-1] > values[-1])]] = 0
-        drops.append(held_maxima(peak, starts, directions.free).drops)
-    return np.asarray(np.maximum(np.concatenate(drops), 0))
+        return held_maxima(peak, starts, directions.free).drops
+
+    return np.asarray(np.maximum(peak.in_batches("Testing", len(combinations), of_batch), 0))

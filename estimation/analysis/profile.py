@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from estimation.analysis.held import Peak, held_maxima, require_likelihood, split_directions
+from estimation.analysis.held import MANY_JUMPS, Directions, Peak, held_maxima, require_likelihood, split_directions
 from estimation.model.fit import Fit
-from estimation.progress import report
 from estimation.values import Floats, Interval
 
 _MOST_ROUNDS = 100
@@ -24,28 +23,35 @@ def intervals_around(peak: Peak, combinations: Floats, confidence: float) -> Flo
     """Each combination belongs to the matching row of the peak, or to its only row."""
     owners = np.arange(len(combinations)).repeat(2)
     signs = np.tile([-1.0, 1.0], len(combinations))
-    reaches, critical = np.empty(len(owners)), float(ndtri((1 + confidence) / 2))
-    for start in range(0, len(owners), peak.batch_size):
-        report("Finding profile intervals", start / len(owners))
-        batch = slice(start, start + peak.batch_size)
-        signed = signs[batch, None] * combinations[owners[batch]]
-        reaches[batch] = _upper_reaches(peak.of_problems(owners[batch]), signed, critical)
+    critical = float(ndtri((1 + confidence) / 2))
+
+    def of_batch(batch: slice) -> Floats:
+        own = peak.of_problems(owners[batch])
+        directions = split_directions(own, (signs[batch, None] * combinations[owners[batch]])[:, None])
+        rays = directions.held[:, :, 0].copy()
+        distances = _distances(own, directions, critical, np.full(len(rays), critical), rays, None)
+        if own.rugged.any():  # usually one round confirms that no other peak is higher at these ends
+            distances = _distances(own, directions, critical, np.nan_to_num(distances, nan=critical), rays, MANY_JUMPS)
+        return distances * directions.triangle[:, 0, 0]
+
+    reaches = peak.in_batches("Finding profile intervals", len(owners), of_batch)
     return np.asarray(np.vecdot(combinations, peak.betas)[:, None] + (signs * reaches).reshape(-1, 2))
 
 
-def _upper_reaches(peak: Peak, combinations: Floats, critical: float) -> Floats:
-    """How far each combination can rise until √(2·drop) is `critical`.
+def _distances(
+    peak: Peak, directions: Directions, critical: float, distances: Floats, rays: Floats, jumps: int | None
+) -> Floats:
+    """How many standard errors each combination can rise until √(2·drop) is `critical`.
 
     That root is nearly a straight line in the distance, so Newton's method needs two or three rounds.
+    Each round starts along `rays`, which are updated in place to point at the last maxima.
     """
-    directions = split_directions(peak, combinations[:, None])
-    count, held = len(combinations), directions.held[:, :, 0]
-    distances, rays = np.full(count, critical), held.copy()
+    count, held = len(distances), directions.held[:, :, 0]
     inside, outside = np.zeros(count), np.full(count, np.inf)
     answers, active = np.full(count, np.nan), np.arange(count)
     for _ in range(_MOST_ROUNDS):
         now, own = distances[active], peak.of_problems(active)
-        maxima = held_maxima(own, own.betas + now[:, None] * rays[active], directions.free[active])
+        maxima = held_maxima(own, own.betas + now[:, None] * rays[active], directions.free[active], jumps)
         roots = np.sqrt(2 * np.maximum(maxima.drops, 0))
         within = roots < critical  # a failed search counts as too far
         inside[active[within]], outside[active[~within]] = now[within], now[~within]
@@ -62,7 +68,7 @@ def _upper_reaches(peak: Peak, combinations: Floats, critical: float) -> Floats:
         active = active[~done]
         if not len(active):
             break
-    return np.asarray(answers * directions.triangle[:, 0, 0])
+    return answers
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,9 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
         np.fmax((high - estimate) / error, critical),
         _CURVE_POINTS,
     )
-    starts, size = fit.beta + np.outer(distances, directions.held[0, :, 0]), peak.batch_size
-    drops = [held_maxima(peak, starts[at : at + size], directions.free).drops for at in range(0, len(starts), size)]
+    starts = fit.beta + np.outer(distances, directions.held[0, :, 0])
+    drops = peak.in_batches(
+        "Profiling", len(starts), lambda batch: held_maxima(peak, starts[batch], directions.free).drops
+    )
     values, quadratic = estimate + error * distances, -(distances**2) / 2
-    return ProfileCurve(name, values, -np.concatenate(drops), quadratic, estimate, -(critical**2) / 2, (low, high))
+    return ProfileCurve(name, values, -drops, quadratic, estimate, -(critical**2) / 2, (low, high))

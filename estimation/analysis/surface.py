@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Meta
 from scipy.special import fdtri
 
-from estimation.analysis.held import Peak, held_maxima, split_directions
+from estimation.analysis.held import ROUGH, Peak, held_maxima, split_directions
 from estimation.analysis.interpolation import tabulate_bowl
+from estimation.analysis.profile import intervals_around
 from estimation.errors import InputError
 from estimation.model.fit import Fit
-from estimation.progress import report
 from estimation.values import Choice, Floats, Interval
 
 _SPAN = 3.5  # standard errors on each side of the estimate
@@ -86,16 +86,13 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     along = along @ np.linalg.solve(triangle, frame)
 
     def exact(points: Floats) -> Floats:
-        drops: list[Floats] = [np.zeros(0)]
-        size = peak.batch_size
-        for start in range(0, len(points), size):
-            report("Mapping the likelihood", start / len(points))
-            betas = fit.beta + points[start : start + size] @ along.T
+        def of_batch(batch: slice) -> Floats:
+            betas = fit.beta + points[batch] @ along.T
             if free.shape[-1]:
-                drops.append(held_maxima(peak, betas, free[None], thorough=False).drops)
-            else:
-                drops.append(fit.point.value - fit.objective.values(betas))
-        return np.concatenate(drops)
+                return held_maxima(peak, betas, free[None], 0, ROUGH).drops
+            return fit.point.value - fit.objective.values(betas)
+
+        return peak.in_batches("Mapping the likelihood", len(points), of_batch)
 
     # Ranges belong to the axes that they were chosen for.
     same_axes = (choice.x or names[0], choice.y or names[1]) == names
@@ -105,8 +102,12 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     wider = np.maximum(np.linalg.norm(root, axis=1), errors)
     spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
     estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
-    # A penalised surface can have creases, and then every point of it has to be fitted.
-    count = choice.points or (61 if fit.firth and free.shape[-1] else 161)
+    count = choice.points or 161
+    if peak.rugged.any() and free.shape[-1]:
+        # Such a surface can have creases, and then every point has to be fitted: once, and on a coarser grid.
+        count = choice.points or (61 if len(fit.beta) <= 8 else 35)
+        reaches = intervals_around(peak, fit.to_raw[places], 0.999) - estimates[:, None]
+        spans = np.fmax(np.abs(spans), np.abs(reaches)) * [-1, 1]
     for _ in range(6):
         ends = [each or estimate + span for each, estimate, span in zip(ranges, estimates, spans, strict=True)]
         x, y = (np.linspace(low, high, count) for low, high in ends)

@@ -9,7 +9,6 @@ from scipy.special import chdtrc, fdtrc
 from estimation.analysis.held import drops_at_zero
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.model.spec import Term
-from estimation.progress import report
 from estimation.values import Floats
 
 Places = tuple[int, ...]
@@ -64,7 +63,6 @@ def _statistics(fit: Fit, hypotheses: set[Places]) -> dict[Places, float]:
         by_size[len(places)].append(places)
     found: dict[Places, float] = {}
     for alike in by_size.values():
-        report("Testing each term", len(found) / len(hypotheses))
         found.update(zip(alike, (2 * drops_at_zero(fit, fit.to_kept[np.array(alike)])).tolist(), strict=True))
     return found
 

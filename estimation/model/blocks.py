@@ -10,6 +10,7 @@ from estimation.values import Floats, Indices
 
 # With few columns and several problems, one product with all pairs of columns beats one product a problem.
 _PAIRED_COLUMNS = 24
+_STACK_CELLS = 2**16  # of a stack of small products that still fits the cache
 # From this many additions on, one sparse product beats counting each row of factors apart.
 _SPARSE_CELLS = 200_000
 
@@ -62,6 +63,8 @@ class Block:
             grams = np.empty((len(weights), len(self.dense), len(self.dense)))
             first, second = np.triu_indices(len(self.dense))
             grams[:, first, second] = grams[:, second, first] = weights @ self._pairs.T
+        elif self._is_small_stack(len(weights)):
+            grams = np.concatenate([(self.dense * part[:, None]) @ self.dense.T for part in self._in_parts(weights)])
         else:
             grams = np.array([self._gram(row) for row in weights])
         return np.asarray(grams.take(self.slots, axis=1).take(self.slots, axis=2) * self._scale_products)
@@ -73,6 +76,9 @@ class Block:
         if self._use_pairs(len(matrices)):
             first, second = np.triu_indices(len(self.dense))
             return np.asarray((spread[:, first, second] * np.where(first == second, 1, 2)) @ self._pairs)
+        if self._is_small_stack(len(matrices)):
+            products = (part @ self.dense for part in self._in_parts(spread))
+            return np.concatenate([np.einsum("mji,ji->mi", each, self.dense) for each in products])
         return np.array([self._quadratic_form(matrix) for matrix in spread])
 
     def matrix(self) -> Floats:
@@ -94,6 +100,13 @@ class Block:
 
     def _use_pairs(self, problems: int) -> bool:
         return not self.coded and len(self.dense) <= min(_PAIRED_COLUMNS, 2 * problems - 2)
+
+    def _is_small_stack(self, problems: int) -> bool:
+        return not self.coded and problems > 1 and 2 * self.dense.size <= _STACK_CELLS
+
+    def _in_parts(self, stack: Floats) -> list[Floats]:
+        size = _STACK_CELLS // self.dense.size
+        return [stack[start : start + size] for start in range(0, len(stack), size)]
 
     @cached_property
     def _pairs(self) -> Floats:

@@ -12,7 +12,7 @@ from estimation.model.blocks import Block, Coded
 from estimation.model.encoding import Encoding, Part
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric, Values
-from estimation.parallel import ordered_map
+from estimation.parallel import map_columns, ordered_map
 from estimation.values import Floats, Indices
 
 Result = TypeVar("Result")
@@ -63,7 +63,8 @@ class Design:
         return design
 
     def take(self, rows: Indices) -> "Design":
-        values = {name: column[rows] for name, column in self.values.items()}
+        taken = map_columns(lambda column: column.take(rows), list(self.values.values()), self.rows)
+        values = dict(zip(self.values, taken, strict=True))
         return Design(self.encoding, values, len(rows)).on(self.basis)
 
     def runs(self, problems: int = 1) -> list[slice]:

@@ -42,7 +42,9 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
     design = likelihood.design
     suspicious = False
     if pilot:
-        start, solution = _climb(pilot, start, Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach))
+        start, solution = _climb(
+            pilot, start, Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach, with_curvature=True)
+        )
         suspicious = not solution.converged[0]
     # Small data can afford to go on to the limit of the arithmetic.
     negligible = None if likelihood.cheap_curvature(1) else _NEGLIGIBLE_SHIFT / design.reach

@@ -24,8 +24,7 @@ class PenalisedLikelihood:
         return PenalisedLikelihood(self.plain.of_problems(problems))
 
     def evaluate(self, betas: Floats, curvature: bool = False) -> Evaluation:
-        values, information = self._values_and_information(betas)
-        inverses = np.linalg.inv(information)
+        values, inverses = self._values_and_inverses(betas)
 
         def of_block(block: Products, terms: RowTerms) -> tuple[Floats, Floats | None]:
             variances = terms.variances()
@@ -41,14 +40,21 @@ class PenalisedLikelihood:
         return Evaluation(values, *self.plain.total(of_block, betas))
 
     def values(self, betas: Floats) -> Floats:
-        return self._values_and_information(betas)[0]
+        return self._values_and_inverses(betas)[0]
 
-    def _values_and_information(self, betas: Floats) -> tuple[Floats, Floats]:
+    def _values_and_inverses(self, betas: Floats) -> tuple[Floats, Floats]:
         values, information = self.plain.total(
             lambda block, terms: (terms.log_likelihood, block.grams(terms.variances())), betas
         )
-        signs, log_determinants = np.linalg.slogdet(information)
-        # So far out that the information has vanished, the penalty is minus infinity.
-        vanished = (signs <= 0) | (np.einsum("mii->mi", information).min(axis=1) < 1e-200)
-        information[vanished] = np.eye(betas.shape[1])
-        return np.where(vanished, -np.inf, values + log_determinants / 2), information
+        # So far out that the information is lost in rounding, the penalty counts as minus infinity.
+        with np.errstate(all="ignore"):
+            signs, log_determinants = np.linalg.slogdet(information)
+            usable = (signs > 0) & np.isfinite(log_determinants)
+            information[~usable] = np.eye(betas.shape[1])
+            inverses = np.linalg.inv(information)
+            variances = np.linalg.diagonal(inverses)
+            usable &= ((variances > 0) & (variances < np.minimum(1e13 / np.linalg.diagonal(information), 1e100))).all(
+                axis=1
+            )
+        inverses[~usable] = 0
+        return np.where(usable, values + log_determinants / 2, -np.inf), inverses

@@ -74,8 +74,9 @@ def maximise(
         found = objective.of_problems(active).evaluate(trials, refresh)
         # The slack is the rounding error of a long sum, within which values cannot be compared.
         better = found.values >= state.values[active] - 1e-11 * (1 + np.abs(state.values[active]))
+        better &= np.isfinite(found.values)
         moved = active[better]
-        lengths[active[~better]] /= 4
+        lengths[active[~better]] *= 0.25 if attempt else 0  # a start with no finite value leads nowhere
         along = None if free is None else free if len(free) == 1 else free[moved]
 
         state.betas[moved], state.values[moved] = trials[better], found.values[better]
@@ -99,7 +100,7 @@ def maximise(
             state.converged[moved] = _close(stopping, left, steps)
         # No shorter step helps: rounding has the last word, which is fine only next to the maximum.
         stuck = (lengths < 1e-9) & (np.abs(state.steps).max(axis=1) * lengths < 1e-9)
-        state.converged |= stuck & (decrements < 1e-7)
+        state.converged |= stuck & (decrements < max(1e-7, 100 * stopping.decrement))
         active = np.flatnonzero(~state.converged & ~stuck)
         if not len(active):
             break

@@ -130,10 +130,16 @@ def numeric_variable(
 
 def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: bool = True) -> Floats:
     """Quantiles as R gives them by default, of the rows written out. Without `between`, only values that occur."""
-    if weights is None:
-        return np.asarray(np.quantile(values, shares, method="linear" if between else "lower"))
-    order = np.argsort(values)
-    ends = np.cumsum(weights[order])
-    places = shares * (ends[-1] - 1)
-    below, above = (values[order[np.searchsorted(ends, side(places), side="right")]] for side in (np.floor, np.ceil))
-    return np.asarray(below + (above - below) * (places - np.floor(places)) * between)
+    places = shares * ((len(values) if weights is None else weights.sum()) - 1)
+    ranks = np.array([np.floor(places), np.ceil(places)])
+    if weights is not None:
+        order = np.argsort(values)
+        below, above = values[order[np.searchsorted(np.cumsum(weights[order]), ranks, side="right")]]
+    elif len(shares) == 1:
+        # NumPy has vector code for a sort and for a partition at one place, but not for np.quantile's several.
+        low, high = ranks[:, 0].astype(np.intp)
+        parted = np.partition(values, high)
+        below, above = parted[:high].max(keepdims=True) if low < high else parted[[high]], parted[[high]]
+    else:
+        below, above = np.sort(values)[ranks.astype(np.intp)]
+    return np.asarray(below + (above - below) * (places - ranks[0]) * between)

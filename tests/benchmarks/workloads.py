@@ -36,7 +36,7 @@ def as_table(frame):
 
 
 def full_model(frame, **options):
-    return Model("y", terms=tuple(frame.columns[1:]), **options)
+    return Model("y", **{"terms": tuple(frame.columns[1:]), **options})
 
 
 def best_time(work, prepare=tuple, repeats=5, patience=4.0):

@@ -2,4 +2,3 @@
 
 The user's names and levels appear in them only inside quoted strings, never in code or comments.
 """
-

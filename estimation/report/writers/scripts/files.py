@@ -1,25 +1,19 @@
 """Writing a script and its data."""
 
-import json
 import keyword
 import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
-from estimation import VERSION
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
 from estimation.files import replacing
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric
-from estimation.report.table import inert
+from estimation.model.variables import Factor
 from estimation.report.writers.data import write_csv
-
-from estimation.report.writers.scripts.r import r_lines
 from estimation.report.writers.scripts.python import python_lines
+from estimation.report.writers.scripts.r import r_lines
 
 SCRIPT_KINDS = {"R script": ".R", "Python script": ".py"}
 _RESERVED = {
@@ -68,5 +62,3 @@ def _rows(fit: Fit, names: dict[str, str]) -> Table:
     if sample.clusters is not None:
         columns.append(NumberColumn("cluster", sample.clusters.codes + 1.0))
     return Table(tuple(columns))
-
-

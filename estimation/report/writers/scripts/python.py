@@ -1,23 +1,8 @@
 """The Python script. It needs only NumPy, pandas and SciPy."""
 
-import json
-import keyword
-import re
-import unicodedata
-from collections.abc import Iterable
-from pathlib import Path
-
-import numpy as np
-
-from estimation import VERSION
-from estimation.data.table import Column, NumberColumn, Table, TextColumn
-from estimation.errors import InputError
-from estimation.files import replacing
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric
+from estimation.model.variables import Factor
 from estimation.report.table import inert
-from estimation.report.writers.data import write_csv
-
 from estimation.report.writers.scripts.text import has_spline, header, literal
 
 
@@ -104,5 +89,3 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         *(["# The R script also gives the penalised profile intervals and p-values."] if fit.firth else inference),
         'print(table.to_string(float_format="{:.8g}".format))',
     ]
-
-

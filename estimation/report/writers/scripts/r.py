@@ -1,23 +1,8 @@
 """The R script."""
 
-import json
-import keyword
-import re
-import unicodedata
-from collections.abc import Iterable
-from pathlib import Path
-
-import numpy as np
-
-from estimation import VERSION
-from estimation.data.table import Column, NumberColumn, Table, TextColumn
-from estimation.errors import InputError
-from estimation.files import replacing
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric
+from estimation.model.variables import Factor
 from estimation.report.table import inert
-from estimation.report.writers.data import write_csv
-
 from estimation.report.writers.scripts.text import has_spline, header, literal
 
 
@@ -88,5 +73,3 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
         "            p = 2 * pt(-abs(estimate / se), df)), digits = 8)",
     ]
-
-

@@ -1,22 +1,12 @@
 """What the scripts of both languages are made from."""
 
 import json
-import keyword
 import re
-import unicodedata
-from collections.abc import Iterable
-from pathlib import Path
-
-import numpy as np
 
 from estimation import VERSION
-from estimation.data.table import Column, NumberColumn, Table, TextColumn
-from estimation.errors import InputError
-from estimation.files import replacing
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric
-from estimation.report.table import inert
-from estimation.report.writers.data import write_csv
+from estimation.model.variables import Numeric
+
 
 def literal(text: str) -> str:
     """A string that R and Python both read, in ASCII so that no locale can garble it."""
@@ -34,5 +24,3 @@ def has_spline(fit: Fit) -> bool:
     return any(
         isinstance(each := fit.sample.variables[name], Numeric) and each.shape == "spline" for name in fit.predictors
     )
-
-

@@ -1,0 +1,70 @@
+"""LogitLab's own time for every feature, at three sizes and on awkward data. No peer: this finds the slow spots."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from workloads import as_table, full_model, make_frame
+
+from estimation.data.simulate import Dataset
+from estimation.project import stages
+from estimation.project.analysis import Analysis, DataSource
+from estimation.project.stage import Results
+
+FEATURES = {
+    "columns": stages.COLUMNS,
+    "fit": stages.FIT,
+    "draws": stages.DRAWS,
+    "surface": stages.SURFACE,
+    "profiles": stages.COEFFICIENTS,
+    "term tests": stages.TERM_TESTS,
+    "effects": stages.EFFECTS,
+    "AUC": stages.ACCURACY,
+    "cross-validation": stages.VALIDATION,
+    "influence": stages.INFLUENCE,
+    "linearity": stages.LINEARITY,
+    "Table 1": stages.TABLE_ONE,
+}
+
+
+def shapes(rows):
+    """Each shape's name, data and terms; None for every column."""
+    plain = make_frame(rows, 10, seed=2)
+    yield "plain", plain, None
+    yield "sorted", plain.sort_values(["y", "x0"], ignore_index=True), None
+    yield "rare events", make_frame(rows, 10, seed=3, intercept=max(-7, np.log(30 / rows))), None
+    yield "correlated 0.99", make_frame(rows, 10, seed=4, correlation=0.99), None
+    sizes = np.random.default_rng(5).zipf(1.6, rows).clip(1, min(rows // 20, 60)) - 1
+    yield "rare levels", plain.iloc[:, :6].assign(g=pd.Categorical([f"L{size:02}" for size in sizes])), None
+    pairs = (("f0", "f1"), ("x0", "f0"), ("x1", "f1"), ("x0", "x1"), ("x2", "x3"))
+    yield "interactions", make_frame(rows, 4, (3, 5), seed=6), pairs
+    yield "only factors", make_frame(rows, 0, (2, 4, 10), seed=7), None
+    yield "separated", separated(plain), None
+
+
+def separated(frame):
+    """With a flag under which the event never occurs."""
+    return frame.assign(flag=((frame["y"] == 0) & (np.arange(len(frame)) % 50 < 2)).astype(float))
+
+
+def time_features(frame, terms):
+    model = full_model(frame) if terms is None else full_model(frame, terms=terms)
+    analysis, results = Analysis(DataSource(pasted=""), model, compute=("profile_intervals",)), Results()
+    results.put(stages.SOURCE, analysis, Dataset(as_table(frame), len(frame)))
+    for stage in FEATURES.values():
+        known = set(results.latest)
+        results.get(stage, analysis)
+        yield sum(result.seconds for each, result in results.latest.items() if each not in known)
+
+
+def main(sizes=(200, 20_000, 1_000_000)):
+    list(time_features(separated(make_frame(300, 3)), None))  # loads the libraries
+    print("| Milliseconds |", " | ".join(FEATURES), "|\n" + "|---" * (len(FEATURES) + 1) + "|")
+    for rows in sizes:
+        for name, frame, terms in shapes(rows):
+            times = (f"{1000 * seconds:,.0f}" for seconds in time_features(frame, terms))
+            print(f"| {rows:,} {name} |", " | ".join(times), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main(*[[int(each) for each in sys.argv[1:]]] if sys.argv[1:] else [])
