@@ -1,6 +1,7 @@
 """Colours and icons, all derived from the system palette so that light and dark both work."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
@@ -67,12 +68,17 @@ def colours() -> Colours:
 
 
 def icon(name: str) -> QIcon:
+    return QIcon(_drawn_icon(name, colours().muted.name()))
+
+
+@cache
+def _drawn_icon(name: str, colour: str) -> QPixmap:
     drawing = (resources.FOLDER / "icons" / f"{name}.svg").read_text("utf-8")
     picture = QPixmap(96, 96)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
-        QSvgRenderer(QByteArray(drawing.replace("currentColor", colours().muted.name()).encode())).render(painter)
-    return QIcon(picture)
+        QSvgRenderer(QByteArray(drawing.replace("currentColor", colour).encode())).render(painter)
+    return picture
 
 
 def style_sheet() -> str:
@@ -83,7 +89,15 @@ def style_sheet() -> str:
     def tint(colour: QColor, share: float) -> str:
         return mixed(shades.paper, colour, share).name()
 
+    # Fusion outlines fields and boxes in a darker shade of the window, which cannot be seen on a dark one.
+    outlines = f"""
+        QLineEdit {{ border: 1px solid {tint(shades.ink, 0.3)}; border-radius: 3px; padding: 2px 1px; }}
+        QLineEdit:focus {{ border-color: {accent}; }}
+        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+            border: 1px solid {tint(shades.ink, 0.45)}; border-radius: 2px; }}
+    """
     return f"""
+        {outlines * shades.is_dark}
         QToolBar {{ border: 0; border-bottom: 1px solid {rule}; padding: 2px 6px; spacing: 2px; }}
         QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 6px; }}
         QStatusBar {{ border-top: 1px solid {rule}; }}
@@ -94,7 +108,7 @@ def style_sheet() -> str:
         [role="paper"] {{ background: {paper}; }}
         [role="muted"] {{ color: {muted}; }}
         [role="heading"] {{ font-weight: 600; }}
-        [role="invalid"] {{ border: 1px solid {warning}; background: {tint(shades.second, 0.12)}; }}
+        QLineEdit[role="invalid"] {{ border: 1px solid {warning}; background: {tint(shades.second, 0.12)}; }}
         [role="notice"] {{ background: {tint(shades.accent, 0.09)}; border-left: 3px solid {accent}; }}
         [role="problem"] {{ background: {tint(shades.second, 0.12)}; border-left: 3px solid {warning}; }}
         [role="link"] {{ color: {accent}; border: 1px solid transparent; border-radius: 4px; padding: 1px 4px; }}
@@ -112,6 +126,8 @@ def style_sheet() -> str:
         QTableView {{ border: 0; gridline-color: {tint(shades.ink, 0.08)};
             alternate-background-color: {tint(shades.ink, 0.03)};
             selection-background-color: {tint(shades.accent, 0.2)}; selection-color: {ink}; }}
+        QTableView[role="grid"]::item {{ padding: 0 4px; }}
+        QHeaderView[role="grid"]::section {{ padding: 3px 7px; }}
         QHeaderView {{ background: {paper}; }}
         QHeaderView::section, QTableCornerButton::section {{
             background: {paper}; color: {muted}; border: 0; padding: 3px; }}

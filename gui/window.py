@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -81,6 +81,11 @@ class MainWindow(QMainWindow):
             splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
         return workspace
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ApplicationPaletteChange:
+            QTimer.singleShot(0, self, self._follow_theme)  # once every widget has the new palette
+        return super().event(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
@@ -105,6 +110,10 @@ class MainWindow(QMainWindow):
         self.autosave.close()
         for leftover in self._leftovers:
             leftover.lock.unlock()
+
+    def _follow_theme(self) -> None:
+        self.setStyleSheet(style_sheet())
+        self.session.changed.emit()
 
     def _close_anyway(self) -> None:
         self._may_close = True
@@ -161,7 +170,7 @@ class MainWindow(QMainWindow):
             self._leftovers.pop(leftover).deleteLater()
             leftover.discard()
 
-        when = datetime.fromtimestamp(leftover.saved_at).strftime("%d %B at %H:%M")
+        when = datetime.fromtimestamp(leftover.saved_at).strftime("%d %B at %H:%M").lstrip("0")
         text = label(
             f"LogitLab did not close properly. Your work on {leftover.title}, from {when}, can be recovered.", wrap=True
         )

@@ -43,6 +43,8 @@ class Workspace(QWidget):
         self.study = StudyPanel(session, editing.ask_study_truth)
         plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
         self.results = split(DOWN, (self.estimates, 300), (plots, 340))
+        self.estimates.enlarged.connect(plots.setHidden)
+        self.data.notes_shown.connect(self.estimates.leave_out)
         self.tabs = named(QTabWidget(), "Tabs")
         self._help_pages: dict[QWidget, str] = {}
         for title, page, help_page in (
@@ -61,8 +63,7 @@ class Workspace(QWidget):
         self._had_model = True
         session.changed.connect(self._follow_model)
         session.opened.connect(self._start)
-        self.data.scenario_added.connect(lambda: self.tabs.setCurrentWidget(self.results))
-
+        self.data.scenario_added.connect(self._show_prediction)
         self._follow_model()
 
     @property
@@ -73,11 +74,16 @@ class Workspace(QWidget):
         self.tabs.setCurrentWidget(self.data)
         self.data.show_row(row)
 
+    def _show_prediction(self) -> None:
+        self.estimates.set_enlarged(False)
+        self.tabs.setCurrentWidget(self.results)
+
     def _start(self) -> None:
         if self._session.analysis.model is None:
             self.model.outcome.setFocus()
         else:
             self.tabs.setCurrentWidget(self.results)
+            self.setFocus()  # or it falls to the toolbar's first button
 
     def _follow_model(self) -> None:
         """Until there is an outcome only the data can be shown; choosing one brings up the results."""

@@ -1,7 +1,7 @@
 """What each gesture in the window does to the analysis."""
 
 from collections.abc import Callable
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from msgspec.structs import replace
@@ -67,9 +67,12 @@ def named_scenarios(analysis: Analysis) -> list[tuple[str, dict[str, str | float
 
 def add_scenario(analysis: Analysis, values: dict[str, str | float], name: str | None = None) -> Analysis:
     named = named_scenarios(analysis)
-    free = (f"Scenario {number}" for number in count(len(named) + 1))
+    numbered = (
+        f"{name} ({number})" if name else f"Scenario {number}" for number in count(2 if name else len(named) + 1)
+    )
+    free = next(each for each in chain([name] if name else [], numbered) if each not in dict(named))
     analysis = replace(analysis, current_scenario=len(named))
-    return set_scenarios(analysis, [*named, (name or next(n for n in free if n not in dict(named)), values)])
+    return set_scenarios(analysis, [*named, (free, values)])
 
 
 def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:

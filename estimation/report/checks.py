@@ -9,11 +9,13 @@ from estimation.analysis.checks.collinearity import Inflation
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
+from estimation.analysis.term_tests import Test
 from estimation.errors import Notice, Remedy, counted, listed
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
 from estimation.report.labels import title_of
 from estimation.report.model_tables import P_HEADING
+from estimation.report.notices import Concern
 from estimation.report.numbers import level, number, p_phrase, p_value, percent
 from estimation.report.sentences import test_name
 from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
@@ -36,6 +38,10 @@ def threshold_of(ranking: Ranking, chosen: float | None) -> float:
     return float(f"{ranking.event_share:.2g}") if chosen is None else chosen
 
 
+def _finding(text: str, is_concern: bool) -> Notice:
+    return Concern(text) if is_concern else Notice(text)
+
+
 def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]:
     if validation is None:
         return ()
@@ -53,7 +59,8 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
         f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
         f"time (AUC {auc:.2f}; 0.5 is chance)."
     )
-    if validation and (new := validation.ranking.auc_and_error[0]) < auc - 0.03:
+    new = validation.ranking.auc_and_error[0] if validation else auc
+    if is_flattered := new < auc - 0.03:
         text += f" On new data expect about {new:.2f}: quote that, or use fewer predictors."
     elif auc < 0.7:
         text += " That is weak for classifying single cases, though the odds ratios can still be sound."
@@ -69,7 +76,8 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
             )
         )
     notes = _validation_note(found.fit, validation) + ("DeLong’s interval needs independent rows.",) * (not independent)
-    return Check((Notice(text),), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
+    finding = _finding(text, is_flattered or auc < 0.7)
+    return Check((finding,), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
 
 
 def confusion_table(ranking: Ranking, threshold: float) -> ResultTable:
@@ -111,11 +119,8 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
         f"{outside} of {counted(len(bins.sizes), 'binned residual')} {'lies' if outside == 1 else 'lie'} outside "
         "the band, where about 1 in 20 is expected"
     )
-    residuals += (
-        ": look for a missing curve or predictor."
-        if outside > max(2, 0.15 * len(bins.sizes))
-        else ", so they show no misfit."
-    )
+    is_misfit = outside > max(2, 0.15 * len(bins.sizes))
+    residuals += ": look for a missing curve or predictor." if is_misfit else ", so they show no misfit."
     rows = [
         (
             Cell("Brier score (lower is better)"),
@@ -139,16 +144,26 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
             "The Hosmer–Lemeshow test needs independent rows, and more distinct probabilities than coefficients.",
         )
     return Check(
-        (Notice(text), Notice(residuals)),
+        (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit)),
         ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
     )
 
 
+def _linearity_tests(found: dict[str, Linearity]) -> dict[str, Test]:
+    return {name: each.test for name, each in found.items() if each.test and np.isfinite(each.test.p)}
+
+
+def least_straight(found: dict[str, Linearity]) -> str:
+    """The predictor to look at first."""
+    tested = _linearity_tests(found)
+    return min(tested, key=lambda name: tested[name].p, default=next(iter(found), ""))
+
+
 def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
-    tested = {name: each.test for name, each in found.items() if each.test and np.isfinite(each.test.p)}
+    tested = _linearity_tests(found)
     bent = sorted((name for name, test in tested.items() if test.p < 0.05), key=lambda name: tested[name].p)
-    findings = [
-        Notice(
+    findings: list[Notice] = [
+        Concern(
             f"A curve fits {title_of(fit.sample, name)} better than a straight line ({p_phrase(tested[name].p)}), "
             "so its one odds ratio may mislead.",
             (Remedy("Use a spline", spline),) if (spline := found[name].spline) else (),
@@ -222,9 +237,8 @@ def influence(found: Influence) -> Check:
         )
     )
     notes = ("The figures are for one of the observations that a row stands for.",) * (sample.weights is not None)
-    return Check(
-        (Notice(text),), ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
-    )
+    table = ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
+    return Check((_finding(text, found.distances[0] > 0.5),), table)
 
 
 def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
@@ -270,4 +284,5 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     notes = ("* In an interaction: a high value depends on the coding and is no cause for concern.",) * any(
         each.in_interaction for each in found.values()
     )
-    return Check((Notice(overlap), Notice(events)), ResultTable("Overlap among predictors", headings, rows, notes))
+    findings = (_finding(overlap, bool(high)), _finding(events, each_has < _FEW_EVENTS_EACH))
+    return Check(findings, ResultTable("Overlap among predictors", headings, rows, notes))

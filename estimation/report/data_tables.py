@@ -6,7 +6,7 @@ from estimation.analysis.describe import ColumnFacts, ColumnSummary, Spread, Tab
 from estimation.errors import counted
 from estimation.model.sample import Sample
 from estimation.report.labels import event_phrase, title_of
-from estimation.report.numbers import percent, short
+from estimation.report.numbers import MINUS, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, compound, whole
 
@@ -49,7 +49,7 @@ def table_one(described: TableOne) -> ResultTable:
     for each in described.rows:
         title = title_of(sample, each.name)
         if each.spreads:
-            rows.append((Cell(f"{title}, mean (SD)"), *map(_mean, each.spreads)))
+            rows.append((Cell(f"{title}, mean (SD)"), *(_mean(spread, each.spreads[0]) for spread in each.spreads)))
             rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
         for name, counts in each.level_counts:
             rows.append((Cell(f"{title}: {name}"), *map(_share, counts, sizes)))
@@ -65,12 +65,16 @@ def _share(count: int, size: int) -> Cell:
     return compound(f"{count:,} ({percent(count / size)})", value=count, share=count / size) if size else Cell()
 
 
-def _mean(spread: Spread | None) -> Cell:
-    return (
-        compound(f"{short(spread.mean)} ({short(spread.sd) or '–'})", value=spread.mean, SD=spread.sd)
-        if spread
-        else Cell()
+def _mean(spread: Spread | None, overall: Spread | None) -> Cell:
+    """A whole row has the same places: those that give the overall standard deviation three digits."""
+    if spread is None or overall is None:
+        return Cell()
+    places = max(2 - int(np.floor(np.log10(overall.sd))), 0) if 1e-5 < overall.sd < 1e9 else None
+    mean, sd = (
+        short(value) if places is None or np.isnan(value) else f"{value:,.{places}f}".replace("-", MINUS)
+        for value in (spread.mean, spread.sd)
     )
+    return compound(f"{mean} ({sd or '–'})", value=spread.mean, SD=spread.sd)
 
 
 def _median(spread: Spread | None) -> Cell:

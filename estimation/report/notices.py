@@ -10,6 +10,10 @@ from estimation.model.variables import Factor
 from estimation.report.labels import coefficient_label
 
 
+class Concern(Notice):
+    """A notice that calls for a decision, where others only inform."""
+
+
 def reading_notices(table: Table) -> list[Notice]:
     return [Notice(" ".join(table.notes))] if table.notes else []
 
@@ -24,21 +28,21 @@ def sample_notices(sample: Sample) -> list[Notice]:
 
 
 def fit_notices(fit: Fit) -> list[Notice]:
-    texts = []
+    concerns = []
     if fit.separation:
-        texts.append(
+        concerns.append(
             f"The data are separated: {describe(fit.separation)} Ordinary estimates would be infinite, so these "
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
             "restates the outcome."
         )
-    texts += _dropped(fit)
+    texts = _dropped(fit)
     if fit.covariance.kind == "jackknife":
         texts.append(
             f"With {fit.covariance.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
             "gives intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
             f"(the jackknife), and intervals use t on {fit.covariance.degrees_of_freedom} degrees of freedom."
         )
-    return [Notice(text) for text in texts]
+    return [*map(Concern, concerns), *map(Notice, texts)]
 
 
 def _dropped(fit: Fit) -> list[str]:

@@ -60,8 +60,9 @@ def study_table(result: StudyResult) -> ResultTable:
         f"{percent(result.world.event_rate)} events"
     )
     note = (
-        f"± is the Monte Carlo error. Separated, so fitted by Firth’s method: {result.separated:,}. "
-        f"Could not be fitted, so not in the figures: {result.unfitted:,}. Rows are drawn independently."
+        f"ML is maximum likelihood, and ± the Monte Carlo error. Separated, so fitted by Firth’s method: "
+        f"{result.separated:,}. Could not be fitted, so not in the figures: {result.unfitted:,}. "
+        "Rows are drawn independently."
     )
     return ResultTable(title, headings, tuple(rows), (note,), tuple(keys))
 
@@ -99,7 +100,8 @@ def power_sentence(curve: PowerCurve, label: str) -> str:
     text = f"About {np.ceil(needed.value):,.0f} rows give {target} power to detect {label}"
     if not len(curve.sizes):
         return f"{text}, by the normal approximation; samples that large are not simulated."
-    return text + (f" (Monte Carlo error ± {np.ceil(needed.error):,.0f} rows)." if np.isfinite(needed.error) else ".")
+    error = f" (Monte Carlo error ± {counted(np.ceil(needed.error), 'row')})" if np.isfinite(needed.error) else ""
+    return f"{text}{error}."
 
 
 def coverage_sentence(found: ExactCoverage) -> str:

@@ -57,11 +57,12 @@ class Saving(QObject):
         menu.addSeparator()
         data = add_action(menu, "Save the data…", self.save_data, help="The rows as prepared, as CSV or Excel")
         data.setEnabled(session.value(stages.TABLE) is not None)
+        scoring = menu.addMenu("Save predicted probabilities")
+        scoring.setEnabled(bool((fit := session.value(stages.FIT)) and fit.predictors))
+        self.offer_scoring(scoring)
         for kind in SCRIPT_KINDS:
             help = "A short program that repeats the fit, with its data beside it"
-            add_action(menu, f"Save as {kind}…", partial(self.save_script, kind), help=help).setEnabled(
-                bool(session.value(stages.FIT))
-            )
+            add_action(menu, f"Save as {kind}…", partial(self.save_script, kind), help=help).setEnabled(bool(fit))
         add_action(
             menu,
             "Save the choices alone…",

@@ -1,7 +1,9 @@
 """The manual, read from the same Markdown files as the docs folder."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QTextBlockFormat, QTextCursor
+from PySide6.QtGui import QImage, QTextBlockFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import resources
@@ -20,6 +22,18 @@ PAGES = {
     "methods": "Methods and formulas",
     "command-line": "Command line",
 }
+_PICTURE_WIDTH = 720
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Screenshots are made small enough for the page, more smoothly than Qt would do it."""
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        picture, density = QImage(str(resources.MANUAL / "images" / QUrl(name).fileName())), self.devicePixelRatioF()
+        picture = picture.scaledToWidth(round(_PICTURE_WIDTH * density), Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(density)
+        return picture
 
 
 class ManualDialog(QDialog):
@@ -31,12 +45,13 @@ class ManualDialog(QDialog):
         self.contents.addItems(list(PAGES.values()))
         self.contents.setSpacing(3)
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
-        self.text = named(QTextBrowser(openLinks=False), "Manual")
+        self.text = named(_Page(openLinks=False), "Manual")
+        self.text.setMinimumWidth(_PICTURE_WIDTH + 60)
         self.text.document().setDocumentMargin(18)
         self.text.anchorClicked.connect(lambda link: self._go_to(link.fileName().removesuffix(".md")))
         self.contents.currentRowChanged.connect(lambda place: self._show(list(PAGES)[place]))
         self.setLayout(row(self.contents, (self.text, 1), margin=9))
-        self.resize(980, 620)
+        self.resize(1040, 640)
         self._go_to(page)
 
     def _go_to(self, page: str) -> None:

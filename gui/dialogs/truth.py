@@ -10,8 +10,8 @@ from gui.widgets.fields import NumberField
 from gui.widgets.form import FormDialog
 
 _ABOUT = (
-    "Predictors are resampled from your rows, and outcomes drawn from these coefficients (log-odds per unit). "
-    "The intercept follows from the event rate."
+    "Each sample has predictors like those in the data, and outcomes drawn from these coefficients "
+    "(log-odds per unit). The intercept follows from the event rate."
 )
 
 

@@ -17,8 +17,8 @@ from gui.panel import Panel
 from gui.plots.checks import InfluencePlot, draw_calibration, draw_linearity, draw_residuals, draw_roc
 from gui.plots.plot import Plot
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, button, column, holding, label, literal, named, row, switch, tool
-from gui.widgets.fields import NumberField
+from gui.widgets.basics import ElidedLabel, button, column, holding, label, named, row, switch, tool
+from gui.widgets.fields import NumberField, Picker
 from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
 from gui.widgets.veil import Veil
@@ -44,6 +44,8 @@ class ChecksPanel(Panel):
         self.findings = NoticeList()
         self.findings.remedy_chosen.connect(session.apply)
         self.tables = [ResultView(name) for name in _STAGES]
+        for view in (DISCRIMINATION, CALIBRATION):
+            self.tables[view].keep_within(10)
         self.confusion = ResultView("Classification")
         self.roc, self.calibration = Plot("ROC curve"), Plot("Calibration plot")
         self.residuals, self.linearity, self.influence = Plot("Binned residuals"), Plot("Linearity"), InfluencePlot()
@@ -55,21 +57,22 @@ class ChecksPanel(Panel):
         self.slider.setRange(0, _NOTCHES)
         self.slider.setSingleStep(_NOTCHES // 100)
         self.slider.valueChanged.connect(self._slide)
-        self._checked = ""  # the predictor whose shape is plotted
+        self._checked = ""  # the predictor that the user asked to see the shape of
         self.tables[LINEARITY].row_chosen.connect(self._check_predictor)
-        self.use_spline = button("Use a spline", self._use_spline)
+        self.use_spline = button("Give it a spline", self._use_spline, "A smooth curve in place of the straight line")
+        self._shape_of = Picker("Predictor plotted", letters=14)
+        self._shape_of.picked.connect(self._check_predictor)
+        self._shape_controls = holding(row(label("Plot", "muted"), self._shape_of, self.use_spline, None))
         self.influence.row_clicked.connect(self._find_row)
         rows = self.tables[INFLUENCE]
         rows.view.activated.connect(lambda index: self._find_row(int(rows.table.keys[index.row()] or 0)))
 
         threshold = row(label("Threshold", "heading"), (self.slider, 1), self.threshold, label("%"))
-        hint = label("Click a point, or open a line of the table, to find the row in the data.", "muted")
+        hint = label("Click a point, or double-click a line, to find the row in the data.", "muted", wrap=True)
         layouts: list[QLayout] = [
-            row((self.roc.framed(), 1), (column((self.tables[0], 1), threshold, (self.confusion, 2)), 1), spacing=20),
-            column(
-                (row((self.calibration.framed(), 1), (self.residuals.framed(), 1), spacing=20), 3), (self.tables[1], 2)
-            ),
-            row((self.linearity.framed(), 1), (column((self.tables[2], 1), row(self.use_spline, None)), 1), spacing=20),
+            row((self.roc.framed(), 1), (column(self.tables[0], threshold, (self.confusion, 1)), 1), spacing=20),
+            column((row((self.calibration.framed(), 1), (self.residuals.framed(), 1), spacing=20), 1), self.tables[1]),
+            row((self.linearity.framed(), 1), (column(self._shape_controls, (self.tables[2], 1)), 1), spacing=20),
             row((self.influence.framed(), 1), (column((rows, 1), hint), 1), spacing=20),
             row(self.tables[OVERLAP]),
         ]
@@ -139,12 +142,12 @@ class ChecksPanel(Panel):
             self.session.set("threshold", threshold=round(notch / _NOTCHES * self._slider_top(found), 9))
 
     def _show_linearity(self, fit: Fit, found: dict[str, Any]) -> None:
-        name = self._checked = self._checked if self._checked in found else next(iter(found), "")
-        for part in (self.linearity, self.use_spline):
+        name = self._checked if self._checked in found else checks.least_straight(found)
+        self._shape_of.show_options([(title_of(fit.sample, each), each) for each in found], name)
+        for part in (self.linearity, self._shape_controls):
             part.setVisible(bool(found))
         if found:
             draw_linearity(self.linearity, found[name], title_of(fit.sample, name))
-            self.use_spline.setText(f"Use a spline for {literal(name[:30])}")
             self.use_spline.setEnabled(found[name].spline is not None)
 
     def _check_predictor(self, name: str) -> None:
@@ -152,7 +155,8 @@ class ChecksPanel(Panel):
         self.refresh()
 
     def _use_spline(self) -> None:
-        if (found := self.session.value(stages.LINEARITY)) and (spline := found[self._checked].spline):
+        if (found := self.session.value(stages.LINEARITY)) and (spline := found[self._shape_of.value].spline):
+            self._checked = self._shape_of.value
             self.session.apply(spline)
 
     def _find_row(self, sample_row: int) -> None:

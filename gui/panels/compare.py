@@ -18,7 +18,6 @@ from gui.widgets.basics import (
     button,
     column,
     holding,
-    label,
     literal,
     named,
     row,
@@ -39,11 +38,11 @@ class ComparePanel(Panel):
             ResultView("Crude and adjusted odds ratios"),
         )
         self.name = named(QLineEdit(), "Name for this model")
-        self.name.setMaximumWidth(200)
+        self.name.setFixedWidth(160)
         self.name.returnPressed.connect(self._keep)
         self.keep = button("Keep this model", self._keep)
         self.kept = with_menu(tool("Kept models ▾"), self._offer_kept)
-        hint = label("Keep the current model, then change the predictors to see the two side by side.", "muted")
+        hint = ElidedLabel("Keep the current model, then change the predictors to see the two side by side.", "muted")
         self._pages = QStackedWidget()
         self._pages.addWidget(holding(column(row(self.name, self.keep, self.kept, (hint, 1)), (self.models, 1))))
         self._pages.addWidget(self.crude)

@@ -40,11 +40,11 @@ class EffectsPanel(Panel):
         self.plots: list[EffectPlot] = []
         self._grid = QGridLayout()
         self._grid.setSpacing(10)
-        self._key, self._note = label(), ElidedLabel(role="muted")
+        self._key, self._note = label(wrap=True), ElidedLabel(role="muted")
         self._key.setTextFormat(Qt.TextFormat.RichText)
         plots = holding(self._grid)
         self._curves_veil = Veil(plots)
-        controls = row(label("Split by", "muted"), self.split_by, self._key, None, self.page)
+        controls = row(label("Split by", "muted"), self.split_by, (self._key, 1), self.page)
         curves = holding(column(controls, (plots, 1), self._note))
         curves.setContentsMargins(0, 0, 8, 0)
         self.averages = ResultView("Average effects")

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 from scipy.special import expit
 
+from estimation.errors import Notice
 from estimation.project import edits, stages
 from estimation.project.stage import Stage
 from estimation.report import model_tables
@@ -30,6 +32,8 @@ _VIEWS = {
 
 
 class EstimatesPanel(Panel):
+    enlarged = Signal(object)  # whether the panel should have the whole tab
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.title = ElidedLabel(role="heading")
@@ -51,8 +55,29 @@ class EstimatesPanel(Panel):
         self.views.currentChanged.connect(lambda _: session.advance())
         self._copy = tool("Copy the table, for a spreadsheet or a document", self._copy_table, "copy")
         self._plot_menu = self.forest.menu_button()
-        top = row((self.title, 1), self.views, self._copy, self._plot_menu)
+        self._enlarge = tool("Fill the tab", lambda: self.set_enlarged(True), "enlarge")
+        self._shrink = tool("Show the plots again", lambda: self.set_enlarged(False), "shrink")
+        self._notes_seen: Sequence[Notice] = ()
+        top = row((self.title, 1), self.views, self._copy, self._plot_menu, self._enlarge, self._shrink)
         self.setLayout(column(top, self.notices, (self._pages, 1), margin=12, spacing=4))
+        self._shrink.hide()
+        session.opened.connect(self._start)
+
+    def leave_out(self, notes: Sequence[Notice]) -> None:
+        """Notes on how the file was read need not crowd the results once they have been seen beside the data."""
+        self._notes_seen = notes
+
+    def _start(self) -> None:
+        self.set_enlarged(False)
+        self.views.setCurrentIndex(TABLE)
+
+    def set_enlarged(self, enlarged: bool) -> None:
+        old, new = (self._enlarge, self._shrink) if enlarged else (self._shrink, self._enlarge)
+        new.show()
+        if old.hasFocus():
+            new.setFocus()
+        old.hide()
+        self.enlarged.emit(enlarged)
 
     @property
     def _is_proportion(self) -> bool:
@@ -78,9 +103,10 @@ class EstimatesPanel(Panel):
         self._plot_menu.setVisible(view == FOREST)
         main: Stage[Any] = stages.PROPORTION if self._is_proportion else stages.WALD
         sample, fit, result = session.value(stages.SAMPLE), session.value(stages.FIT), session.result(main)
-        if result and self.is_new("notices", result, fit):
+        if result and self.is_new("notices", result, fit, self._notes_seen):
+            notes = [each for each in reading_notices(sample.table) if each not in self._notes_seen] if sample else []
             notices = [*(sample_notices(sample) if sample else []), *(fit_notices(fit) if fit else [])]
-            self.notices.show_notices([*reading_notices(sample.table), *notices] if sample else [], result.error)
+            self.notices.show_notices([*notices, *notes], result.error)
             self.title.setText(
                 sample_line(sample, bool(fit and fit.firth))
                 if sample and not result.error

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from gui.theme import icon
 from gui.widgets.basics import column, holding, label, row, tip, tool
@@ -21,16 +22,21 @@ def _card(title: str, about: str, clicked: Callable[[], object], picture: str = 
     card.setCursor(Qt.CursorShape.PointingHandCursor)
     card.clicked.connect(lambda: clicked())
     words = column(None, label(title, "heading"), label(about, "muted"), None, spacing=2)
-    content = row(*[_picture(picture, 32)] if picture else [], (words, 1), margin=18, spacing=14)
+    content = row(*[_Picture(picture, 32)] if picture else [], (words, 1), margin=18, spacing=14)
     card.setLayout(content)
     card.setMinimumSize(content.sizeHint().width(), content.sizeHint().height() + (22 if picture else 0))
     return card
 
 
-def _picture(name: str, size: int) -> QLabel:
-    picture = QLabel()
-    picture.setPixmap(icon(name).pixmap(size))
-    return picture
+class _Picture(QWidget):
+    def __init__(self, name: str, size: int) -> None:
+        super().__init__()
+        self._name = name
+        self.setFixedSize(size, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            icon(self._name).paint(painter, self.rect())
 
 
 class StartPage(QWidget):
@@ -58,7 +64,7 @@ class StartPage(QWidget):
             card.setToolTip(tip(example.credit))
             examples.addWidget(card, place // 3, place % 3)
             examples.setColumnStretch(place % 3, 1)
-        title = row(_picture("logitlab", 56), (column(name, tagline, spacing=0), 1), spacing=16)
+        title = row(_Picture("logitlab", 56), (column(name, tagline, spacing=0), 1), spacing=16)
         content = column(title, ways, column(label("Or try an example", "muted"), examples, spacing=8), spacing=28)
         if recent:
             links = [

@@ -54,6 +54,7 @@ class StudyPanel(Panel):
 
         self.findings = NoticeList()
         self.table = ResultView("Study results")
+        self.table.keep_within(14)
         self.table.row_chosen.connect(lambda name: self._set(focus=name))
         self.distribution, self.intervals = HistogramPlot("Sampling distribution"), Plot("Intervals against the truth")
         self.power_plot = Plot("Power against sample size")
@@ -63,15 +64,15 @@ class StudyPanel(Panel):
             grid.addWidget(plot.framed(), place // 2, place % 2)
         plots = row((self.distribution.framed(), 1), (self.intervals.framed(), 1), spacing=20)
         self._pages = QStackedWidget()
-        for page in (holding(column((self.table, 4), (plots, 5))), self.power_plot.framed(), holding(grid)):
+        for page in (holding(column(self.table, (plots, 1))), self.power_plot.framed(), holding(grid)):
             self._pages.addWidget(page)
         body = holding(column(self.findings, (self._pages, 1)))
         self.veil = Veil(body)
         self.views.currentChanged.connect(self._pages.setCurrentIndex)
         self.views.currentChanged.connect(lambda _: session.advance())
-        copy = tool("Copy the table", self.table.copy, "copy")
+        self._copy = tool("Copy the table", self.table.copy, "copy")
         controls = row(*self._groups.values(), self.firth, None, self.truth, spacing=14)
-        self.setLayout(column(row((self.title, 1), self.views, copy), controls, (body, 1), margin=12))
+        self.setLayout(column(row((self.title, 1), self.views, self._copy), controls, (body, 1), margin=12))
 
     def wanted(self) -> Sequence[Stage[Any]]:
         return [(stages.STUDY, stages.POWER, stages.EXACT_COVERAGE)[self.views.currentIndex()], stages.STUDY_ROWS]
@@ -114,6 +115,7 @@ class StudyPanel(Panel):
             only = {self.rows: (TRUST, COVERAGE), self.power: (POWER,)}.get(control, (TRUST, POWER))
             group.setVisible(view in only)
         self.firth.setVisible(view == TRUST)
+        self._copy.setEnabled(view == TRUST)
         self.truth.setVisible(view != COVERAGE)
         self.truth.setEnabled(world is not None)
         self.truth.setText("Set the truth…" if study.truth == Truth() else "Truth edited…")

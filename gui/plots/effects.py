@@ -15,6 +15,8 @@ from estimation.report.numbers import short
 from gui.plots.plot import Plot, key_entry
 from gui.theme import colours, faded
 
+_NARROWEST_LEVEL = 30  # pixels
+
 
 def _split_names(variable: Variable, curves: Sequence[Curve]) -> list[str]:
     values = (line.split_value for line in max((curve.lines for curve in curves), key=len))
@@ -27,8 +29,11 @@ def _split_names(variable: Variable, curves: Sequence[Curve]) -> list[str]:
 
 def split_key(variable: Variable, curves: Sequence[Curve]) -> str:
     """Rich text that says which colour stands for which value of the second predictor."""
-    names = enumerate(_split_names(variable, curves))
-    return "&nbsp;&nbsp; ".join(key_entry("●", colours().series(place), name[:12]) for place, name in names)
+    names = _split_names(variable, curves)
+    entries = [key_entry("●", colours().series(place), name) for place, name in enumerate(names)]
+    if isinstance(variable, Factor) and 0 < len(names) < len(variable.levels):
+        entries.append(f"({len(names)} of {len(variable.levels):,} levels)")
+    return "&nbsp;&nbsp; ".join(entries)
 
 
 def _common_top(curves: Sequence[Curve]) -> float:
@@ -54,7 +59,9 @@ class EffectPlot(Plot):
         variable, title = fit.sample.variables[curve.name], title_of(fit.sample, curve.name)
         top, is_split = _common_top(curves), curve.name == split_by
         self.setAccessibleName(f"Effect of {title}")
-        self.begin(title, "", y_suffix="%")
+        room = max(self.width() - 60, 100) // len(x)
+        is_crowded = curve.discrete and room < _NARROWEST_LEVEL  # then only the chosen level is named
+        self.begin(f"{title}: {spell_value(variable, curve.current)}" if is_crowded else title, "", y_suffix="%")
         if curve.discrete:
             self.area([curve.current - 0.4, curve.current + 0.4], 0, 100, shades.ink, 0.05)
         else:
@@ -75,16 +82,13 @@ class EffectPlot(Plot):
             for place, name in enumerate(_split_names(fit.sample.variables[split_by], curves)):
                 self.key("●", shades.series(place), name if place else f"{split_by}: {name}")
         axis = self.item.getAxis("bottom")
-        if curve.discrete:
-            room = max(self.width() - 60, 100) // len(x)
-            step = max(36 // max(room, 1), 1)
-            names = [
-                self.fontMetrics().elidedText(
-                    spell_value(variable, value), Qt.TextElideMode.ElideRight, room * step - 4
-                )
-                for value in x
-            ]
-            axis.setTicks([list(zip(x, names, strict=True))[::step]])
+        if is_crowded:
+            axis.setTicks([[(curve.current, "")]])
+        elif curve.discrete:
+            elided = self.fontMetrics().elidedText
+            axis.setTicks(
+                [[(at, elided(spell_value(variable, at), Qt.TextElideMode.ElideMiddle, room - 4)) for at in x]]
+            )
         else:
             axis.setTicks(None)
             marks = np.unique(curve.rug)

@@ -46,7 +46,8 @@ class ForestPlot(Plot):
         low, high = np.clip([np.nanmin(powers, initial=0), np.nanmax(powers, initial=0)], -_WIDEST_POWER, _WIDEST_POWER)
         low, high = (low, high) if high - low > 1e-12 else (-0.3, 0.3)
         self.item.getAxis("bottom").setTicks([_log_ticks(low, high)])
-        labels = [metrics.elidedText(each.label, Qt.TextElideMode.ElideMiddle, 300) for each in effects]
+        room = max(300, self.width() * 2 // 5)
+        labels = [metrics.elidedText(each.label, Qt.TextElideMode.ElideMiddle, room) for each in effects]
         results = [str(each.odds_ratio or "1 (reference)") for each in effects]
         for side, texts in (("left", labels), ("right", results)):
             axis = self.item.getAxis(side)
@@ -54,4 +55,5 @@ class ForestPlot(Plot):
             axis.setWidth(max(map(metrics.horizontalAdvance, texts), default=0) + 16)
             axis.setPen(shades.paper)
             axis.setTextPen(shades.ink)
-        self.finish((low, high), (-len(effects) + 0.4, 0.6))
+        margin = 0.03 * (high - low)
+        self.finish((low - margin, high + margin), (-len(effects) + 0.4, 0.6), padding=0)

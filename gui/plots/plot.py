@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QBuffer, QIODevice, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPen
+from PySide6.QtCore import QBuffer, QEvent, QIODevice, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintDevice, QPainter, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsTextItem, QMenu, QToolButton, QWidget
 
 from estimation.errors import InputError
 from estimation.files import replacing
@@ -24,12 +24,33 @@ from gui.widgets.veil import Veil, is_out_of_date
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 PRINT_SCALE = 3
+_RIGHT_MARGIN = 16
 
 pg.setConfigOptions(antialias=True)
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     suffix = ""
+    _title, _colour, _shown = "", "", ("", "")
+
+    def show_title(self, title: str, colour: QColor) -> None:
+        self._title, self._colour = " ".join(title.split()), colour.name()
+        self._fit_title()
+
+    def resizeEvent(self, event: object = None) -> None:
+        self._fit_title()
+        super().resizeEvent(event)
+
+    def _fit_title(self) -> None:
+        """A title may overhang its axis a little, into the plot's margins."""
+        if not self._colour:
+            return
+        length = self.size().width() + 24 if self.orientation == "bottom" else self.size().height() + 12
+        text = QFontMetricsF(self.label.font()).elidedText(self._title, Qt.TextElideMode.ElideMiddle, max(length, 60))
+        if (text, self._colour) != self._shown:
+            self._shown = (text, self._colour)
+            self.setLabel(html.escape(text), color=self._colour)
+            self.showLabel(bool(text))
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
@@ -38,7 +59,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         digits = max(int(np.log10(max(largest / spacing, 1))) + 2, 2) if spacing else 3
         plain = 1e-4 <= largest < 1e7
         texts = (
-            f"{value + 0.0:.{places}f}" if plain else f"{value:.{digits}g}"
+            f"{value + 0.0:{',' * (largest >= 1e4)}.{places}f}" if plain else f"{value:.{digits}g}"
             for value in np.round(np.divide(values, spacing), 6) * spacing
         )
         return [(MINUS + text[1:] if text[0] == "-" else text) + self.suffix for text in texts]
@@ -48,7 +69,7 @@ class Plot(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.colours = colours()
+        self._canvas_colours: Colours | None = None
         self.fixed_colours: Colours | None = None  # in place of the theme’s
         self.canvas = pg.PlotWidget(
             self, enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")}
@@ -61,40 +82,43 @@ class Plot(QWidget):
         self.item.hideButtons()
         self.item.setMouseEnabled(False, False)
         self.item.disableAutoRange()
-        self.item.layout.setContentsMargins(0, 4, 10, 0)
-        self._key = pg.LabelItem(justify="left")
-        self._key.setMinimumWidth(0)
+        self.item.getAxis("bottom").setStyle(hideOverlappingLabels=_RIGHT_MARGIN)  # or the last one is left out
+        self._key = QGraphicsTextItem(self.item)
+        self._key.setPos(0, -3)
         self._key_entries: list[str] = []
-        self._key.setParentItem(self.item)
         self.setLayout(column(self.canvas))
         self.setMinimumSize(160, 120)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
         self.veil = Veil(self)
-        self._titles: tuple[str, str] | None = None
         self._apply_colours()
+
+    @property
+    def colours(self) -> Colours:
+        return self.fixed_colours or colours()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self._canvas_colours:
+            self._apply_colours()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_key()
 
     def begin(self, x_title: str, y_title: str, x_suffix: str = "", y_suffix: str = "") -> None:
         """Start a new drawing."""
         self.item.clear()
         self._key_entries = []
-        if self.colours != (wanted := self.fixed_colours or colours()):
-            self.colours, self._titles = wanted, None
-            self._apply_colours()
+        self._apply_colours()
         for side, title, suffix in (("bottom", x_title, x_suffix), ("left", y_title, y_suffix)):
             axis = self.item.getAxis(side)
             axis.suffix, axis.picture = suffix, None
-            if self._titles != (x_title, y_title):
-                shown = title if len(title) <= (most := 44 if side == "bottom" else 28) else title[: most - 1] + "…"
-                axis.setLabel(html.escape(shown), color=self.colours.ink.name())
-                axis.showLabel(bool(title))
-        self._titles = (x_title, y_title)
+            axis.show_title(title, self.colours.ink)
 
     def finish(self, x_range: Interval, y_range: Interval, padding: float = 0.03) -> None:
         self.item.vb.setRange(xRange=x_range, yRange=y_range, padding=padding)
-        self._key.setText("&nbsp;&nbsp; ".join(self._key_entries), color=self.colours.muted.name())
-        self._key.setPos(0, -3)
-        self.item.layout.setContentsMargins(0, self.fontMetrics().height() + 4 if self._key_entries else 4, 10, 0)
+        self._key.setDefaultTextColor(self.colours.muted)
+        self._key.setHtml("&nbsp;&nbsp; ".join(self._key_entries))
+        self._fit_key()
 
     def add(self, item: Any) -> Any:
         self.item.addItem(item, ignoreBounds=True)
@@ -210,7 +234,15 @@ class Plot(QWidget):
         for item in exportable:
             item.setExportMode(False)
 
+    def _fit_key(self) -> None:
+        self._key.setTextWidth(self.width())
+        top = self._key.boundingRect().height() - 2 if self._key_entries else 6
+        self.item.layout.setContentsMargins(0, top, _RIGHT_MARGIN, 0)
+
     def _apply_colours(self) -> None:
+        if self._canvas_colours == self.colours:
+            return
+        self._canvas_colours = self.colours
         self.canvas.setBackground(self.colours.paper)
         for side in ("left", "bottom", "right"):
             axis = self.item.getAxis(side)
@@ -243,7 +275,9 @@ def png_bytes(image: QImage) -> bytes:
 
 
 def key_entry(symbol: str, colour: QColor, text: str) -> str:
-    return f'<span style="color:{colour.name()}"><b>{symbol}</b></span>&nbsp;{html.escape(text[:30])}'
+    """Rich text that is never broken across lines."""
+    words = html.escape(QFontMetricsF(QApplication.font()).elidedText(text, Qt.TextElideMode.ElideMiddle, 180))
+    return f'<nobr><span style="color:{colour.name()}"><b>{symbol}</b></span> {words}</nobr>'
 
 
 def _pen(colour: QColor, width: float, style: Qt.PenStyle) -> Any:

@@ -6,7 +6,6 @@ from estimation.analysis.study.coverage import ExactCoverage
 from estimation.analysis.study.power import PowerCurve
 from estimation.analysis.study.replicate import Method
 from estimation.analysis.study.run import Performance
-from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.study import METHOD_NAMES
 from gui.plots.histogram import HistogramPlot, binned
 from gui.plots.plot import DASHED, DOTTED, Plot
@@ -81,5 +80,4 @@ def draw_coverage(plot: Plot, found: ExactCoverage, name: str) -> None:
     colour = plot.colours.series(list(found.coverages).index(name))
     plot.rule(100 * found.confidence, plot.colours.ink, vertical=False, style=DOTTED)
     plot.line(100 * found.chances, 100 * found.coverages[name], colour, 1.4)
-    plot.key("━", colour, INTERVAL_NAMES[name][0])
     plot.finish((0, 100), (max(100 - 300 * (1 - found.confidence), 0), 100))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -57,7 +57,10 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that shortens itself to fit, with the whole text in its tooltip."""
+    """One line that shortens itself to fit, with the whole text in its tooltip.
+
+    A remark loses its end. Names and titles lose their middle, as their ends often tell them apart.
+    """
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
@@ -73,9 +76,24 @@ class ElidedLabel(QLabel):
         return QSize(20, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        mode = Qt.TextElideMode.ElideRight if self.property("role") == "muted" else Qt.TextElideMode.ElideMiddle
+        shown = self.fontMetrics().elidedText(self.text(), mode, self.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class _IconButton(QToolButton):
+    """Its icon is drawn again when the theme changes."""
+
+    def __init__(self, picture: str) -> None:
+        super().__init__()
+        self._picture = picture
+        self.setIcon(icon(picture))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.setIcon(icon(self._picture))
+        super().changeEvent(event)
 
 
 def button(text: str, clicked: Callable[[], object], help: str = "") -> QPushButton:
@@ -88,15 +106,13 @@ def button(text: str, clicked: Callable[[], object], help: str = "") -> QPushBut
 
 def tool(text: str, clicked: Callable[[], object] | None = None, picture: str = "", help: str = "") -> QToolButton:
     """A quiet button: an icon, or else text in the accent colour."""
-    widget = QToolButton()
+    widget = _IconButton(picture) if picture else QToolButton()
     widget.setText(literal(text))
     widget.setAccessibleName(text)
     widget.setAutoRaise(True)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setToolTip(tip(help or (text if picture else "")))
-    if picture:
-        widget.setIcon(icon(picture))
-    else:
+    if not picture:
         widget.setProperty("role", "link")
     if clicked:
         widget.clicked.connect(lambda: clicked())

@@ -61,6 +61,8 @@ class DataGrid(QWidget):
         self.view = plain_table_view(name)
         self.view.setModel(self.model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        for part in (self.view, self.view.horizontalHeader()):
+            part.setProperty("role", "grid")
         self.view.setCornerButtonEnabled(False)
         self.view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         # A header that shares the view's selection asks about every row whenever it is painted.
@@ -78,4 +80,4 @@ class DataGrid(QWidget):
         advance = self.view.fontMetrics().horizontalAdvance
         for place, source in enumerate(table.columns[:_MEASURED_COLUMNS]):
             longest = max((source.cell(row) for row in range(min(len(table), 20))), key=len, default="")
-            self.view.setColumnWidth(place, min(max(advance(source.name) + 30, advance(longest[:60]) + 16, 64), 260))
+            self.view.setColumnWidth(place, min(max(advance(source.name) + 30, advance(longest[:60]) + 26, 64), 260))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from estimation.errors import InputError, Notice
+from estimation.report.notices import Concern
 from gui.widgets.basics import button, clear, column, holding, label, row, scrolling
 
 _TALLEST = 112
@@ -22,18 +23,21 @@ class NoticeList(QWidget):
         self.shown: list[Notice] = []
         self._list = column(spacing=3)
         self._list.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(scrolling(holding(self._list))))
+        self._area = scrolling(holding(self._list))
+        self._area.setParent(self)  # placed by hand: a layout lags behind a height that is set while resizing
         self.hide()
 
     def show_notices(self, notices: Sequence[Notice], error: InputError | None = None) -> None:
-        problems = [Notice(str(error), error.remedies)] if error else []
-        if [*problems, *notices] == self.shown:
+        """What needs attention comes first, as the rest may be scrolled out of view."""
+        problems = [Concern(str(error), error.remedies)] if error else []
+        ordered = sorted([*problems, *notices], key=lambda each: (not isinstance(each, Concern), not each.remedies))
+        if ordered == self.shown:
             return
-        self.shown = [*problems, *notices]
+        self.shown = ordered
         clear(self._list)
         for notice in self.shown[:50]:
             frame = QFrame()
-            frame.setProperty("role", "problem" if notice in problems else "notice")
+            frame.setProperty("role", "problem" if isinstance(notice, Concern) else "notice")
             buttons = [button(each.label, partial(self.remedy_chosen.emit, each.change)) for each in notice.remedies]
             frame.setLayout(row((label(notice.text, wrap=True), 1), *buttons, margin=6))
             self._list.addWidget(frame)
@@ -45,4 +49,8 @@ class NoticeList(QWidget):
         self._fit_height()
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(max(min(self._list.heightForWidth(self.width()), _TALLEST), 0))
+        needed = max(self._list.heightForWidth(self.width()), 0)
+        policy = Qt.ScrollBarPolicy.ScrollBarAlwaysOn if needed > _TALLEST else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        self._area.setVerticalScrollBarPolicy(policy)
+        self.setFixedHeight(min(needed, _TALLEST))
+        self._area.setGeometry(self.rect())

@@ -17,7 +17,9 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 EMPTY = ResultTable("", (), ())
 
-_WIDEST_COLUMN = 420
+_WIDEST_COLUMN, _NARROWEST_LABELS, _WRAPPED_HEADING = 560, 260, 150
+_CELL_MARGIN = 14
+_MOST_HEADING_LINES = 5
 
 
 class _Model(QAbstractTableModel):
@@ -46,8 +48,8 @@ class _Model(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return heading.text
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return RIGHT if heading.numeric else LEFT
-        return tip(heading.help) if role == Qt.ItemDataRole.ToolTipRole else None
+            return int(RIGHT if heading.numeric else LEFT) | Qt.TextFlag.TextWordWrap
+        return tip(heading.help or heading.text) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
 def plain_table_view(name: str) -> QTableView:
@@ -74,6 +76,7 @@ class ResultView(QWidget):
         self.view = plain_table_view(name)
         self.view.setModel(self._model)
         self.view.setShowGrid(False)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # a label ends with its level
         self.view.setAlternatingRowColors(True)
         self.view.verticalHeader().hide()
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -88,7 +91,7 @@ class ResultView(QWidget):
         self.notes = label(role="muted", wrap=True)
         self.setLayout(column((self.view, 1000), self.notes, None, spacing=6))
         self.veil = Veil(self)
-        self._widths: list[int] = []
+        self._cell_widths: list[int] = []
 
     @property
     def table(self) -> ResultTable:
@@ -98,6 +101,11 @@ class ResultView(QWidget):
         old = self.table
         if table == old:
             return
+        advance = self.view.fontMetrics().horizontalAdvance
+        self._cell_widths = []
+        for place in range(len(table.headings)):
+            longest = sorted((row[place].text for row in table.rows), key=len)[-5:]
+            self._cell_widths.append(min(max(map(advance, longest), default=0) + _CELL_MARGIN, _WIDEST_COLUMN))
         if (old.keys, old.headings, len(old.rows)) == (table.keys, table.headings, len(table.rows)):
             self._model.table = table  # keeps the selection and the scroll position
             self._model.dataChanged.emit(
@@ -107,14 +115,14 @@ class ResultView(QWidget):
             self._model.beginResetModel()
             self._model.table = table
             self._model.endResetModel()
-        self.notes.setText("\n".join(table.notes))
+        self.notes.setText(" ".join(note.removesuffix(".") + "." for note in table.notes))
         self.notes.setVisible(bool(table.notes))
-        advance = self.view.fontMetrics().horizontalAdvance
-        self._widths = []
-        for place, heading in enumerate(table.headings):
-            longest = sorted((row[place].text for row in table.rows), key=len)[-5:]
-            self._widths.append(min(max(map(advance, [heading.text, *longest])) + 14, _WIDEST_COLUMN))
         self._spread_columns()
+
+    def keep_within(self, lines: int) -> None:
+        """Ask for only the height that the rows need, and never for more than this many lines."""
+        self.view.setSizeAdjustPolicy(QTableView.SizeAdjustPolicy.AdjustToContents)
+        self.setMaximumHeight(lines * self.view.verticalHeader().defaultSectionSize())
 
     def copy(self) -> None:
         """What is out of date is not handed on."""
@@ -128,20 +136,37 @@ class ResultView(QWidget):
         self._spread_columns()
 
     def _spread_columns(self) -> None:
-        """Spare room is shared out; where there is too little, the labels give way before the numbers."""
-        spare = self.width() - self.view.verticalScrollBar().sizeHint().width() - sum(self._widths)
-        for place, width in enumerate(self._widths):
+        """Spare room is shared out. Where there is too little, headings wrap, then labels give way; numbers never."""
+        room = self.width() - self.view.verticalScrollBar().sizeHint().width()
+        if sum(widths := self._widths(_WIDEST_COLUMN)) > room:
+            widths = self._widths(_WRAPPED_HEADING)
+        spare = room - sum(widths)
+        for place, width in enumerate(widths):
             if spare >= 0:
-                width += min(spare // len(self._widths), 48)
+                width += min(spare // len(widths), 48)
             elif place == 0:
-                width = max(width + spare, min(width, 180))
+                width = max(width + spare, min(width, _NARROWEST_LABELS, self.width() // 3))
             self.view.setColumnWidth(place, width)
         # The notes follow the last row, however few the rows are.
         header, sideways = self.view.horizontalHeader(), self.view.horizontalScrollBar().sizeHint().height()
+        header.setFixedHeight(self._heading_height())
         rows = len(self.table.rows) * self.view.verticalHeader().defaultSectionSize()
-        self.view.setMaximumHeight(
-            header.sizeHint().height() + rows + 2 + sideways * (header.length() > self.width() - sideways)
+        self.view.setMaximumHeight(header.height() + rows + 2 + sideways * (header.length() > self.width() - sideways))
+
+    def _widths(self, widest_heading: int) -> list[int]:
+        advance = self.view.fontMetrics().horizontalAdvance
+        return [
+            max(cells, min(advance(heading.text) + _CELL_MARGIN, widest_heading))
+            for cells, heading in zip(self._cell_widths, self.table.headings, strict=True)
+        ]
+
+    def _heading_height(self) -> int:
+        metrics = self.view.fontMetrics()
+        heights = (
+            metrics.boundingRect(0, 0, self.view.columnWidth(at) - 8, 0, Qt.TextFlag.TextWordWrap, each.text).height()
+            for at, each in enumerate(self.table.headings)
         )
+        return min(max(heights, default=0), _MOST_HEADING_LINES * metrics.lineSpacing()) + 8
 
     def _announce_row(self) -> None:
         rows = self.view.selectionModel().selectedRows()

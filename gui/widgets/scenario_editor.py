@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSlider, QWidget
 
 from estimation.model.variables import Factor, Variable
 from estimation.values import Interval
@@ -72,13 +72,18 @@ class _LevelControl(QWidget):
         super().__init__()
         self.picker = Picker(name, letters=5)
         self.picker.picked.connect(self.changed)
-        self.setLayout(row((ElidedLabel(name), 1), (self.picker, 1)))
+        self._name, self._box = name, row((ElidedLabel(name), 1), (self.picker, 1), spacing=2)
+        self.setLayout(self._box)
 
     def show_value(self, variable: Variable, value: float) -> None:
         if isinstance(variable, Factor):
             self.picker.show_options([(level, level) for level in variable.levels], variable.levels[int(value)])
         else:
             self.picker.show_options([("0", 0.0), ("1", 1.0)], value)
+        advance = self.fontMetrics().horizontalAdvance
+        longest = max(variable.levels, key=len) if isinstance(variable, Factor) else ""
+        fits_a_line = advance(self._name) <= advance("0" * 12) and advance(longest) <= advance("0" * 8)
+        self._box.setDirection(QBoxLayout.Direction.LeftToRight if fits_a_line else QBoxLayout.Direction.TopToBottom)
 
 
 class ScenarioEditor(QWidget):

@@ -65,8 +65,9 @@ def test_steps_are_listed_removable_and_replayed(messy, tmp_path):
     kept = len(column(messy, "age"))
     assert f"{kept} of 90 rows" in messy.space.data.title.text() and column(messy, "age").extent[0] == 30.5
     messy.tick("age")
-    messy.tab("Sample and Table 1")
+    messy.tab("Sample")
     assert messy.rows("Account of the sample")["Filtered out"]["Count"] == str(90 - kept)
+    messy.tab("Table 1")
     assert "age, mean (SD)" in messy.rows("Table 1")
 
     (tmp_path / "messy.csv").write_text("\n".join([HEADER, *LINES[:60]]), "utf-8")

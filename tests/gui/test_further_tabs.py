@@ -125,7 +125,8 @@ def test_checks(births):
     births.tab("Overlap and size")
     assert "9.8 events per coefficient" in births.notices
     births.tab("Linearity")
-    births.click("Use a spline for age")
+    births.pick("Predictor plotted", "Mother’s age")
+    births.click("Give it a spline")
     assert births.rows("Linearity")["Mother’s age"]["Shape"] == "spline"
     births.tab("Influence")
     found = births.session.value(stages.INFLUENCE)

@@ -12,7 +12,7 @@ from estimation.data.conditions import holds
 from estimation.data.prepare import check_new_name
 from estimation.data.steps import TEST_WORDS, Condition, Filter, Step, Test, YesNo
 from estimation.errors import InputError, quoted
-from gui.widgets.basics import column, holding, label, named, row, scrolling, tool
+from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
 from gui.widgets.fields import Picker, typed_number
 from gui.widgets.form import FormDialog
 
@@ -24,13 +24,16 @@ class LevelTicks(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Levels")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_levels(self, levels: tuple[str, ...]) -> None:
         self.clear()
         for level in levels:
             item = QListWidgetItem(level, self)
             item.setCheckState(Qt.CheckState.Unchecked)
-        self.setFixedHeight(min(max(len(levels), 2), 6) * max(self.sizeHintForRow(0), 18) + 6)
+            item.setToolTip(tip(level))
+        self.setFixedHeight(min(max(len(levels), 2), 9) * max(self.sizeHintForRow(0), 18) + 6)
 
     def ticked(self) -> tuple[str, ...]:
         items = (self.item(place) for place in range(self.count()))
@@ -81,6 +84,9 @@ class ConditionEditor(QWidget):
         holds(condition, self._chosen.column.take(np.arange(1)))  # refuses a date that is not one
         return condition
 
+    def focus_value(self) -> None:
+        (self.first if self.levels.isHidden() else self.levels).setFocus()
+
     def _show_tests(self) -> None:
         facts = self._chosen
         tests = _FOR_LEVELS if facts.kind == "categories" else tuple(TEST_WORDS)
@@ -116,6 +122,7 @@ def ask_filter(parent: QWidget, facts: Facts, name: str, use: Callable[[Step], N
         line = holding(row((editor, 1), column(tool("Remove this condition", remove, "remove"), None)))
         editors.append(editor)
         lines.addWidget(line)
+        editor.column.setFocus()
 
     def read() -> Step:
         if not editors:
@@ -124,7 +131,8 @@ def ask_filter(parent: QWidget, facts: Facts, name: str, use: Callable[[Step], N
 
     add()
     dialog.body.addWidget(scrolling(holding(column(lines, row(tool("Add a condition", add), None), None))), 1)
-    dialog.resize(620, 380)
+    dialog.resize(680, 380)
+    editors[0].focus_value()
     dialog.ask(read, use)
 
 
@@ -134,7 +142,8 @@ def ask_yes_no(parent: QWidget, facts: Facts, name: str, use: Callable[[Step], N
     )
     into = new_name_field(dialog, facts, f"{name}_yes")
     editor = dialog.add("Yes where", ConditionEditor(facts, name))
-    dialog.resize(620, 220)
+    dialog.resize(680, 220)
+    editor.focus_value()
     dialog.ask(lambda: YesNo(into(), editor.condition()), use)
 
 

@@ -76,4 +76,6 @@ class ColumnList(QWidget):
         self.model.beginResetModel()
         self.model.rows = tuple(zip(facts.values(), summaries.values(), strict=True))
         self.model.endResetModel()
+        longest = sorted(facts, key=len)[-5:]
+        self.view.setColumnWidth(0, min(max(map(self.fontMetrics().horizontalAdvance, ["0" * 14, *longest])) + 16, 300))
         self.view.setColumnHidden(2, not any(each.column.label for each in facts.values()))

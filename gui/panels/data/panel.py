@@ -5,16 +5,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
-from PySide6.QtWidgets import QLayout, QMenu, QStackedWidget, QTableView
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
 
+from estimation.analysis.describe import ColumnFacts
 from estimation.analysis.predictions import row_scenario
 from estimation.data.sorting import Sort
 from estimation.data.steps import StepEdit
-from estimation.errors import Notice, counted
+from estimation.data.table import Table
+from estimation.errors import InputError, counted
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.data_tables import account_table, table_one
+from estimation.report.notices import Concern, reading_notices
 from gui.panel import Panel
 from gui.panels.data.columns import ColumnList
 from gui.session import Session
@@ -36,13 +39,14 @@ from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
 from gui.widgets.veil import Veil
 
-ROWS, COLUMNS, SAMPLE = range(3)
+ROWS = 0
 
 
 class DataPanel(Panel):
     """The functions open dialogs, which a panel knows nothing about."""
 
     scenario_added = Signal()
+    notes_shown = Signal(object)  # the notices on how the file was read
 
     def __init__(
         self,
@@ -55,7 +59,7 @@ class DataPanel(Panel):
         super().__init__(session)
         self._offer_changes = offer_changes
         self.title = ElidedLabel(role="heading")
-        self.views = switch("View of the data", "Rows", "Columns", "Sample and Table 1")
+        self.views = switch("View of the data", "Rows", "Columns", "Table 1", "Sample")
         self.notices = NoticeList()
         self.notices.remedy_chosen.connect(session.apply)
         self.grid, self.columns = DataGrid("Data grid"), ColumnList()
@@ -64,7 +68,8 @@ class DataPanel(Panel):
         for page in (
             self.grid,
             self.columns,
-            holding(row((self._titled(self.table_one), 7), (self._titled(self.account), 3), spacing=16)),
+            self.table_one,
+            self.account,
         ):
             self._pages.addWidget(page)
         self._veil = Veil(self._pages)
@@ -79,6 +84,9 @@ class DataPanel(Panel):
             tool("Source ▾", help="Read the data again, or use another file with the same steps and model"),
             offer_source,
         )
+        self.predict = tool("Predict for a row", self._predict, help="Click a row that has a value for each predictor")
+        self.grid.view.selectionModel().currentChanged.connect(self._offer_prediction)
+        self._copy = tool("Copy the table, for a spreadsheet or a document", self._copy_table, "copy")
         header = self.grid.view.horizontalHeader()
         header.sectionClicked.connect(self._open_header_menu)
         self.grid.view.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.column()))
@@ -91,15 +99,15 @@ class DataPanel(Panel):
         self._step_list = column(spacing=2)
         self.steps = holding(column(label("Steps", "heading"), scrolling(holding(column(self._step_list, None)))))
         self.steps.setFixedWidth(230)
-        tools = row(self.filter, self.change, None, self.import_options, self.source, spacing=2)
+        tools = row(self.filter, self.change, self.predict, None, self.import_options, self.source, spacing=2)
         body = row((self._pages, 1), self.steps, spacing=14)
-        self.setLayout(column(row((self.title, 1), self.views), tools, self.notices, (body, 1), margin=12, spacing=4))
+        top = row((self.title, 1), self.views, self._copy)
+        self.setLayout(column(top, tools, self.notices, (body, 1), margin=12, spacing=4))
+        session.opened.connect(lambda: self.views.setCurrentIndex(ROWS))
 
     def wanted(self) -> Sequence[Stage[Any]]:
-        return [
-            (stages.ROW_ORDER, stages.SUMMARIES, stages.TABLE_ONE)[self.views.currentIndex()],
-            stages.COLUMNS,
-        ]
+        shown = (stages.ROW_ORDER, stages.SUMMARIES, stages.TABLE_ONE, stages.SAMPLE)[self.views.currentIndex()]
+        return [shown, stages.COLUMNS, stages.FIT]
 
     def refresh(self) -> None:
         session, analysis, stage = self.session, self.session.analysis, self.wanted()[0]
@@ -110,13 +118,14 @@ class DataPanel(Panel):
         )
         self.cover(self._veil, stage, say_why=table is not None)
         self.import_options.setVisible(analysis.data.simulate is None)
+        self._copy.setEnabled(isinstance(self._pages.currentWidget(), ResultView))
+        self._offer_prediction()
         for control in (self.filter, self.change):
             control.setEnabled(facts is not None)
         if self.is_new("steps", analysis.prepare):
             self._show_steps()
         if (known := session.result(stages.COLUMNS)) and self.is_new("notices", known):
-            doubts = [each for one in (facts or {}).values() for each in (one.doubt, *one.notices) if each]
-            self.notices.show_notices([*map(Notice, table.notes if table else ()), *doubts], known.error)
+            self._show_notices(table, facts or {}, known.error)
         if dataset is None or table is None:
             return
         kept = f"{len(table):,} of " * (len(table) < dataset.rows_read)
@@ -139,14 +148,22 @@ class DataPanel(Panel):
             return
         elif stage is stages.SUMMARIES:
             self.columns.show_columns(facts, found.value)
-        else:
-            self.account.show_table(account_table(dataset.rows_read, found.value.sample))
+        elif stage is stages.TABLE_ONE:
             self.table_one.show_table(table_one(found.value))
+        else:
+            self.account.show_table(account_table(dataset.rows_read, found.value))
 
     def show_row(self, table_row: int) -> None:
         self._wanted_row = table_row
         self.views.setCurrentIndex(ROWS)
         self.refresh()
+
+    def _show_notices(self, table: Table | None, facts: dict[str, ColumnFacts], error: InputError | None) -> None:
+        notes = [] if table is None else reading_notices(table)
+        doubts = [Concern(each.doubt.text, each.doubt.remedies) for each in facts.values() if each.doubt]
+        remarks = [notice for each in facts.values() for notice in each.notices]
+        self.notices.show_notices([*doubts, *remarks, *notes], error)
+        self.notes_shown.emit(notes)
 
     def _go_to_wanted_row(self) -> None:
         model, wanted, self._wanted_row = self.grid.model, self._wanted_row, None
@@ -156,9 +173,29 @@ class DataPanel(Panel):
             self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
             self.grid.view.setFocus()
 
-    def _titled(self, view: ResultView) -> QLayout:
-        name = view.view.accessibleName()
-        return column(row(label(name, "heading"), tool(f"Copy: {name}", view.copy, "copy"), None), view, spacing=0)
+    def _copy_table(self) -> None:
+        if isinstance(page := self._pages.currentWidget(), ResultView):
+            page.copy()
+
+    def _current_case(self) -> tuple[str, dict[str, str | float]] | None:
+        """The grid's current row as a named scenario, if the model can predict for it."""
+        fit, index = self.session.value(stages.FIT), self.grid.view.currentIndex()
+        if not (fit and fit.predictors and index.isValid() and self.grid.model.table is fit.sample.table):
+            return None
+        table_row = self.grid.model.table_row(index.row())
+        values = row_scenario(fit, table_row)
+        return None if values is None else (f"Row {fit.sample.table.row_number(table_row):,}", values)
+
+    def _offer_prediction(self) -> None:
+        model, case = self.session.analysis.model, self._current_case()
+        self.predict.setVisible(self.views.currentIndex() == ROWS and bool(model and model.terms))
+        self.predict.setEnabled(case is not None)
+        self.predict.setText(f"Predict for {case[0].lower() if case else 'a row'}")
+
+    def _predict(self) -> None:
+        if case := self._current_case():
+            self.session.add_scenario(case[1], case[0])
+            self.scenario_added.emit()
 
     def _show_steps(self) -> None:
         steps = self.session.analysis.prepare
@@ -183,18 +220,13 @@ class DataPanel(Panel):
         menu.addSeparator()
         self._offer_changes(menu, name)
 
-    def _popup(self, at: QPoint, index: QModelIndex | None = None) -> None:
+    def _popup(self, at: QPoint, on_row: bool = False) -> None:
         if self.session.value(stages.COLUMNS) is None:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if index is not None and index.isValid() and (fit := self.session.value(stages.FIT)) and fit.predictors:
-            table_row = self.grid.model.table_row(index.row())
-            name = f"Row {fit.sample.table.row_number(table_row):,}"
-            values = row_scenario(fit, table_row)
-            use = add_action(menu, f"Predict for {name.lower()}", lambda: self.session.add_scenario(values or {}, name))
-            use.triggered.connect(self.scenario_added)
-            use.setEnabled(values is not None)
+        if on_row and self.predict.isVisible():
+            add_action(menu, self.predict.text(), self._predict).setEnabled(self.predict.isEnabled())
             menu.addSeparator()
         self._fill_menu(menu)
         menu.popup(at)
@@ -214,4 +246,4 @@ class DataPanel(Panel):
             header.setSortIndicator(table.names.index(sort.column), order)
 
     def _open_cell_menu(self, view: QTableView, position: QPoint) -> None:
-        self._popup(view.viewport().mapToGlobal(position), view.currentIndex() if view is self.grid.view else None)
+        self._popup(view.viewport().mapToGlobal(position), view is self.grid.view)

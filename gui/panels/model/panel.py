@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QMenu
 
 from estimation.analysis.describe import ColumnFacts
-from estimation.errors import InputError
+from estimation.errors import InputError, Notice
 from estimation.model import edits
 from estimation.model.outcome import choose_event, possible_events
 from estimation.model.spec import Model, Term, expand_terms
@@ -33,6 +33,13 @@ from gui.widgets.basics import (
     with_menu,
 )
 from gui.widgets.fields import Picker
+from gui.widgets.notices import NoticeList
+
+_CHOOSE_OUTCOME = Notice("Start by choosing the outcome: what you want to explain, such as yes or no.")
+_MAKE_OUTCOME = Notice(
+    "No column has just two values. Click a column’s heading and make a yes/no column, "
+    "or choose a count of events and set Trials under Options."
+)
 
 
 def terms_of(model: Model | None) -> tuple[Term, ...]:
@@ -47,6 +54,7 @@ class ModelPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setProperty("role", "")
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
         self._facts: dict[str, ColumnFacts] = {}
         self.outcome = Picker("Outcome")
         self.outcome.setPlaceholderText("Choose a column…")
@@ -60,6 +68,7 @@ class ModelPanel(Panel):
         form.addRow(label("Outcome", "heading"), self.outcome)
         form.addRow(label("Event"), self.event_picker)
 
+        self.first_step = NoticeList()
         self.predictors = PredictorList(session)
         self._interactions = column(spacing=0)
         self._interaction_area = scrolling(holding(self._interactions))
@@ -72,7 +81,8 @@ class ModelPanel(Panel):
         )
         self.options = Options(session)
         adding = row(self.add_interaction, None)
-        self.setLayout(column(form, (self.predictors, 1), self._interaction_area, adding, self.options, margin=12))
+        parts = (form, self.first_step, (self.predictors, 1), self._interaction_area, adding, self.options)
+        self.setLayout(column(*parts, margin=12))
 
     @property
     def _model(self) -> Model:
@@ -94,6 +104,7 @@ class ModelPanel(Panel):
         names = sorted(self._facts, key=lambda name: name not in suitable)
         options = [(name if name in suitable or counting else f"{name}  (not two values)", name) for name in names]
         self.outcome.show_options(options, model and model.outcome)
+        self.first_step.show_notices([] if model or not names else [_CHOOSE_OUTCOME if suitable else _MAKE_OUTCOME])
         self._show_events(model)
         self.predictors.show_model(self._facts, model, terms)
         self.add_interaction.setEnabled(len(terms) > 1)

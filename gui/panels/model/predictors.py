@@ -27,6 +27,7 @@ from gui.widgets.basics import add_action, column, holding, label, literal, name
 from gui.widgets.fields import NumberField
 from gui.widgets.form import FormDialog
 
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _SHAPES: dict[Shape, tuple[str, str]] = {
     "linear": ("Straight line", "Each unit more multiplies the odds by the same amount"),
     "log": ("Logarithm", "Each doubling multiplies the odds by the same amount"),
@@ -41,19 +42,21 @@ class PredictorList(QWidget):
         self._session = session
         self._facts: dict[str, ColumnFacts] = {}
         self._items: dict[str, QTreeWidgetItem] = {}
-        self._shown: dict[str, tuple[bool, bool, str]] = {}
+        self._shown: dict[str, tuple[bool, bool, str, str]] = {}
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search predictors")
         self.search.textChanged.connect(self._filter)
+        session.opened.connect(self.search.clear)
         self.list = named(QTreeWidget(), "Predictors")
         self.list.setColumnCount(2)
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.list.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0") * 14)
+        self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0") * 13)
         self.list.itemChanged.connect(self._tick)
         self.list.itemPressed.connect(self._note_press)
         self.list.itemClicked.connect(self._tick_by_name)
@@ -78,12 +81,12 @@ class PredictorList(QWidget):
                 self._items, self._shown = {name: QTreeWidgetItem([name]) for name in names}, {}
                 self.list.addTopLevelItems(list(self._items.values()))
                 self._filter()
-            roles = _roles(model)
+            roles, shade = _roles(model), colours().muted.name()
             for name, item in self._items.items():
                 role = "" if name in ticked else roles.get(name, "")
                 state = (name in ticked, bool(role), role or self._describe(name, model, name in ticked))
-                if state != self._shown.get(name):
-                    self._shown[name] = state
+                if (*state, shade) != self._shown.get(name):
+                    self._shown[name] = (*state, shade)
                     self._show_row(item, name, *state)
 
     def control(self, item: QTreeWidgetItem) -> QToolButton | None:
@@ -93,7 +96,7 @@ class PredictorList(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Enter opens the current row's menu."""
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
-        if pressed == Qt.Key.Key_Return and (item := self.list.currentItem()) and (control := self.control(item)):
+        if pressed in _ENTER and (item := self.list.currentItem()) and (control := self.control(item)):
             control.showMenu()
             return True
         return False
@@ -149,7 +152,7 @@ class PredictorList(QWidget):
             control = with_menu(tool(f"How {name} enters the model"), partial(self._offer_forms, name))
             self.list.setItemWidget(item, 1, holding(row(None, control)))
         room = self.list.columnWidth(1) - 28
-        control.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)) + " ▾")
+        control.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)) + " ▾")
         control.setToolTip(tip(text))
 
     def _offer_forms(self, name: str, menu: QMenu) -> None:
