@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
 from estimation.analysis.held import drops_at_zero
 from estimation.analysis.profile import profile_intervals
 from estimation.model.fit import Fit, null_log_likelihood
+from estimation.special import chdtrc
 from estimation.values import Floats
 
 

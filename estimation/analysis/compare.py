@@ -77,17 +77,20 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
     return Comparison(tuple(models), tuple(left_out))
 
 
-def nested_test(first: Fit, second: Fit) -> Test | None:
+def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | None:
     """The test of the smaller model, if the larger can reproduce its every column. Wald's with robust errors."""
     small, large = sorted((first, second), key=lambda fit: len(fit.beta))
     df = len(large.beta) - len(small.beta)
+    is_plain = not (large.is_robust or large.firth or small.firth)
+    if df and is_plain and known_nested:
+        return chi2_test(large, 2 * (large.log_likelihood - small.log_likelihood), df)
     columns = express(large, lambda rows: small.likelihood.design.block(rows).matrix().T) if df else None
     if columns is None:
         return None
     if large.is_robust:
         return chi2_test(large, wald_statistic(large, np.linalg.svd(columns).Vh[-df:]), df)
-    if not large.firth and not small.firth:
-        return chi2_test(large, 2 * (large.log_likelihood - small.log_likelihood), df)
+    if is_plain:
+        return nested_test(small, large, known_nested=True)
     # The smaller model is fitted again inside the larger one, so that both have one penalty.
     free = columns.T @ small.information_root
     return chi2_test(

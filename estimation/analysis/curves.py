@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from estimation.analysis.predictions import Predictions, design_rows
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor, quantiles
 from estimation.parallel import map_columns
+from estimation.special import expit
 from estimation.values import Floats
 
 MOST_SPLITS = 6

@@ -8,7 +8,6 @@ the same design with other coefficients, and all the questions share their passe
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
 from estimation.model.blocks import Block
 from estimation.model.design import Basis
@@ -16,6 +15,7 @@ from estimation.model.fit import Fit
 from estimation.model.likelihood import add_up
 from estimation.model.variables import Factor, Numeric
 from estimation.progress import report
+from estimation.special import expit, logit
 from estimation.values import Floats, Indices, Interval
 
 
@@ -123,8 +123,9 @@ class _Averager:
             gradients[place] += self.links[name].gradient(direct[place], unit, 0)
         averages = {}
         for each, start, end in zip(variables, starts, starts[1:], strict=False):
-            known = self.is_estimable(
-                each.name, each.working(np.array([np.mean(each.extent)]), True)[:, 0] * each.scale, 0
+            places = np.linspace(*each.extent, 2 * len(each.labels) - 1)
+            known = all(
+                self.is_estimable(each.name, rise, 0) for rise in each.working(places, True).T * np.ptp(each.extent)
             )
             averages[each.name] = self.normal(
                 slopes[start:end].sum() if known else np.nan, gradients[start:end].sum(axis=0)

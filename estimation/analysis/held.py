@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -16,11 +17,15 @@ from estimation.values import Flags, Floats, Indices
 _BATCH_CELLS = 2**17  # each problem keeps a few square matrices
 # The decrement is twice the gain that may be left, which the quadratic approximation then supplies.
 _PRECISE = Stopping(decrement=1e-9)
-ROUGH = Stopping(decrement=1e-4)
-MANY_JUMPS = 12
+_ROUGH = Stopping(decrement=1e-4)
+_JUMPS = 10
 _LITTLE_INFORMATION_EACH = 1.0  # Σπ(1 − π) for each coefficient; a balanced observation brings ¼
-_MOST_CELLS_FOR_JUMPS = 50_000
+# Rows × coefficients³, which is about the work of one climb for every coefficient.
+_MOST_WORK_FOR_STARTS, _MOST_WORK_FOR_JUMPS = 3e7, 3e6
 _HOPELESS_DROP = 25
+
+# Where there may be several peaks: climb only from the start given, from a few more, or from many.
+Search = Literal["local", "rough", "wide"]
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,14 @@ class Peak:
         )
 
     @property
+    def work(self) -> int:
+        return int(self.observations * self.betas.shape[1] ** 3)
+
+    @property
     def rugged(self) -> Flags:
         """With very little information the penalised likelihood can have several peaks."""
         count = self.betas.shape[1]
-        applies = self.penalised and self.observations * count <= _MOST_CELLS_FOR_JUMPS
+        applies = self.penalised and self.work <= _MOST_WORK_FOR_STARTS
         return np.asarray(applies & (self.roots[:, 0, 0] ** -2 <= _LITTLE_INFORMATION_EACH * count))
 
     def in_batches(self, stage: str, count: int, work: Callable[[slice], Floats]) -> Floats:
@@ -114,24 +123,19 @@ def split_directions(peak: Peak, combinations: Floats) -> Directions:
     return Directions(axes[:, :, :count], axes[:, :, count:], np.tril(rows[:, :, :count]))
 
 
-def held_maxima(
-    peak: Peak, starts: Floats, free: Floats, jumps: int | None = MANY_JUMPS, stopping: Stopping = _PRECISE
-) -> Maxima:
-    """The maximum from each start along its free directions. All may share one set of them.
-
-    A rugged peak is also climbed from the least coefficients and from both ends of `jumps` random moves,
-    unless `jumps` is None.
-    """
+def held_maxima(peak: Peak, starts: Floats, free: Floats, search: Search = "wide") -> Maxima:
+    """The maximum from each start along its free directions. All may share one set of them."""
     if not free.shape[-1]:
         values, scores, _ = peak.objective.evaluate(starts)
         return Maxima(starts, peak.values - values, scores)
     count, objective = len(starts), peak.objective
     owners = np.arange(count)
-    if jumps is not None and len(rugged := np.flatnonzero(np.broadcast_to(peak.rugged, count))):
-        others = _other_starts(starts[rugged], free if len(free) == 1 else free[rugged], jumps)
+    if search != "local" and len(rugged := np.flatnonzero(np.broadcast_to(peak.rugged, count))):
+        jumps = _JUMPS * (search == "wide" and peak.work <= _MOST_WORK_FOR_JUMPS)
+        others = _other_starts(starts[rugged], free if len(free) == 1 else free[rugged], jumps, search)
         starts, owners = np.concatenate([starts, *others]), np.r_[owners, np.tile(rugged, len(others))]
         objective, free = peak.of_problems(owners).objective, free if len(free) == 1 else free[owners]
-    found = maximise(objective, starts, np.eye(free.shape[-1]), stopping, free)
+    found = maximise(objective, starts, np.eye(free.shape[-1]), _ROUGH if search == "rough" else _PRECISE, free)
     order = np.lexsort((np.where(found.converged, -found.values, 1 - found.values), owners))
     best = order[np.searchsorted(owners[order], np.arange(count))]
     drops = peak.values - found.values[best]
@@ -140,11 +144,12 @@ def held_maxima(
     return Maxima(found.betas[best], drops, found.scores[best])
 
 
-def _other_starts(starts: Floats, free: Floats, jumps: int) -> list[Floats]:
-    """The penalty is highest where the coefficients are least, so that point is always tried."""
-    least = starts - np.matvec(free, np.linalg.solve(free.mT @ free, np.vecmat(starts, free)[:, :, None])[:, :, 0])
+def _other_starts(starts: Floats, free: Floats, jumps: int, search: Search) -> list[Floats]:
+    """Other peaks lie where the free coefficients are least, which the penalty favours, or far out."""
+    loose = np.matvec(free, np.linalg.solve(free.mT @ free, np.vecmat(starts, free)[:, :, None])[:, :, 0])
     moves = np.random.default_rng(0).normal(size=(jumps, free.shape[-1])) * np.geomspace(1, 6, jumps)[:, None]
-    return [least, *(starts + np.matvec(free, side * move) for move in moves for side in (1, -1))]
+    scaled = [starts + multiple * loose for multiple in ((-1, 1, 3) if search == "wide" else (-1, 1))]
+    return [*scaled, *(starts + np.matvec(free, side * move) for move in moves for side in (1, -1))]
 
 
 def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from estimation.analysis.draws import Draws, draw_coefficients, percentile_interval
 from estimation.analysis.profile import profile_intervals
@@ -15,6 +14,7 @@ from estimation.model.blocks import Block
 from estimation.model.design import Design
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor, Values, Variable
+from estimation.special import expit
 from estimation.values import Flags, Floats, Interval
 
 Scenario = Mapping[str, str | float]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from estimation.analysis.held import MANY_JUMPS, Directions, Peak, held_maxima, require_likelihood, split_directions
+from estimation.analysis.held import Directions, Peak, Search, held_maxima, require_likelihood, split_directions
 from estimation.model.fit import Fit
+from estimation.special import ndtri
 from estimation.values import Floats, Interval
 
 _MOST_ROUNDS = 100
@@ -29,9 +29,9 @@ def intervals_around(peak: Peak, combinations: Floats, confidence: float) -> Flo
         own = peak.of_problems(owners[batch])
         directions = split_directions(own, (signs[batch, None] * combinations[owners[batch]])[:, None])
         rays = directions.held[:, :, 0].copy()
-        distances = _distances(own, directions, critical, np.full(len(rays), critical), rays, None)
+        distances = _distances(own, directions, critical, np.full(len(rays), critical), rays, "local")
         if own.rugged.any():  # usually one round confirms that no other peak is higher at these ends
-            distances = _distances(own, directions, critical, np.nan_to_num(distances, nan=critical), rays, MANY_JUMPS)
+            distances = _distances(own, directions, critical, np.nan_to_num(distances, nan=critical), rays, "wide")
         return distances * directions.triangle[:, 0, 0]
 
     reaches = peak.in_batches("Finding profile intervals", len(owners), of_batch)
@@ -39,7 +39,7 @@ def intervals_around(peak: Peak, combinations: Floats, confidence: float) -> Flo
 
 
 def _distances(
-    peak: Peak, directions: Directions, critical: float, distances: Floats, rays: Floats, jumps: int | None
+    peak: Peak, directions: Directions, critical: float, distances: Floats, rays: Floats, search: Search
 ) -> Floats:
     """How many standard errors each combination can rise until √(2·drop) is `critical`.
 
@@ -51,7 +51,7 @@ def _distances(
     answers, active = np.full(count, np.nan), np.arange(count)
     for _ in range(_MOST_ROUNDS):
         now, own = distances[active], peak.of_problems(active)
-        maxima = held_maxima(own, own.betas + now[:, None] * rays[active], directions.free[active], jumps)
+        maxima = held_maxima(own, own.betas + now[:, None] * rays[active], directions.free[active], search)
         roots = np.sqrt(2 * np.maximum(maxima.drops, 0))
         within = roots < critical  # a failed search counts as too far
         inside[active[within]], outside[active[~within]] = now[within], now[~within]

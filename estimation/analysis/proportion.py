@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
+from estimation import special
 from estimation.analysis.profile import ProfileCurve
 from estimation.model.fit import fit_model, has_both_outcomes
 from estimation.model.sample import Sample

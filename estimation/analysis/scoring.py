@@ -1,7 +1,6 @@
 """A probability and its interval for each row of a table, or the reason why there is none."""
 
 import numpy as np
-from scipy.special import expit
 
 from estimation.analysis.predictions import log_odds_at
 from estimation.data.levels import as_categories, same_level
@@ -9,6 +8,7 @@ from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor, Numeric, Values
 from estimation.progress import report
+from estimation.special import expit
 from estimation.values import Flags
 
 

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import fdtri
 
-from estimation.analysis.held import ROUGH, Peak, held_maxima, split_directions
+from estimation.analysis.held import Peak, held_maxima, split_directions
 from estimation.analysis.interpolation import tabulate_bowl
 from estimation.analysis.profile import intervals_around
 from estimation.errors import InputError
 from estimation.model.fit import Fit
+from estimation.special import fdtri
 from estimation.values import Choice, Floats, Interval
 
 _SPAN = 3.5  # standard errors on each side of the estimate
@@ -89,7 +89,7 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
         def of_batch(batch: slice) -> Floats:
             betas = fit.beta + points[batch] @ along.T
             if free.shape[-1]:
-                return held_maxima(peak, betas, free[None], 0, ROUGH).drops
+                return held_maxima(peak, betas, free[None], "rough").drops
             return fit.point.value - fit.objective.values(betas)
 
         return peak.in_batches("Mapping the likelihood", len(points), of_batch)

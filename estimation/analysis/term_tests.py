@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
 
 from estimation.analysis.held import drops_at_zero
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.model.spec import Term
+from estimation.special import chdtrc, fdtrc
 from estimation.values import Floats
 
-Places = tuple[int, ...]
+Terms = frozenset[Term]
 
 
 @dataclass(frozen=True)
@@ -23,25 +23,40 @@ class Test:
 
 def term_tests(fit: Fit) -> dict[Term, Test]:
     """Type II: each term is tested in the model that lacks the interactions containing it."""
-    pairs: dict[Term, tuple[Places, Places]] = {}
-    for term in fit.sample.terms:
-        holding = [(place, each) for place, each in enumerate(fit.coefficients) if set(term) <= set(each.term)]
-        above = tuple(place for place, each in holding if len(each.term) > len(term))
-        if len(above) < len(holding):
-            pairs[term] = tuple(place for place, _ in holding), above
-    found = _statistics(fit, {places for pair in pairs.values() for places in pair if places}) | {(): 0.0}
-    return {
-        term: chi2_test(fit, found[whole] - found[above], len(whole) - len(above))
+    pairs: dict[Term, tuple[Terms, Terms]] = {}
+    for term in dict.fromkeys(each.term for each in fit.coefficients[1:]):
+        above = frozenset(other for other in fit.sample.terms if set(term) < set(other))
+        pairs[term] = above | {term}, above
+    hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
+    found = _statistics(fit, hypotheses)
+    tests = {
+        term: chi2_test(fit, found[whole] - found[above], len(hypotheses[whole]) - len(hypotheses[above]))
         for term, (whole, above) in pairs.items()
     }
+    return {term: test for term, test in tests.items() if test.df}
+
+
+def _constraints(fit: Fit, terms: Terms) -> Floats:
+    """The combinations of coefficients that are zero in the model without these terms.
+
+    The terms come with all those above them, so they may be zeroed on the centred columns. A column of
+    another term that was redundant beside them comes back, and frees whatever it is made of.
+    """
+    places = [place for place, each in enumerate(fit.coefficients) if each.term in terms]
+    returning = [place for place in fit.unfilled if fit.aliased[place].term not in terms]
+    freed = fit.rank.recipes[np.ix_(places, returning)]
+    if not freed.any():
+        return fit.to_kept[places]
+    axes, sizes, _ = np.linalg.svd(freed)
+    return np.asarray(axes[:, np.count_nonzero(sizes > 1e-6) :].T @ fit.to_kept[places])
 
 
 def null_test(fit: Fit) -> Test | None:
-    slopes = tuple(range(1, len(fit.beta)))
-    if not slopes:
+    slopes, terms = fit.to_kept[1:], frozenset(fit.sample.terms)
+    if not len(slopes):
         return None
     if fit.firth or fit.is_robust:
-        return chi2_test(fit, _statistics(fit, {slopes})[slopes], len(slopes))
+        return chi2_test(fit, _statistics(fit, {terms: slopes})[terms], len(slopes))
     return chi2_test(fit, 2 * (fit.log_likelihood - null_log_likelihood(fit.sample)), len(slopes))
 
 
@@ -51,19 +66,16 @@ def chi2_test(fit: Fit, statistic: float, df: int) -> Test:
     return Test(statistic, df, float(chdtrc(df, statistic) if freedom is None else fdtrc(df, freedom, statistic / df)))
 
 
-def _statistics(fit: Fit, hypotheses: set[Places]) -> dict[Places, float]:
-    """χ² for holding each set of coefficients at zero.
-
-    A set holds a term with all the terms above it, so it may be zeroed on the centred columns.
-    """
-    if fit.is_robust:
-        return {places: wald_statistic(fit, fit.to_kept[list(places)]) for places in hypotheses}
-    by_size: dict[int, list[Places]] = defaultdict(list)
-    for places in sorted(hypotheses):
-        by_size[len(places)].append(places)
-    found: dict[Places, float] = {}
+def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]:
+    """χ² for holding each set of combinations at zero."""
+    by_size: dict[int, list[Terms]] = defaultdict(list)
+    for terms, rows in hypotheses.items():
+        by_size[len(rows)].append(terms)
+    found = dict.fromkeys(by_size.pop(0, []), 0.0)
     for alike in by_size.values():
-        found.update(zip(alike, (2 * drops_at_zero(fit, fit.to_kept[np.array(alike)])).tolist(), strict=True))
+        stack = np.array([hypotheses[terms] for terms in alike])
+        values = [wald_statistic(fit, rows) for rows in stack] if fit.is_robust else 2 * drops_at_zero(fit, stack)
+        found.update(zip(alike, map(float, values), strict=True))
     return found
 
 

@@ -40,7 +40,7 @@ def count_distinct(column: Column, enough: int) -> int:
 
 def find_level(wanted: str | float, levels: tuple[str, ...]) -> int | None:
     """Where a value that the user named stands among the levels. 1, "1" and "1.0" name the same number."""
-    if isinstance(wanted, str) and (index := find_name(wanted, levels)) is not None:
+    if isinstance(wanted, str | bool) and (index := find_name(str(wanted), levels)) is not None:
         return index
     number = _as_number(wanted)
     alike = [index for index, level in enumerate(levels) if _as_number(level) == number]

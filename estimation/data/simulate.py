@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import expit, logit, ndtr, ndtri
 
 from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.errors import InputError, listed, quoted
 from estimation.progress import checkpoint, report
+from estimation.special import expit, logit, ndtr, ndtri
 from estimation.values import Choice, Floats
 
 OUTCOME = "y"

@@ -1,7 +1,7 @@
 """Matrix products with a run of rows of the design. Every operand holds one problem in each row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -42,6 +42,7 @@ class Block:
     coded: tuple[Coded, ...]
     slots: Indices
     scales: Floats
+    kept_pairs: Callable[[], Floats] | None = None  # gives `pair_products(dense)` without the work
 
     def times(self, betas: Floats) -> Floats:
         """X β"""
@@ -108,9 +109,9 @@ class Block:
         size = _STACK_CELLS // self.dense.size
         return [stack[start : start + size] for start in range(0, len(stack), size)]
 
-    @cached_property
+    @property
     def _pairs(self) -> Floats:
-        return np.concatenate([row * self.dense[place:] for place, row in enumerate(self.dense)])
+        return self.kept_pairs() if self.kept_pairs else pair_products(self.dense)
 
     def _coded_sums(self, factors: Floats) -> Floats:
         if factors.size * len(self.coded) < _SPARSE_CELLS:
@@ -158,6 +159,14 @@ class Block:
                 entries = _scaled(_scaled(entries, group.multiplier), other.multiplier)
                 forms += entries if other is group else 2 * entries
         return np.asarray(forms)
+
+
+def pair_products(dense: Floats) -> Floats:
+    """The product of each row with itself and with each later row."""
+    products, start = np.empty((len(dense) * (len(dense) + 1) // 2, dense.shape[1])), 0
+    for place, row in enumerate(dense):
+        np.multiply(row, dense[place:], out=products[start : (start := start + len(dense) - place)])
+    return products
 
 
 def _size(group: Coded) -> int:

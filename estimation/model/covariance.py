@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import partial
+from math import erfc, sqrt
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
+from estimation import special
 from estimation.data.table import TextColumn
 from estimation.errors import InputError, quoted
 from estimation.model.blocks import Block
@@ -33,11 +35,16 @@ class Covariance:
 
     def critical_value(self, confidence: float) -> float:
         share, freedom = (1 + confidence) / 2, self.degrees_of_freedom
-        return float(special.ndtri(share) if freedom is None else special.stdtrit(freedom, share))
+        return float(NormalDist().inv_cdf(share) if freedom is None else special.stdtrit(freedom, share))
 
     def p_values(self, statistics: Floats) -> Floats:
         tails, freedom = -np.abs(statistics), self.degrees_of_freedom
-        return np.asarray(2 * (special.ndtr(tails) if freedom is None else special.stdtr(freedom, tails)))
+        # The standard library has the normal curve, which spares a plain run the loading of SciPy.
+        return (
+            np.array([erfc(-z / sqrt(2)) for z in tails])
+            if freedom is None
+            else np.asarray(2 * special.stdtr(freedom, tails))
+        )
 
     def standard_errors(self, gradients: Floats) -> Floats:
         """Of the quantities whose gradients are the rows given."""

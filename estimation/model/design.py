@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Self, TypeVar
 
 import numpy as np
 
-from estimation.model.blocks import Block, Coded
+from estimation.model.blocks import Block, Coded, pair_products
 from estimation.model.encoding import Encoding, Part
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric, Values
@@ -88,10 +89,15 @@ class Design:
             Coded(codes[rows].astype(np.intp), None if multiplier == 0 else dense[multiplier], slots)
             for codes, multiplier, slots in self._coded
         )
-        block = Block(dense, coded, self._slots[self.basis.kept], self._scales[self.basis.kept])
+        pairs = (lambda: self._kept_pairs[:, rows]) if self.rows * len(dense) ** 2 <= 2 * _KEPT_CELLS else None
+        block = Block(dense, coded, self._slots[self.basis.kept], self._scales[self.basis.kept], pairs)
         if self.basis.mixing is None:
             return block
         return Block(block.times(self.basis.mixing.T), (), np.arange(self.width), np.ones(self.width))
+
+    @cached_property
+    def _kept_pairs(self) -> Floats:
+        return pair_products(self._build_dense(slice(None), self.rows))
 
     def _assign_slots(self) -> None:
         encoding = self.encoding

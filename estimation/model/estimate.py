@@ -6,7 +6,7 @@ import numpy as np
 
 from estimation.errors import InputError
 from estimation.model.firth import PenalisedLikelihood
-from estimation.model.likelihood import Likelihood
+from estimation.model.likelihood import Bernoulli, Likelihood
 from estimation.model.separation import Separation, find_separation, proves_overlap
 from estimation.model.solver import Objective, Solution, Stopping, maximise
 from estimation.progress import report
@@ -40,7 +40,7 @@ def null_start(share: float, gram: Floats) -> Point:
 def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point | Separation:
     """The maximum, with the inverse information there; or the reason why there is none."""
     design = likelihood.design
-    suspicious = False
+    suspicious, null = False, start
     if pilot:
         start, solution = _climb(
             pilot, start, Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach, with_curvature=True)
@@ -58,7 +58,11 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
     if separation := find_separation(likelihood):
         return separation
     report("Fitting")
-    return _finish(likelihood, point, stopping)
+    if pilot:  # the data are odd in some way that the pilot may have missed, so it is not trusted
+        curvatures = likelihood.evaluate(null.beta[None], curvature=True).curvatures
+        assert curvatures is not None
+        point = Point(null.beta, np.linalg.inv(curvatures[0]))
+    return _settled(*_climb(likelihood, point, stopping))
 
 
 def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point:
@@ -67,17 +71,38 @@ def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | Non
     if pilot:
         start, _ = _climb(PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach))
     # Without the exact curvature the last step does not square the error, so it has to be smaller.
-    return _finish(PenalisedLikelihood(likelihood), start, replace(FIRTH_STOPPING, negligible=1e-8 / reach))
+    stopping = replace(FIRTH_STOPPING, negligible=1e-8 / reach)
+    solution = highest_penalised(likelihood, start.beta[None], start.inverse, stopping)
+    return _settled(_point(start, solution), solution)
+
+
+def highest_penalised(likelihood: Bernoulli, starts: Floats, inverses: Floats, stopping: Stopping) -> Solution:
+    """On small separated data the highest peak can lie far out, on the way that the plain likelihood climbs."""
+    objective = PenalisedLikelihood(likelihood)
+    best = maximise(objective, starts, inverses, stopping)
+    for _ in range(3 * likelihood.cheap_curvature(1)):
+        plain = maximise(likelihood, starts, inverses, Stopping(most_steps=3))
+        starts, other = plain.betas, maximise(objective, plain.betas, inverses, stopping)
+        higher = other.converged & ((other.values > best.values + 1e-6) | ~best.converged)
+        for name in ("betas", "values", "inverses", "converged"):
+            getattr(best, name)[higher] = getattr(other, name)[higher]
+        best.path = other.path if higher[0] else best.path
+        if plain.converged.all():
+            break
+    return best
 
 
 def _climb(objective: Objective, start: Point, stopping: Stopping) -> tuple[Point, Solution]:
     solution = maximise(objective, start.beta[None], start.inverse, stopping)
+    return _point(start, solution), solution
+
+
+def _point(start: Point, solution: Solution) -> Point:
     path = (*start.path, *solution.path[bool(start.path) :])
-    return Point(solution.betas[0], solution.inverses[0], float(solution.values[0]), path), solution
+    return Point(solution.betas[0], solution.inverses[0], float(solution.values[0]), path)
 
 
-def _finish(objective: Objective, start: Point, stopping: Stopping) -> Point:
-    point, solution = _climb(objective, start, stopping)
+def _settled(point: Point, solution: Solution) -> Point:
     if not solution.converged[0]:
         raise InputError(
             "The fit did not settle on an answer, so none is shown. Look for extreme values among the "

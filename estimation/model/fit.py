@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.special import xlogy
 
-from estimation.errors import InputError, Remedy, quoted
+from estimation.errors import InputError, Remedy, listed, quoted
 from estimation.model.covariance import Covariance, robust_covariance, upper_root
 from estimation.model.design import Design
 from estimation.model.encoding import Coefficient, Encoding
@@ -19,7 +18,7 @@ from estimation.model.rank import Rank, find_rank
 from estimation.model.sample import Sample
 from estimation.model.separation import Separation, describe
 from estimation.progress import report
-from estimation.values import Flags, Floats
+from estimation.values import Flags, Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +72,17 @@ class Fit:
         return tuple(name for name in self.sample.variables if name in present)
 
     @cached_property
+    def unfilled(self) -> Indices:
+        """Which of the aliased columns belong to terms that stay in the model, such as an empty cell."""
+        terms = {each.term for each in self.coefficients}
+        return np.flatnonzero([each.term in terms for each in self.aliased])
+
+    @cached_property
+    def entangled(self) -> Flags:
+        """The coefficients that have absorbed such a column, and so no longer compare what their names say."""
+        return np.asarray((np.abs(self.rank.recipes[:, self.unfilled]) > 1e-6).any(axis=1))
+
+    @cached_property
     def to_kept(self) -> Floats:
         """From coefficients of the fitted columns to those of the kept working columns."""
         mixing = self.rank.basis.mixing
@@ -115,7 +125,7 @@ class Fit:
 
 def null_log_likelihood(sample: Sample) -> float:
     counts = np.array([sample.events, sample.observations - sample.events], float)
-    return float(xlogy(counts, counts / sample.observations).sum())
+    return float(counts @ np.log(counts / sample.observations))
 
 
 def has_both_outcomes(sample: Sample) -> bool:
@@ -155,7 +165,10 @@ def fit_model(sample: Sample) -> Fit:
         covariance = Covariance("model", root)
         if robust:
             covariance = robust_covariance(likelihood, found, root, sample.clusters)
-        return Fit(sample, likelihood, rank, False, (), found, root, covariance, found.value)
+        fit = Fit(sample, likelihood, rank, False, (), found, root, covariance, found.value)
+        if robust:
+            _require_spread(fit, use_model_errors)
+        return fit
 
     separation = () if isinstance(found, Point) else found
     if robust:
@@ -164,8 +177,23 @@ def fit_model(sample: Sample) -> Fit:
             "with robust or clustered standard errors.",
             [use_model_errors],
         )
-    point = firth_estimate(likelihood, found) if isinstance(found, Point) else firth_estimate(likelihood, start, pilot)
+    # On large data the ordinary estimates, where they exist, are the nearest start.
+    if isinstance(found, Point) and not likelihood.cheap_curvature(1):
+        start, pilot = found, None
+    point = firth_estimate(likelihood, start, pilot)
     values, _, information = likelihood.evaluate(point.beta[None], curvature=True)
     assert information is not None
     root = upper_root(np.linalg.inv(information[0]))
     return Fit(sample, likelihood, rank, True, separation, point, root, Covariance("model", root), float(values[0]))
+
+
+def _require_spread(fit: Fit, remedy: Remedy) -> None:
+    """Where a cluster is fitted exactly, its residuals cancel and the sandwich reports no uncertainty at all."""
+    flat = fit.standard_errors < 1e-6 * np.linalg.norm(fit.to_raw @ fit.information_root, axis=1)
+    if flat.any():
+        names = listed([quoted(fit.names[place]) for place in np.flatnonzero(flat)], most=3)
+        raise InputError(
+            f"Clustered standard errors cannot be found for {names}, because each rests on single clusters that "
+            "the model fits exactly. Remove the predictor that tells the clusters apart, or use model-based errors.",
+            [remedy],
+        )

@@ -13,7 +13,7 @@ from estimation.model.solver import Evaluation
 from estimation.values import Flags, Floats, Indices
 
 _LARGEST_EXPONENT = 700.0  # exp overflows just past 709
-_CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs little more than the score
+CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs little more than the score
 
 
 class RowTerms:
@@ -98,7 +98,7 @@ class Likelihood(Bernoulli):
         return add_up(self.design.map(lambda block, rows: work(block, self.row_terms(block, rows, betas)), len(betas)))
 
     def cheap_curvature(self, problems: int) -> bool:
-        return problems * self.design.rows * self.design.width**2 <= _CHEAP_INFORMATION
+        return problems * self.design.rows * self.design.width**2 <= CHEAP_INFORMATION
 
     def row_terms(self, block: Block, rows: Rows, betas: Floats) -> RowTerms:
         return RowTerms(block.times(betas), self.y[rows], None if self.weights is None else self.weights[rows])

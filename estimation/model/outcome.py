@@ -39,6 +39,8 @@ def possible_events(column: Column, levels: tuple[str, ...]) -> tuple[str, ...]:
         return levels
     if isinstance(column, TextColumn) and len(column.levels) == 2:
         return column.levels
+    if count_distinct(column, enough=2) == 2:
+        return as_categories(column).levels
     for pair in _PAIRS:
         if (place := find_level(levels[0], pair)) is not None:
             return (levels[0], pair[1]) if place == 0 else (pair[0], levels[0])
@@ -49,7 +51,7 @@ def choose_event(name: str, values: tuple[str, ...], wanted: str | bool | float 
     if wanted is None:
         # On a tie the later level wins, as in R.
         return max(reversed(values), key=lambda level: (level.casefold() in _EVENT_WORDS, not _NEGATION.match(level)))
-    place = find_level(str(wanted) if isinstance(wanted, bool) else wanted, values)
+    place = find_level(wanted, values)
     if place is None:
         raise InputError(
             f"The event {quoted(wanted)} is not a value of the outcome {quoted(name)}, which takes "

@@ -3,12 +3,13 @@
 import numpy as np
 
 from estimation.model.likelihood import Likelihood
-from estimation.model.variables import Factor, Values
+from estimation.model.variables import Factor, Numeric, Values
 from estimation.values import Flags, Indices
 
 _SHARE = 32
 _ROWS_PER_COEFFICIENT = 30
 _FEWEST_ROWS = 6000
+_WILD_REACH = 50  # in typical distances from the middle; a normal column reaches about 8
 _THIN_CELL = 3  # a cell with fewer rows than this in the subset joins it whole
 
 
@@ -36,7 +37,7 @@ def draw_pilot(likelihood: Likelihood) -> Likelihood | None:
 
 
 def _rare_rows(likelihood: Likelihood, chosen: Indices) -> Flags | None:
-    """The rows of each cell, by outcome, that the subset all but missed."""
+    """The rows of each cell, by outcome, that the subset all but missed; and those far out in a tail."""
     design, y = likelihood.design, likelihood.y
     encoding = design.encoding
 
@@ -61,4 +62,11 @@ def _rare_rows(likelihood: Likelihood, chosen: Indices) -> Flags | None:
             if thin.any():
                 rows = thin[cells(list(term), slice(None))[0]]
                 rare = rows if rare is None else rare | rows
+    for name, variable in encoding.variables.items():
+        # A few wild values can outweigh all the other rows.
+        if isinstance(variable, Numeric) and variable.reach[0] > _WILD_REACH:
+            values = design.values[name]
+            low, high = np.sort(values[chosen])[[_THIN_CELL, -1 - _THIN_CELL]]
+            rows = (values < low) | (values > high)
+            rare = rows if rare is None else rare | rows
     return rare

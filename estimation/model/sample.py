@@ -71,13 +71,12 @@ class Sample:
 
     @cached_property
     def typical(self) -> dict[str, float]:
-        """The median of each number; the code of the commonest level of each factor or 0/1 column."""
-        flags = self.flags
+        """The median of each number; the code of the commonest level of each factor."""
 
         def middle(name: str) -> float:
             values = self.values[name]
-            if isinstance(self.variables[name], Factor) or name in flags:
-                return int(np.bincount(values.astype(np.intp), self.weights).argmax())
+            if isinstance(self.variables[name], Factor):
+                return int(np.bincount(values, self.weights).argmax())
             return float(quantiles(values, np.array([0.5]), self.weights)[0])
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
@@ -188,24 +187,22 @@ def _code_outcome(
     if model.weights is not None:
         weights = whole_counts(table, table.column(model.weights), "weights")[kept]
     if model.trials is None:
-        categories = outcome_categories(outcome)
+        if weights is not None and weights.any() and not weights.all():
+            rows, weights = np.arange(len(table))[kept][weights > 0], weights[weights > 0]
+        categories = outcome_categories(outcome if rows is None else outcome.take(rows))
         choices = possible_events(outcome, categories.levels)
         event = choose_event(outcome.name, choices, model.event)
-        y = categories.codes[kept] == (categories.levels.index(event) if event in categories.levels else -2)
-        if weights is None or weights.all():
-            return event, choices, y, weights, rows
-        source = np.arange(len(table))[kept]
-    else:
-        event, choices = None, ()
-        events = whole_counts(table, outcome, "events")
-        trials = whole_counts(table, table.column(model.trials), "trials")
-        rule = f"{quoted(outcome.name)} cannot count more events than there are trials in {quoted(model.trials)}"
-        refuse_rows(table, outcome, events > trials, rule)
-        # Each row becomes two: its events and its non-events.
-        counts = np.column_stack([events[kept], (trials - events)[kept]])
-        weights = (counts if weights is None else counts * weights[:, None]).ravel()
-        y, source = np.tile([True, False], len(counts)), np.arange(len(table))[kept].repeat(2)
-    return event, choices, y[weights > 0], weights[weights > 0], source[weights > 0]
+        y = categories.codes == (categories.levels.index(event) if event in categories.levels else -2)
+        return event, choices, y, weights, rows
+    events = whole_counts(table, outcome, "events")
+    trials = whole_counts(table, table.column(model.trials), "trials")
+    rule = f"{quoted(outcome.name)} cannot count more events than there are trials in {quoted(model.trials)}"
+    refuse_rows(table, outcome, events > trials, rule)
+    # Each row becomes two: its events and its non-events.
+    counts = np.column_stack([events[kept], (trials - events)[kept]])
+    weights = (counts if weights is None else counts * weights[:, None]).ravel()
+    y, source = np.tile([True, False], len(counts)), np.arange(len(table))[kept].repeat(2)
+    return None, (), y[weights > 0], weights[weights > 0], source[weights > 0]
 
 
 def _check_number(

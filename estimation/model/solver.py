@@ -67,7 +67,7 @@ def maximise(
     state = Solution(starts.copy(), np.full(count, -np.inf), 0 * starts, 0 * starts, inverses, np.zeros(count, bool))
     gradients, directions = np.zeros((2, count, inverses.shape[-1]))
     decrements, lengths = np.full(count, np.inf), np.ones(count)
-    refresh = False
+    refresh, idling = False, np.zeros(count, dtype=int)
     for attempt in range(stopping.most_steps + 1):
         refresh = refresh or objective.cheap_curvature(len(active))
         trials = state.betas[active] + lengths[active, None] * state.steps[active]
@@ -98,6 +98,10 @@ def maximise(
 
         if refresh or not stopping.with_curvature:
             state.converged[moved] = _close(stopping, left, steps)
+        if not objective.exact_curvature:
+            # Rounding in a determinant can keep the decrement hovering just above its limit.
+            idling[moved] += left < 1e-11
+            state.converged |= idling > 10
         # No shorter step helps: rounding has the last word, which is fine only next to the maximum.
         stuck = (lengths < 1e-9) & (np.abs(state.steps).max(axis=1) * lengths < 1e-9)
         state.converged |= stuck & (decrements < max(1e-7, 100 * stopping.decrement))

@@ -29,7 +29,7 @@ class Model(Choice, frozen=True):
     outcome: str
     event: str | bool | float | None = None
     terms: tuple[str | Shaped | tuple[str | Shaped, ...], ...] = ()
-    categorical: dict[str, str | float | None] = {}  # noqa: RUF012  (msgspec copies the default)
+    categorical: dict[str, str | bool | float | None] = {}  # noqa: RUF012  (msgspec copies the default)
     weights: str | None = None
     trials: str | None = None
     method: Literal["auto", "firth"] = "auto"

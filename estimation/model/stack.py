@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from estimation.model.blocks import Products
-from estimation.model.likelihood import Bernoulli, RowTerms
+from estimation.model.likelihood import CHEAP_INFORMATION, Bernoulli, RowTerms
 from estimation.progress import checkpoint
 from estimation.values import Flags, Floats, Indices
 
@@ -22,7 +22,7 @@ class Stack(Bernoulli):
         return list(work(self, RowTerms(self.times(betas), self.y, None)))
 
     def cheap_curvature(self, problems: int) -> bool:
-        return True
+        return bool(self.columns[0].size * self.columns.shape[1] <= CHEAP_INFORMATION)
 
     def of_problems(self, problems: Indices) -> "Stack":
         if len(self.y) == 1 or np.array_equal(problems, np.arange(len(self.y))):

@@ -58,7 +58,7 @@ class Analysis(Choice, frozen=True):
     prepare: tuple[Step, ...] = ()
     confidence: Annotated[float, Meta(ge=0.5, le=0.999999)] = 0.95
     per: dict[str, Annotated[float, Meta(gt=0)]] = {}  # noqa: RUF012  (the unit of a column's odds ratio)
-    scenarios: tuple[dict[str, str | float], ...] = ()
+    scenarios: tuple[dict[str, str | bool | float], ...] = ()
     scenario_names: tuple[str, ...] = ()
     current_scenario: Annotated[int, Meta(ge=0)] = 0  # the one that the controls, curves and study refer to
     draws: Annotated[int, Meta(ge=2, le=10_000_000)] = 1000

@@ -10,7 +10,7 @@ from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.effects import AverageEffects
 from estimation.analysis.predictions import difference, given_values, risk_ratio
 from estimation.analysis.study.run import StudyResult
-from estimation.errors import InputError
+from estimation.errors import InputError, quoted
 from estimation.model.fit import Fit, has_both_outcomes
 from estimation.model.sample import Sample
 from estimation.project import stages
@@ -46,11 +46,14 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     if not sample.terms:
         proportion = get(stages.PROPORTION)
         output["proportion"] = {"estimate": proportion.estimate, "se": proportion.se, **proportion.intervals}
-    if sample.terms or has_both_outcomes(sample):
+    # A study of rare events goes ahead even if the one simulated sample happens to have none.
+    if has_both_outcomes(sample) or (sample.terms and not (analysis.study and analysis.data.simulate)):
         _add_fit(output, get(stages.FIT), analysis, get)
-    else:
+    elif not sample.terms:
         output |= _boundary_proportion(sample, analysis)
     if analysis.study:
+        if analysis.model.covariance != "model":
+            output["notices"].append("The study draws independent rows, and uses model-based standard errors.")
         output |= _study(get(stages.STUDY))
     seconds: dict[str, float] = {}
     for stage, result in results.latest.items():
@@ -65,6 +68,8 @@ def to_json(output: Json) -> bytes:
 
 def _boundary_proportion(sample: Sample, analysis: Analysis) -> Json:
     """With one outcome only, the proportion has an estimate but its log-odds has none."""
+    for name in (name for scenario in analysis.scenarios for name in scenario):
+        raise InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")
     blank = dict.fromkeys(("se_delta", "se_simulated", "simulated"))
     scenarios = [{"probability": sample.events / sample.observations, **blank} for _ in analysis.scenarios]
     return {

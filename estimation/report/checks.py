@@ -22,6 +22,7 @@ from estimation.report.table import Cell, Heading, ResultTable, between, figure,
 
 _ROWS_LISTED = 50
 _HIGH_ERROR_MULTIPLE = 5**0.5  # a variance inflation of 5
+_EXTREME_ERROR_MULTIPLE = 10
 _FEW_EVENTS_EACH = 10
 _MEASURE = Heading("Measure", numeric=False)
 _APPARENT = Heading("These data", "Measured on the rows that the model was fitted to (apparent)")
@@ -241,6 +242,24 @@ def influence(found: Influence) -> Check:
     return Check((_finding(text, found.distances[0] > 0.5),), table)
 
 
+def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:
+    """Terms in an interaction are left out, as their inflation depends on the coding."""
+    terms = (term for term, each in found.items() if each.error_multiple > multiple and not each.in_interaction)
+    return [" × ".join(title_of(fit.sample, name) for name in term) for term in terms]
+
+
+def near_copies(fit: Fit, found: dict[Term, Inflation]) -> list[Notice]:
+    """Overlap so great that the estimates should not be read without knowing of it."""
+    if not (titles := _inflated(fit, found, _EXTREME_ERROR_MULTIPLE)):
+        return []
+    return [
+        Concern(
+            f"Almost determined by the other predictors, so their odds ratios are unstable: {listed(titles)}. "
+            "If they measure one thing, keep one."
+        )
+    ]
+
+
 def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     sample, slopes = fit.sample, len(fit.beta) - 1
     rarer = min(sample.events, sample.observations - sample.events)
@@ -253,11 +272,7 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
         advice = "use fewer predictors" if fit.firth else "use fewer predictors, profile intervals or Firth’s method"
         events += f", fewer than the usual 10, so estimates may be unstable: {advice}."
     titles = {term: " × ".join(title_of(sample, name) for name in term) for term in found}
-    high = [
-        titles[term]
-        for term, each in found.items()
-        if each.error_multiple > _HIGH_ERROR_MULTIPLE and not each.in_interaction
-    ]
+    high = _inflated(fit, found, _HIGH_ERROR_MULTIPLE)
     overlap = "No predictor is so closely tied to the others that its standard error suffers much."
     if high:
         overlap = (

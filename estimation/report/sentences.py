@@ -4,6 +4,7 @@ from estimation.analysis.coefficients import fit_statistics
 from estimation.analysis.predictions import Contrast, Prediction, Predictions
 from estimation.analysis.surface import Surface
 from estimation.analysis.term_tests import Test
+from estimation.data.table import Table
 from estimation.errors import counted, listed
 from estimation.model.fit import Fit
 from estimation.model.sample import Sample
@@ -107,6 +108,13 @@ def contrast_sentence(found: Predictions, contrast: Contrast, name: str, base: s
     rough = ", from normal draws and only rough under Firth’s method" * fit.firth
     interval = f"{level(found.confidence)} interval {span(*ends)}{rough}"
     return f"In {name}, the {chance_phrase(fit.sample)} is {size} in {base} ({interval})."
+
+
+def scoring_sentence(scored: Table) -> str:
+    """The last four columns of scored rows are the probability, its interval and the note."""
+    blank = int(scored.columns[-4].missing().sum())
+    verb = "has" if blank == 1 else "have"
+    return f"{blank:,} of {counted(len(scored), 'row')} {verb} no probability; the last column says why." * bool(blank)
 
 
 def surface_caption(surface: Surface) -> str:

@@ -1,15 +1,10 @@
 """LogitLab's own time for every feature, at three sizes and on awkward data. No peer: this finds the slow spots."""
 
-import sys
-
 import numpy as np
 import pandas as pd
-from workloads import as_table, full_model, make_frame
+from workloads import full_model, make_frame, results_for, separated
 
-from estimation.data.simulate import Dataset
 from estimation.project import stages
-from estimation.project.analysis import Analysis, DataSource
-from estimation.project.stage import Results
 
 FEATURES = {
     "columns": stages.COLUMNS,
@@ -42,15 +37,9 @@ def shapes(rows):
     yield "separated", separated(plain), None
 
 
-def separated(frame):
-    """With a flag under which the event never occurs."""
-    return frame.assign(flag=((frame["y"] == 0) & (np.arange(len(frame)) % 50 < 2)).astype(float))
-
-
 def time_features(frame, terms):
     model = full_model(frame) if terms is None else full_model(frame, terms=terms)
-    analysis, results = Analysis(DataSource(pasted=""), model, compute=("profile_intervals",)), Results()
-    results.put(stages.SOURCE, analysis, Dataset(as_table(frame), len(frame)))
+    analysis, results = results_for(frame, model=model, compute=("profile_intervals",))
     for stage in FEATURES.values():
         known = set(results.latest)
         results.get(stage, analysis)
@@ -64,7 +53,3 @@ def main(sizes=(200, 20_000, 1_000_000)):
         for name, frame, terms in shapes(rows):
             times = (f"{1000 * seconds:,.0f}" for seconds in time_features(frame, terms))
             print(f"| {rows:,} {name} |", " | ".join(times), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main(*[[int(each) for each in sys.argv[1:]]] if sys.argv[1:] else [])

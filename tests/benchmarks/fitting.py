@@ -1,25 +1,19 @@
 """From a loaded table to standard errors, beside glum, scikit-learn and statsmodels."""
 
-import importlib.util
+import tracemalloc
 import warnings
 
 import numpy as np
 import pandas as pd
-from workloads import as_table, best_peer_time, best_time, full_model, make_frame
+from workloads import best_peer_time, is_installed, make_frame, report, results_for, separated, time_stages
 
-from estimation.model.fit import fit_model
-from estimation.model.sample import select_sample
+from estimation.project import stages
 
 WORKLOADS = {
     "tall: 1,000,000 × 20": lambda: make_frame(1_000_000, 20),
     "mixed: 500,000 × 8 + factors of 3, 8, 25, 100": lambda: make_frame(500_000, 8, (3, 8, 25, 100)),
     "wide: 50,000 × 300": lambda: make_frame(50_000, 300),
 }
-
-
-def ours(table, model):
-    fit = fit_model(select_sample(table, model))
-    return fit.estimates, fit.standard_errors
 
 
 def with_glum(frame):
@@ -69,24 +63,33 @@ PEERS = {
 }
 
 
-def compare(name, frame):
-    seconds, (estimates, errors) = best_time(ours, lambda: (as_table(frame), full_model(frame)))
-    print(f"{name}: LogitLab {seconds:.3f} s")
-    for peer, (module, work) in PEERS.items():
-        if not importlib.util.find_spec(module):
-            print(f"  {peer}: not installed, skipped")
-            continue
-        with warnings.catch_warnings(action="ignore"):
-            theirs, (their_estimates, their_errors) = best_peer_time(lambda work=work: work(frame))
-        gap = max(np.abs((their_estimates - estimates) / errors).max(), np.abs(their_errors / errors - 1).max())
-        assert gap < 0.05, f"{peer} disagrees by {gap} standard errors"
-        print(f"  {peer}: {theirs:.3f} s, {theirs / seconds:.1f}× ours; answers within {gap:.0e} SE")
+def fastest_peer(work, frame, fit):
+    """Each peer must agree with us to 0.05 standard errors, the best that L-BFGS manages on many levels."""
+    times = {}
+    for peer, (module, run) in PEERS.items():
+        if is_installed(module, work):
+            with warnings.catch_warnings(action="ignore"):
+                times[peer], (estimates, errors) = best_peer_time(lambda run=run: run(frame))
+            assert np.abs((estimates - fit.estimates) / fit.standard_errors).max() < 0.05, peer
+            assert np.abs(errors / fit.standard_errors - 1).max() < 1e-3, peer
+    return min(times.items(), key=lambda pair: pair[1], default=("", None))
 
 
 def main():
     for name, make in WORKLOADS.items():
-        compare(name, make())
-
-
-if __name__ == "__main__":
-    main()
+        frame = make()
+        seconds, found = time_stages(frame, [stages.WALD])
+        peer = fastest_peer(name, frame, found.fit)
+        report(f"Fit, {name}", seconds, *peer)
+        if name.startswith("tall"):
+            together, _ = time_stages(frame, [stages.WALD, stages.SURFACE, stages.PREDICTIONS])
+            report("Fit, profile surface and draws, tall", together, f"{peer[0]}, fit alone", peer[1])
+            firth, fit = time_stages(separated(frame), [stages.FIT])
+            assert fit.separation
+            report("Separated data, tall, to Firth’s estimates", firth, "our ordinary fit", seconds)
+            analysis, results = results_for(frame)
+            tracemalloc.start()
+            results.get(stages.WALD, analysis)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            report("Peak memory of a fit, tall", f"{peak / 1e6:.0f} MB", f"the table takes {8e-6 * frame.size:.0f} MB")

@@ -1,14 +1,22 @@
 """Seeded data sets for the benchmarks, as data frames for the peers and as tables for LogitLab."""
 
+import importlib.util
+import json
 import time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 from threadpoolctl import threadpool_limits
 
+from estimation.data.simulate import Dataset
 from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.model.spec import Model
 from estimation.parallel import THREADS
+from estimation.project import stages
+from estimation.project.analysis import Analysis, DataSource
+from estimation.project.stage import Results
 
 
 def make_frame(rows, numbers, factors=(), seed=1, intercept=-0.5, correlation=0.0):
@@ -57,3 +65,59 @@ def best_peer_time(work):
         with threadpool_limits(threads, user_api="blas"):
             runs.append(best_time(work, repeats=3, patience=2.5))
     return min(runs, key=lambda run: run[0])
+
+
+def results_for(frame, **choices):
+    """An analysis of the frame, with its table already loaded."""
+    model = choices.pop("model", None) or full_model(frame)
+    analysis, results = Analysis(DataSource(pasted=""), model, **choices), Results()
+    results.put(stages.SOURCE, analysis, Dataset(as_table(frame), len(frame)))
+    return analysis, results
+
+
+def time_stages(frame, wanted, known=(), **choices):
+    """Our time for the `wanted` stages, once the `known` ones are there; and the last one's value."""
+
+    def prepare():
+        analysis, results = results_for(frame, **choices)
+        for stage in known:
+            results.get(stage, analysis)
+        return analysis, results
+
+    return best_time(lambda analysis, results: [results.get(stage, analysis) for stage in wanted][-1], prepare)
+
+
+def separated(frame):
+    """With a flag under which the event never occurs."""
+    return frame.assign(flag=((frame["y"] == 0) & (np.arange(len(frame)) % 50 < 2)).astype(float))
+
+
+def write_csv(path, rows, seed=1):
+    """An outcome and 20 numbers with six decimals, written a million rows at a time."""
+    with path.open("wb") as file:
+        for start in range(0, rows, 1_000_000):
+            frame = make_frame(min(rows - start, 1_000_000), 20, seed=seed).round(6)
+            frame = frame.sample(frac=1, random_state=start, replace=bool(start))
+            options = csv.WriteOptions(include_header=not start, quoting_header="none")
+            csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), file, options)
+    analysis = {"data": {"path": path.name}, "model": {"outcome": "y", "terms": list(frame.columns[1:])}}
+    path.with_suffix(".json").write_text(json.dumps(analysis))
+    return path
+
+
+def report(work, ours, peer="", theirs=None):
+    """One line of the table in docs/performance.md. Figures are seconds unless they are text already."""
+
+    def shown(value):
+        return value if isinstance(value, str) else f"{1000 * value:,.3g} ms" if value < 1 else f"{value:.3g} s"
+
+    compared = (
+        f"{peer} | {shown(theirs)} | {theirs / ours:,.{1 if theirs / ours < 20 else 0}f}×" if theirs else f"{peer} | | "
+    )
+    print(f"| {work} | {shown(ours)} | {compared} |", flush=True)
+
+
+def is_installed(module, work):
+    if not (found := importlib.util.find_spec(module)):
+        report(work, "", f"{module} is not installed; skipped")
+    return bool(found)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, expit, ndtri
 
 from estimation.analysis.proportion import binomial_intervals
 from estimation.analysis.term_tests import Test
 from estimation.model.fit import Fit, null_log_likelihood
+from estimation.special import chdtrc, expit, ndtri
 from estimation.values import Flags, Floats, Interval
 
 _CURVE_POINTS = 400

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from estimation.model.blocks import Block
 from estimation.model.fit import Fit
+from estimation.special import expit
 from estimation.values import Floats, Indices
 
 _KEPT = 400  # the most influential, the highest in leverage, and a spread of the rest

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from estimation.analysis.compare import nested_test
 from estimation.analysis.term_tests import Test
@@ -14,6 +13,7 @@ from estimation.model.sample import select_sample
 from estimation.model.spec import Model, Shaped
 from estimation.model.variables import Numeric, quantiles
 from estimation.progress import each_reported
+from estimation.special import expit
 from estimation.values import Floats
 
 
@@ -43,7 +43,10 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         if variable.shape == "linear":
             curved = set_shape(sample.model, Shaped(variable.name, "spline"))
             try:
-                spline, test = curved, nested_test(fit, fit_model(select_sample(sample.table, curved)))
+                spline, test = (
+                    curved,
+                    nested_test(fit, fit_model(select_sample(sample.table, curved)), known_nested=True),
+                )
             except InputError:
                 spline = None
         return Linearity(

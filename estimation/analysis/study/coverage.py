@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
 
 from estimation.analysis.proportion import binomial_intervals
 from estimation.progress import checkpoint
+from estimation.special import betainc
 from estimation.values import Floats
 
 _CHANCES = np.linspace(0, 1, 402)[1:-1]

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from estimation.analysis.study.run import MOST_CELLS, Measured, Study, replicate, true_values
 from estimation.analysis.study.world import World
 from estimation.errors import InputError
 from estimation.progress import report
+from estimation.special import ndtr, ndtri
 from estimation.values import Floats
 
 _MOST_SIMULATED_ROWS = 5_000  # with more, the normal approximation is as good as the simulation

@@ -6,13 +6,12 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit, ndtri
 
 from estimation.analysis.held import Peak
 from estimation.analysis.profile import intervals_around, profile_intervals
 from estimation.analysis.study.world import World
 from estimation.errors import InputError
-from estimation.model.estimate import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION
+from estimation.model.estimate import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION, highest_penalised
 from estimation.model.firth import PenalisedLikelihood
 from estimation.model.fit import fit_model
 from estimation.model.likelihood import Likelihood
@@ -20,6 +19,7 @@ from estimation.model.rank import is_well_conditioned
 from estimation.model.separation import is_separated, proves_overlap
 from estimation.model.solver import Stopping, maximise
 from estimation.model.stack import Stack
+from estimation.special import logit, ndtri
 from estimation.values import Floats, Indices
 
 Method = Literal["auto", "firth"]
@@ -61,14 +61,13 @@ class Batch:
         plain = np.full((count, len(quantities), 4), np.nan)
         fates = np.full(count, Fate.UNFITTED, dtype=np.int8)
         if len(regular):
-            stopping = Stopping(most_steps=STEPS_BEFORE_SUSPICION)
+            stopping = Stopping(most_steps=STEPS_BEFORE_SUSPICION, with_curvature=True)
             found = maximise(self._stack.of_problems(regular), starts[regular], inverses[regular], stopping)
             reach = pool.likelihood.design.reach
             proven = found.converged & proves_overlap(found.steps, found.inverses, reach, self._rows.shape[1])
             done = regular[proven]
             estimates, errors = _estimates(quantities, found.betas[proven], found.inverses[proven])
             plain[done], fates[done] = _wald(estimates, errors, confidence), Fate.ORDINARY
-            starts[done], inverses[done] = found.betas[proven], found.inverses[proven]
             fates[[each for each in regular[~proven] if self._is_separated(each)]] = Fate.SEPARATED
 
         penalised = np.full_like(plain, np.nan)
@@ -93,7 +92,7 @@ class Batch:
     ) -> Floats:
         stack = self._stack.of_problems(chosen)
         objective = PenalisedLikelihood(stack)
-        found = maximise(objective, starts, inverses, FIRTH_STOPPING)
+        found = highest_penalised(stack, starts, inverses, FIRTH_STOPPING)
         information = stack.evaluate(found.betas, curvature=True).curvatures
         assert information is not None
         roots = np.linalg.inv(np.linalg.cholesky(information)).mT

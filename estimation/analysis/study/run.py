@@ -7,7 +7,6 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import expit
 
 from estimation.analysis.predictions import Scenario, scenario_row
 from estimation.analysis.study.replicate import Batch, Fate, Method, Replications
@@ -17,6 +16,7 @@ from estimation.errors import InputError
 from estimation.model.fit import Fit
 from estimation.parallel import ordered_map
 from estimation.progress import current_monitor, quietly, report
+from estimation.special import expit
 from estimation.values import Choice, Floats
 
 PROBABILITY = "(Probability)"

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import expit
 
 from estimation.data.simulate import Dataset, Rows, Seed, Share, shift_for_rate
 from estimation.data.table import Table, TextColumn
 from estimation.model.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.model.spec import Model
+from estimation.special import expit
 from estimation.values import Choice, Floats, Indices
 
 

@@ -1,0 +1,21 @@
+"""scripts/benchmark [PART…] prints the tables of docs/performance.md."""
+
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+COMPARED = ("fitting", "inference", "processes", "window")
+
+if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[2]))
+    if sys.argv[1:2] == ["--alone"]:
+        importlib.import_module(sys.argv[2]).main()
+        sys.exit()
+    parts = sys.argv[1:] or COMPARED
+    if unknown := set(parts) - {*COMPARED, "features"}:
+        sys.exit(f"There is no part named {unknown.pop()}. The parts are {', '.join(COMPARED)} and features.")
+    if set(parts) & set(COMPARED):
+        print("| Work | LogitLab | Beside | Its time | Its time over ours |\n|---|---|---|---|---|", flush=True)
+    # Each in a process of its own, so that one's memory and libraries do not slow the next.
+    sys.exit(max(subprocess.call([sys.executable, __file__, "--alone", part]) != 0 for part in parts))
