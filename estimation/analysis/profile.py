@@ -62,6 +62,8 @@ def _distances(
         # The error left after a Newton step is about the square of the step.
         done = (np.abs(proposed - now) < 1e-4 * now) & (np.abs(roots - critical) < 1e-3 * critical)
         answers[active[done]] = proposed[done]
+        # A point found too far may only have been climbed to a lower peak, so it is not believed for ever.
+        outside[active[within & (proposed > outside[active]) & (outside[active] < 1.1 * now)]] = np.inf
         limit = np.minimum(outside[active], 4 * now)
         safe = (proposed > inside[active]) & (proposed < limit)
         distances[active] = np.where(safe, proposed, (inside[active] + limit) / 2)

@@ -12,7 +12,8 @@ from estimation.model.design import Basis, Design, Rows
 from estimation.model.solver import Evaluation
 from estimation.values import Flags, Floats, Indices
 
-_LARGEST_EXPONENT = 700.0  # exp overflows just past 709
+# Far beyond this, products of chances become so small that the processor slows down a hundredfold.
+_LARGEST_EXPONENT = 350.0
 CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs little more than the score
 
 
@@ -26,9 +27,9 @@ class RowTerms:
         exponents = np.multiply(predictors, self._against, out=predictors)
         # log(1 + exp(t)) is t to the last digit for large t, so the excess is added as it is.
         excess = None
-        if not exponents.max() <= _LARGEST_EXPONENT:
+        if not -_LARGEST_EXPONENT <= exponents.min() <= exponents.max() <= _LARGEST_EXPONENT:
             excess = np.maximum(exponents - _LARGEST_EXPONENT, 0)
-            np.minimum(exponents, _LARGEST_EXPONENT, out=exponents)
+            np.clip(exponents, -_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=exponents)
         odds = np.exp(exponents, out=exponents)  # against the outcome that was seen
         losses = np.log1p(odds)
         if excess is not None:

@@ -72,8 +72,9 @@ def maximise(
         refresh = refresh or objective.cheap_curvature(len(active))
         trials = state.betas[active] + lengths[active, None] * state.steps[active]
         found = objective.of_problems(active).evaluate(trials, refresh)
-        # The slack is the rounding error of a long sum, within which values cannot be compared.
-        better = found.values >= state.values[active] - 1e-11 * (1 + np.abs(state.values[active]))
+        # The slack is the rounding error of a long sum or of a determinant, within which values cannot be compared.
+        slack = 1e-11 * (1 + np.abs(state.values[active])) + 1e-7 * (not objective.exact_curvature)
+        better = found.values >= state.values[active] - slack
         better &= np.isfinite(found.values)
         moved = active[better]
         lengths[active[~better]] *= 0.25 if attempt else 0  # a start with no finite value leads nowhere
@@ -100,7 +101,7 @@ def maximise(
             state.converged[moved] = _close(stopping, left, steps)
         if not objective.exact_curvature:
             # Rounding in a determinant can keep the decrement hovering just above its limit.
-            idling[moved] += left < 1e-11
+            idling[active] += decrements[active] < min(1e4 * stopping.decrement, 1e-3)
             state.converged |= idling > 10
         # No shorter step helps: rounding has the last word, which is fine only next to the maximum.
         stuck = (lengths < 1e-9) & (np.abs(state.steps).max(axis=1) * lengths < 1e-9)

@@ -1,13 +1,19 @@
 """What happened to the data on the way to a fit, what was done about it, and what to try."""
 
+from collections.abc import Mapping
+
+from estimation.analysis.describe import ColumnFacts
 from estimation.data.table import Table
-from estimation.errors import Notice, counted, listed, quoted
+from estimation.errors import Notice, Remedy, counted, listed, quoted
 from estimation.model.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
+from estimation.model.edits import set_reference
 from estimation.model.fit import Fit
 from estimation.model.sample import Sample
 from estimation.model.separation import describe
-from estimation.model.variables import Factor
+from estimation.model.variables import Factor, Numeric
 from estimation.report.labels import coefficient_label
+
+_MOST_CODES = 6
 
 
 class Concern(Notice):
@@ -24,6 +30,20 @@ def sample_notices(sample: Sample) -> list[Notice]:
         by_column = listed([f"{name} in {count:,}" for name, count in sample.missing.items()], most=10)
         were = "was" if dropped == 1 else "were"
         notices.insert(0, Notice(f"{counted(dropped, 'row')} {were} left out for missing values: {by_column}."))
+    return notices
+
+
+def code_notices(sample: Sample, facts: Mapping[str, ColumnFacts]) -> list[Notice]:
+    """Numbers that run 1, 2, 3 often stand for groups, and a slope across groups means nothing."""
+    notices = []
+    for name, variable in sample.variables.items():
+        levels = facts[name].levels or ()
+        is_line = isinstance(variable, Numeric) and variable.shape == "linear" and facts[name].kind == "number"
+        if is_line and 3 <= len(levels) <= _MOST_CODES and set(levels) == set(map(str, range(1, len(levels) + 1))):
+            text = (
+                f"{quoted(name)} holds only 1 to {len(levels)} and is fitted as a number. Are these codes for groups?"
+            )
+            notices.append(Notice(text, (Remedy("Treat as categories", set_reference(sample.model, name, None)),)))
     return notices
 
 

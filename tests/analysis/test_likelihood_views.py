@@ -114,3 +114,29 @@ def test_models_are_compared_on_the_same_rows():
     assert "another outcome" in found.left_out[0]
     crude = crude_and_adjusted(found.models[3].coefficients).crude
     assert_allclose(crude[0].fit.estimates, found.models[0].coefficients.fit.estimates)
+
+
+@pytest.mark.parametrize("reference", ["a", "d"])
+def test_a_factor_nested_in_another_is_tested_by_what_it_adds(reference):
+    columns = random_columns(6, 500, "abcdef")
+    columns["region"] = np.where(columns["g"] < "d", "north", "south")
+    found = fit(columns, ["region", "g"], categorical={"g": reference})
+    ((term, test),) = term_tests(found).items()
+    assert (term, test.df) == (("g",), 4)
+    assert test.chi2 == pytest.approx(2 * (found.log_likelihood - fit(columns, ["region"]).log_likelihood))
+
+
+def test_a_firth_interval_reaches_past_a_lower_peak():
+    for seed in range(6):
+        columns = random_columns(seed, 60)
+        columns["y"] = columns["x"] > columns["z"] - 1
+        found = fit(columns, ["x", "z"])
+        objective, (_, end) = (
+            plain_objective(raw_design(found), columns["y"], True),
+            profile_intervals(found, found.to_raw, 0.95)[1],
+        )
+        for scale in (0, 1, 2):
+            start = found.estimates[[0, 2]] * end / found.estimates[1] * scale
+            with np.errstate(all="ignore"):
+                best = -minimize(lambda b, f=objective, end=end: -f([b[0], end, b[1]]), start, method="Nelder-Mead").fun
+            assert 2 * (objective(found.estimates) - best) > chi2(1).ppf(0.95) - 1e-3

@@ -65,3 +65,14 @@ def test_refusals_name_the_cause(terms, options, words):
 
 def test_distinct_years_are_not_an_id():
     assert fit(random_columns(0) | {"year": np.arange(1700, 2000)}, ["year"]).names == ("(Intercept)", "year")
+
+
+def test_a_third_outcome_in_rows_that_are_not_used_does_no_harm():
+    data = table(y=[0, 1, 9, 9], x=[1, 2, np.nan, 3], n=[1, 1, 1, 0])
+    assert select_sample(data, Model("y", terms=("x",), weights="n")).event_choices == ("0", "1")
+
+
+def test_clusters_that_are_fitted_exactly_are_refused():
+    rows = np.arange(400)
+    with pytest.raises(InputError, match="rests on single clusters"):
+        fit({"y": rows % 3 == 0, "c": rows % 40}, ["c"], categorical={"c": None}, covariance=Cluster("c"))

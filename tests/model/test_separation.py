@@ -98,3 +98,12 @@ def test_robust_errors_are_refused_with_firth(method, words):
     with pytest.raises(InputError, match=words) as refusal:
         fit({"y": [0, 0, 1, 1], "x": [1, 2, 3, 4]}, ["x"], covariance="robust", method=method)
     assert refusal.value.remedies[0].change.covariance == "model"
+
+
+def test_the_higher_of_two_penalised_peaks_is_the_estimate():
+    x = np.r_[-40, -0.5, -0.4, -0.3, -0.2, -0.1, 0.1, 0.2, 0.3, 0.4, 0.5, 35]
+    found = fit({"y": x > 0, "x": x}, ["x"])
+    objective = plain_objective(raw_design(found), x > 0, firth=True)
+    along = np.array([objective([found.estimates[0], slope]) for slope in np.geomspace(0.005, 50, 400)])
+    assert np.count_nonzero(np.diff(np.sign(np.diff(along))) < 0) == 2
+    assert objective(found.estimates) >= along.max() - 1e-9

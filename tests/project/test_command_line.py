@@ -93,3 +93,13 @@ def test_trials_equal_the_rows_written_out(tmp_path, robust):
         asked | {"data": counted, "model": model | {"trials": "n", "covariance": "robust" if robust else "model"}},
     )
     assert numbers_in(second) == pytest.approx(numbers_in(first), rel=1e-5, abs=1e-7)
+
+
+def test_true_and_false_name_levels(tmp_path):
+    columns = random_columns(0) | {"t": np.arange(300) % 3 == 0}
+    model = {"outcome": "y", "event": True, "terms": ["t"], "categorical": {"t": True}}
+    output = run(
+        tmp_path, {"data": write_csv(tmp_path / "a.csv", columns), "model": model, "scenarios": [{"t": False}]}
+    )
+    assert output["scenarios"][0]["probability"] == pytest.approx(columns["y"][~columns["t"]].mean())
+    assert "t[False]" in output["coefficients"]
