@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 class Session(QObject):
     changed = Signal()
     opened = Signal()  # other work has taken the place of the last
-    saved = Signal(object)  # the path of any file that was written
+    saved = Signal(object)  # (the path of any file that was written, a remark on it)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -118,9 +118,11 @@ class Session(QObject):
             return False
         return True
 
-    def save(self, path: Path, write: Callable[[], None], then: Callable[[], None] | None = None) -> None:
+    def save(
+        self, path: Path, write: Callable[[], None], then: Callable[[], None] | None = None, remark: str = ""
+    ) -> None:
         def done(_: None) -> None:
-            self.saved.emit(path)
+            self.saved.emit((path, remark))
             if then:
                 then()
 

@@ -30,6 +30,7 @@ from gui.session import Session
 from gui.theme import icon, style_sheet
 from gui.widgets.basics import button, column, holding, label, row, tool, with_menu
 from gui.widgets.prompts import recent_files
+from gui.widgets.tab_order import move_focus
 from gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
@@ -85,6 +86,9 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             QTimer.singleShot(0, self, self._follow_theme)  # once every widget has the new palette
         return super().event(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(forwards, self._toolbar, self.centralWidget(), self.status.progress, self.status.resume)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -46,6 +46,7 @@ class Workspace(QWidget):
         self.estimates.enlarged.connect(plots.setHidden)
         self.data.notes_shown.connect(self.estimates.leave_out)
         self.tabs = named(QTabWidget(), "Tabs")
+        named(self.tabs.tabBar(), "Tabs")
         self._help_pages: dict[QWidget, str] = {}
         for title, page, help_page in (
             ("Results", self.results, "how-it-works"),

@@ -95,6 +95,7 @@ class Driver:
             (item,) = view.findItems(name, Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchCaseSensitive)
             view.scrollToItem(item)
             self.qtbot.mouseClick(view.viewport(), LEFT, pos=QPoint(60, view.visualItemRect(item).center().y()))
+            QApplication.processEvents()
             if settle:
                 self.settle()
 

@@ -18,6 +18,7 @@ from estimation.project.history import Project
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document, Figure
+from estimation.report.sentences import scoring_sentence
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
 from gui.dialogs.import_options import ImportDialog
@@ -177,7 +178,7 @@ class Saving(QObject):
             stem = Path(source.path).stem if source and source.path else self._stem
             path = ask_save_file(self._window, "Save the scored rows", f"{stem}-scored", _TABLE_KINDS)
             if path and session.may_write(path, source):
-                session.save(path, partial(save_table, table, path))
+                session.save(path, partial(save_table, table, path), remark=scoring_sentence(table))
 
         def refuse(error: InputError) -> None:
             if source and isinstance(error, ImportOptionsError):

@@ -105,7 +105,7 @@ class SimulateDialog(FormDialog):
     def __init__(self, parent: QWidget, start: Simulation, presets: dict[str, Simulation]) -> None:
         about = "Rows are drawn from a logistic model that you set. The truth is then marked beside the estimates."
         super().__init__(parent, "Simulate data", about, "Simulate")
-        self.preset = self.add("Start from", Picker("Preset", list(presets.items())))
+        self.preset = self.add("Start from", Picker("Start from", list(presets.items())))
         self.preset.setPlaceholderText("Choose a preset…")
         self.preset.picked.connect(self._show)
         self.rows = self.add("Rows", NumberField("Rows", limits=(1, MOST_ROWS), whole=True))

@@ -11,14 +11,15 @@ from estimation.errors import Notice
 from estimation.project import edits, stages
 from estimation.project.stage import Stage
 from estimation.report import model_tables
+from estimation.report.checks import near_copies
 from estimation.report.labels import effects
-from estimation.report.notices import fit_notices, reading_notices, sample_notices
+from estimation.report.notices import code_notices, fit_notices, reading_notices, sample_notices
 from estimation.report.numbers import level
 from estimation.report.sentences import sample_line
 from gui.panel import Panel
 from gui.plots.forest import ForestPlot
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, column, holding, label, row, scrolling, switch, tip, tool
+from gui.widgets.basics import ElidedLabel, allow_view, column, holding, label, row, scrolling, switch, tip, tool
 from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
 
@@ -74,8 +75,8 @@ class EstimatesPanel(Panel):
     def set_enlarged(self, enlarged: bool) -> None:
         old, new = (self._enlarge, self._shrink) if enlarged else (self._shrink, self._enlarge)
         new.show()
-        if old.hasFocus():
-            new.setFocus()
+        if self.isVisible() and old.isVisible():  # or the focus jumps to wherever Qt finds a control
+            (new if old.hasFocus() else self).setFocus()
         old.hide()
         self.enlarged.emit(enlarged)
 
@@ -93,19 +94,27 @@ class EstimatesPanel(Panel):
             return [stages.PROPORTION, stages.TRUTH, *own]
         fit = self.session.value(stages.FIT)
         slow = bool(fit and fit.firth) or stages.wants_profile(self.session.analysis)
-        return [stages.WALD, stages.TRUTH, *(own or [stages.NULL_TEST, *[stages.COEFFICIENTS] * slow])]
+        return [
+            stages.WALD,
+            stages.TRUTH,
+            stages.INFLATION,
+            *(own or [stages.NULL_TEST, *[stages.COEFFICIENTS] * slow]),
+        ]
 
     def refresh(self) -> None:
-        session, view = self.session, self.views.currentIndex()
         for place in (TESTS, FOREST):
-            self.views.setTabEnabled(place, not self._is_proportion)
+            allow_view(self.views, place, not self._is_proportion)
+        session, view = self.session, self.views.currentIndex()
         self._copy.setVisible(view != FOREST)
         self._plot_menu.setVisible(view == FOREST)
         main: Stage[Any] = stages.PROPORTION if self._is_proportion else stages.WALD
         sample, fit, result = session.value(stages.SAMPLE), session.value(stages.FIT), session.result(main)
-        if result and self.is_new("notices", result, fit, self._notes_seen):
+        inflation, facts = session.value(stages.INFLATION), session.value(stages.COLUMNS)
+        if result and self.is_new("notices", result, fit, inflation, facts, self._notes_seen):
             notes = [each for each in reading_notices(sample.table) if each not in self._notes_seen] if sample else []
             notices = [*(sample_notices(sample) if sample else []), *(fit_notices(fit) if fit else [])]
+            notices += near_copies(fit, inflation) if fit and inflation else []
+            notices += code_notices(sample, facts) if sample and facts else []
             self.notices.show_notices([*notices, *notes], result.error)
             self.title.setText(
                 sample_line(sample, bool(fit and fit.firth))

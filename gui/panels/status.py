@@ -60,5 +60,6 @@ class StatusBar(QStatusBar):
         self.bar.setMaximum(100 if share else 0)
         self.bar.setValue(round(100 * (share or 0)))
 
-    def _confirm_saved(self, path: Path) -> None:
-        self.showMessage(f"Saved {path.name}", 5000)
+    def _confirm_saved(self, news: tuple[Path, str]) -> None:
+        path, remark = news
+        self.showMessage(f"Saved {path.name}. {remark}".strip(), 20_000 if remark else 5000)

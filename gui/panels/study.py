@@ -20,7 +20,7 @@ from gui.plots.histogram import HistogramPlot
 from gui.plots.plot import Plot
 from gui.plots.study import draw_coverage, draw_intervals, draw_power, draw_sampling_distribution
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, column, holding, label, row, switch, tip, tool
+from gui.widgets.basics import ElidedLabel, allow_view, column, holding, label, row, switch, tip, tool
 from gui.widgets.fields import NumberField, Picker
 from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
@@ -54,7 +54,7 @@ class StudyPanel(Panel):
 
         self.findings = NoticeList()
         self.table = ResultView("Study results")
-        self.table.keep_within(14)
+        self.table.keep_within(11)
         self.table.row_chosen.connect(lambda name: self._set(focus=name))
         self.distribution, self.intervals = HistogramPlot("Sampling distribution"), Plot("Intervals against the truth")
         self.power_plot = Plot("Power against sample size")
@@ -79,7 +79,7 @@ class StudyPanel(Panel):
 
     def refresh(self) -> None:
         session, model = self.session, self.session.analysis.model
-        self.views.setTabEnabled(COVERAGE, model is not None and not model.terms)
+        allow_view(self.views, COVERAGE, model is not None and not model.terms)
         view, stage, world = self.views.currentIndex(), self.wanted()[0], session.value(stages.WORLD)
         focus, found = self._show_controls(world), session.so_far(stage)
         if found is None:

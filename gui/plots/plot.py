@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QEvent, QIODevice, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintDevice, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPaintDevice, QPainter, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsTextItem, QMenu, QToolButton, QWidget
 
@@ -18,7 +18,7 @@ from estimation.files import replacing
 from estimation.report.numbers import MINUS
 from estimation.values import Interval
 from gui.theme import Colours, colours, faded
-from gui.widgets.basics import ElidedLabel, add_action, column, holding, row, tool, with_menu
+from gui.widgets.basics import ElidedLabel, add_action, column, holding, row, shortened, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
 from gui.widgets.veil import Veil, is_out_of_date
 
@@ -46,7 +46,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         if not self._colour:
             return
         length = self.size().width() + 24 if self.orientation == "bottom" else self.size().height() + 12
-        text = QFontMetricsF(self.label.font()).elidedText(self._title, Qt.TextElideMode.ElideMiddle, max(length, 60))
+        text = shortened(self._title, QFontMetrics(self.label.font()), max(length, 60))
         if (text, self._colour) != self._shown:
             self._shown = (text, self._colour)
             self.setLabel(html.escape(text), color=self._colour)
@@ -276,7 +276,7 @@ def png_bytes(image: QImage) -> bytes:
 
 def key_entry(symbol: str, colour: QColor, text: str) -> str:
     """Rich text that is never broken across lines."""
-    words = html.escape(QFontMetricsF(QApplication.font()).elidedText(text, Qt.TextElideMode.ElideMiddle, 180))
+    words = html.escape(shortened(text, QFontMetrics(QApplication.font()), 200))
     return f'<nobr><span style="color:{colour.name()}"><b>{symbol}</b></span> {words}</nobr>'
 
 

@@ -1,11 +1,12 @@
 """Labels, buttons and layouts that treat all text as plain text."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -44,6 +45,22 @@ def tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
+def shortened(text: str, metrics: QFontMetrics, width: float) -> str:
+    """Each part of a name such as “race: black vs white” keeps its ends, and the counts in a title stay whole."""
+    if metrics.horizontalAdvance(text) <= width:
+        return text
+    head, dot, counts = text.partition(" · ")
+    parts = re.split("(: | vs | × | = )", head)
+    room = width - metrics.horizontalAdvance("".join([*parts[1::2], dot, counts]))
+    names = sorted(range(0, len(parts), 2), key=lambda at: metrics.horizontalAdvance(parts[at]))
+    if room < 2 * metrics.height() * len(names):
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+    for done, at in enumerate(names):
+        parts[at] = metrics.elidedText(parts[at], Qt.TextElideMode.ElideMiddle, int(room / (len(names) - done)))
+        room -= metrics.horizontalAdvance(parts[at])
+    return "".join([*parts, dot, counts])
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
@@ -57,10 +74,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that shortens itself to fit, with the whole text in its tooltip.
-
-    A remark loses its end. Names and titles lose their middle, as their ends often tell them apart.
-    """
+    """One line that shortens itself to fit, with the whole text in its tooltip. A remark simply loses its end."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
@@ -76,8 +90,10 @@ class ElidedLabel(QLabel):
         return QSize(20, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        mode = Qt.TextElideMode.ElideRight if self.property("role") == "muted" else Qt.TextElideMode.ElideMiddle
-        shown = self.fontMetrics().elidedText(self.text(), mode, self.width() + 1)
+        if self.property("role") == "muted":
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        else:
+            shown = shortened(self.text(), self.fontMetrics(), self.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
@@ -160,6 +176,13 @@ def switch(name: str, *choices: str) -> QTabBar:
     for choice in choices:
         bar.addTab(literal(choice))
     return bar
+
+
+def allow_view(bar: QTabBar, place: int, allowed: bool) -> None:
+    """A view that no longer applies gives way to the first, not to whichever is beside it."""
+    if not allowed and bar.currentIndex() == place:
+        bar.setCurrentIndex(0)
+    bar.setTabEnabled(place, allowed)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

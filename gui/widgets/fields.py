@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QStandardItemModel, QWheelEvent
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
 
 from estimation.data.table import spell_number
 from estimation.errors import InputError, quoted
-from gui.widgets.basics import tip
+from gui.widgets.basics import shortened, tip
 
 
 class Picker(QComboBox):
@@ -62,8 +62,9 @@ class Picker(QComboBox):
         if self.fontMetrics().horizontalAdvance(option.currentText) <= room:
             super().paintEvent(event)
             return
-        option.currentText = self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideMiddle, room)
-        with QStylePainter(self) as painter:
+        option.currentText = shortened(option.currentText, self.fontMetrics(), room)
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
@@ -135,6 +136,12 @@ class NumberField(QLineEdit):
             self.setText(spell_number(float(value)))
             self.setCursorPosition(0)
             self._mark("")
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """After one click, typing replaces the number."""
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:
+            QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the cursor
 
     def _finish(self) -> None:
         typed = self.isModified()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 from estimation.errors import InputError
 from gui.widgets.basics import column, label
 from gui.widgets.notices import NoticeList
+from gui.widgets.tab_order import move_focus
 
 Answer = TypeVar("Answer")
 Control = TypeVar("Control", bound=QWidget)
@@ -30,6 +31,9 @@ class FormDialog(QDialog):
         buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         buttons.rejected.connect(self.reject)
         self.setLayout(column((self.body, 1), self.notices, buttons, margin=18, spacing=10))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(forwards, self)
 
     def add(self, title: str, control: Control) -> Control:
         control.setAccessibleName(control.accessibleName() or title)

@@ -40,6 +40,7 @@ class _NumberControl(QWidget):
         self.field = NumberField(name, live=True)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 8)
         self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight from value to value
         self.slider.setRange(0, _NOTCHES)
         self.slider.setSingleStep(_NOTCHES // 40)
         self.slider.setPageStep(_NOTCHES // 10)

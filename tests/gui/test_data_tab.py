@@ -108,6 +108,16 @@ def test_new_columns_and_names(messy):
     assert marked_up and all(each.textFormat() == Qt.TextFormat.PlainText for each in marked_up)
 
 
+def test_unticking_a_predictor_whose_step_was_removed(messy):
+    messy.change_column("age", "Cut into bands")
+    messy.type("Cut at", "40")
+    messy.click("Apply")
+    messy.tick("age_band")
+    messy.click("Remove step 1")
+    messy.tick("age_band")
+    assert messy.session.analysis.model.terms == ()
+
+
 def test_merging_and_ordering_levels(messy):
     messy.change_column("region", "Merge, rename")
     table = messy.dialog.table

@@ -44,6 +44,17 @@ def test_robust_errors_disable_what_rests_on_the_likelihood(births):
     assert "jackknife" in births.notices
 
 
+def test_near_copies_are_pointed_out_beside_the_estimates(app, tmp_path):
+    lines = (f"{at * 7 % 5 // 3},{at},{0.17 * at:.1f},{at % 3}\n" for at in range(80))
+    (tmp_path / "calls.csv").write_text("left,minutes,charge,calls\n" + "".join(lines))
+    app.open(tmp_path / "calls.csv")
+    app.pick("Outcome", "left")
+    app.tick("minutes", "calls")
+    assert not app.notices
+    app.tick("charge")
+    assert "unstable: minutes and charge." in app.notices
+
+
 def test_weights_and_trials(app, tmp_path):
     app.open(EXAMPLES / "admissions.csv")
     app.pick("Outcome", "Admit")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -150,6 +150,7 @@ class PredictorList(QWidget):
         control = self.control(item)
         if control is None:
             control = with_menu(tool(f"How {name} enters the model"), partial(self._offer_forms, name))
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Enter on its row opens it
             self.list.setItemWidget(item, 1, holding(row(None, control)))
         room = self.list.columnWidth(1) - 28
         control.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)) + " ▾")
@@ -224,7 +225,9 @@ class PredictorList(QWidget):
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         change = edits.add_terms if item.checkState(0) == Qt.CheckState.Checked else edits.remove_terms
-        self._session.apply(change(self._model, [(item.text(0),)]))
+        term = (item.text(0),)
+        # The change can rebuild the list, and Qt crashes if the item goes while it is still being ticked.
+        QTimer.singleShot(0, self, lambda: self._session.apply(change(self._model, [term])))
 
 
 def _roles(model: Model | None) -> dict[str | None, str]:

@@ -1,0 +1,53 @@
+"""The Tab key follows the layout. Qt's own order is that of creation, which puts every control added later last."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLayout, QScrollArea, QSplitter, QTabWidget, QWidget
+
+
+def move_focus(forwards: bool, *parts: QWidget | None) -> bool:
+    """To the next control in these parts of a window, or the one before. Returns whether there is one."""
+    current = QApplication.focusWidget()
+    stops = [stop for part in parts for stop in _stops(part, current)][:: 1 if forwards else -1]
+    if not stops:
+        return False
+    place = next((at for at, stop in enumerate(stops) if current and stop.isAncestorOf(current)), -1)
+    target = holder = stops[(place + 1) % len(stops)]
+    target.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
+    target.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # so that the focus is drawn
+    while parent := holder.parentWidget():
+        if isinstance(holder := parent, QScrollArea):
+            holder.ensureWidgetVisible(target)
+    return True
+
+
+def _stops(part: QWidget | QLayout | None, current: QWidget | None) -> Iterator[QWidget]:
+    if part is None or (isinstance(part, QWidget) and not (part.isVisible() and part.isEnabled())):
+        return
+    contents = _contents(part)
+    if isinstance(part, QWidget) and (_takes_tab(part) or (part is current and not contents)):
+        yield part
+    else:
+        for inner in contents:
+            yield from _stops(inner, current)
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    takers = (widget, widget.focusProxy() or widget)
+    return all(each.focusPolicy() & Qt.FocusPolicy.TabFocus for each in takers) and not isinstance(widget, QTabWidget)
+
+
+def _contents(part: QWidget | QLayout) -> list[QWidget | QLayout | None]:
+    if isinstance(part, QLayout):
+        items = filter(None, map(part.itemAt, range(part.count())))
+        return [item.widget() or item.layout() for item in items]
+    if isinstance(part, QTabWidget):
+        return [part.tabBar(), part.currentWidget()]
+    if isinstance(part, QSplitter):
+        return [part.widget(place) for place in range(part.count())]
+    if isinstance(part, QScrollArea):
+        return [part.widget()]
+    if layout := part.layout():
+        return [layout]
+    return [child for child in part.children() if isinstance(child, QWidget) and not child.isWindow()]
