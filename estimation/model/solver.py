@@ -61,62 +61,98 @@ def maximise(
 
     With `free`, problem i moves only along the columns of `free[i]`, each about a standard error long.
     """
-    count = len(starts)
-    active = np.arange(count)
-    inverses = np.broadcast_to(inverses, (count, *inverses.shape[-2:])).copy()
-    state = Solution(starts.copy(), np.full(count, -np.inf), 0 * starts, 0 * starts, inverses, np.zeros(count, bool))
-    gradients, directions = np.zeros((2, count, inverses.shape[-1]))
-    decrements, lengths = np.full(count, np.inf), np.ones(count)
-    refresh, idling = False, np.zeros(count, dtype=int)
-    for attempt in range(stopping.most_steps + 1):
+    climb = _Climb(starts, inverses, free, objective.exact_curvature)
+    active, refresh = np.arange(len(starts)), False
+    for _ in range(stopping.most_steps + 1):
         refresh = refresh or objective.cheap_curvature(len(active))
-        trials = state.betas[active] + lengths[active, None] * state.steps[active]
-        found = objective.of_problems(active).evaluate(trials, refresh)
-        # The slack is the rounding error of a long sum or of a determinant, within which values cannot be compared.
-        slack = 1e-11 * (1 + np.abs(state.values[active])) + 1e-7 * (not objective.exact_curvature)
-        better = found.values >= state.values[active] - slack
-        better &= np.isfinite(found.values)
-        moved = active[better]
-        lengths[active[~better]] *= 0.25 if attempt else 0  # a start with no finite value leads nowhere
-        along = None if free is None else free if len(free) == 1 else free[moved]
-
-        state.betas[moved], state.values[moved] = trials[better], found.values[better]
-        state.scores[moved] = found.scores[better]
-        new = found.scores[better] if along is None else np.vecmat(found.scores[better], along)
-        if found.curvatures is not None:
-            inverses[moved] = _inverses(found.curvatures[better], along, new)
-        elif attempt:
-            inverses[moved] = _secant_update(
-                inverses[moved], lengths[moved, None] * directions[moved], gradients[moved] - new
-            )
-        gradients[moved], directions[moved] = new, np.matvec(inverses[moved], new)
-        steps = state.steps[moved] = directions[moved] if along is None else np.matvec(along, directions[moved])
-        left = np.abs(np.vecdot(new, directions[moved]))
-        rates = np.minimum(left / np.maximum(decrements[moved], 1e-300), 1)
-        decrements[moved], lengths[moved] = left, _first_lengths(state.betas[moved], steps)
-        if len(moved) and moved[0] == 0:
-            state.path.append(state.betas[0].copy())
-
-        if refresh or not stopping.with_curvature:
-            state.converged[moved] = _close(stopping, left, steps)
-        if not objective.exact_curvature:
-            # Rounding in a determinant can keep the decrement hovering just above its limit.
-            idling[active] += decrements[active] < min(1e4 * stopping.decrement, 1e-3)
-            state.converged |= idling > 10
-        # No shorter step helps: rounding has the last word, which is fine only next to the maximum.
-        stuck = (lengths < 1e-9) & (np.abs(state.steps).max(axis=1) * lengths < 1e-9)
-        state.converged |= stuck & (decrements < max(1e-7, 100 * stopping.decrement))
-        active = np.flatnonzero(~state.converged & ~stuck)
+        trials = climb.trials(active)
+        moved = climb.move(active, trials, objective.of_problems(active).evaluate(trials, refresh))
+        all_moved = len(moved) == len(active)
+        active = climb.judge(moved, stopping, may_stop=refresh or not stopping.with_curvature)
         if not len(active):
             break
-        slow = (rates > 0.1) & (objective.exact_curvature | (left > 0.01)) & ~state.converged[moved]
-        expected = rates if attempt else np.ones(len(moved))
-        ending = _close(stopping, left * expected, steps * np.sqrt(expected)[:, None])
-        refresh = bool(slow.any() or not better.all() or (stopping.with_curvature and ending.any()))
-    done = state.converged
-    state.betas[done] += state.steps[done]
-    state.values[done] += decrements[done] / 2
-    return state
+        refresh = not all_moved or climb.wants_curvature(moved, stopping)
+    return climb.finish()
+
+
+class _Climb:
+    """Where each problem stands, and the step that it will try next."""
+
+    def __init__(self, starts: Floats, inverses: Floats, free: Floats | None, exact_curvature: bool) -> None:
+        count, size = len(starts), inverses.shape[-1]
+        self.free, self.exact_curvature = free, exact_curvature
+        self.at = Solution(
+            betas=starts.copy(),
+            values=np.full(count, -np.inf),
+            scores=np.zeros(starts.shape),
+            steps=np.zeros(starts.shape),
+            inverses=np.broadcast_to(inverses, (count, size, size)).copy(),
+            converged=np.zeros(count, dtype=bool),
+        )
+        self.gradients, self.directions = np.zeros((2, count, size))  # along the free directions
+        self.lengths, self.rates, self.decrements = np.ones(count), np.ones(count), np.full(count, np.inf)
+        self.tries, self.idling = 0, np.zeros(count, dtype=int)
+
+    def trials(self, active: Indices) -> Floats:
+        return np.asarray(self.at.betas[active] + self.lengths[active, None] * self.at.steps[active])
+
+    def move(self, active: Indices, trials: Floats, found: Evaluation) -> Indices:
+        """Take the trials that are no worse and plan their next steps; shorten the others. Gives those taken."""
+        self.tries += 1
+        at, is_start = self.at, self.tries == 1
+        # The slack is the rounding error of a long sum or of a determinant, within which values cannot be compared.
+        slack = 1e-11 * (1 + np.abs(at.values[active])) + (0 if self.exact_curvature else 1e-7)
+        better = np.isfinite(found.values) & (found.values >= at.values[active] - slack)
+        self.lengths[active[~better]] *= 0 if is_start else 0.25  # a start with no finite value leads nowhere
+        moved = active[better]
+        at.betas[moved], at.values[moved], at.scores[moved] = trials[better], found.values[better], found.scores[better]
+        if len(moved) and moved[0] == 0:
+            at.path.append(at.betas[0].copy())
+
+        free = self.free if self.free is None or len(self.free) == 1 else self.free[moved]
+        gradients = at.scores[moved] if free is None else np.vecmat(at.scores[moved], free)
+        if found.curvatures is not None:
+            at.inverses[moved] = _inverses(found.curvatures[better], free, gradients)
+        elif not is_start:
+            moves = self.lengths[moved, None] * self.directions[moved]
+            at.inverses[moved] = _secant_update(at.inverses[moved], moves, self.gradients[moved] - gradients)
+        directions = np.matvec(at.inverses[moved], gradients)
+        decrements = np.abs(np.vecdot(gradients, directions))
+        if not is_start:
+            self.rates[moved] = np.minimum(decrements / np.maximum(self.decrements[moved], 1e-300), 1)
+        self.gradients[moved], self.directions[moved], self.decrements[moved] = gradients, directions, decrements
+        at.steps[moved] = directions if free is None else np.matvec(free, directions)
+        self.lengths[moved] = _first_lengths(at.betas[moved], at.steps[moved])
+        return moved
+
+    def judge(self, moved: Indices, stopping: Stopping, may_stop: bool) -> Indices:
+        """Mark the problems that have converged, and give those that go on."""
+        at = self.at
+        if may_stop:
+            at.converged[moved] = _close(stopping, self.decrements[moved], at.steps[moved])
+        if not self.exact_curvature:
+            # Rounding in a determinant can keep the decrement hovering just above its limit.
+            self.idling += self.decrements < min(1e4 * stopping.decrement, 1e-3)
+            at.converged |= self.idling > 10
+        # No shorter step helps: rounding has the last word, which is fine only next to the maximum.
+        stuck = (self.lengths < 1e-9) & (np.abs(at.steps).max(axis=1) * self.lengths < 1e-9)
+        at.converged |= stuck & (self.decrements < max(1e-7, 100 * stopping.decrement))
+        return np.flatnonzero(~at.converged & ~stuck)
+
+    def wants_curvature(self, moved: Indices, stopping: Stopping) -> bool:
+        """When progress is slow, or when the next point looks like the last and must have it."""
+        going = moved[~self.at.converged[moved]]
+        rates, decrements = self.rates[going], self.decrements[going]
+        # A stand-in curvature is worse than the secant updates once the maximum is near.
+        slow = (self.tries > 1) & (rates > 0.1) & (self.exact_curvature | (decrements > 0.01))
+        ending = _close(stopping, decrements * rates, self.at.steps[going] * np.sqrt(rates)[:, None])
+        return bool(slow.any() or (stopping.with_curvature and ending.any()))
+
+    def finish(self) -> Solution:
+        at = self.at
+        at.betas[at.converged] += at.steps[at.converged]
+        at.values[at.converged] += self.decrements[at.converged] / 2
+        return at
 
 
 def _close(stopping: Stopping, decrements: Floats, steps: Floats) -> Flags:

@@ -1,5 +1,6 @@
 """The results as the JSON that `logitlab run` prints."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -62,8 +63,9 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
 
 
 def to_json(output: Json) -> bytes:
-    """Strict JSON, in which a number that is not finite is null."""
-    return msgspec.json.format(msgspec.json.encode(output, enc_hook=lambda value: value.tolist()))
+    """Strict JSON, in which a number that is not finite is null; in ASCII, so that no terminal garbles it."""
+    strict = msgspec.json.encode(output, enc_hook=lambda value: value.tolist())
+    return json.dumps(json.loads(strict), indent=2).encode()
 
 
 def _boundary_proportion(sample: Sample, analysis: Analysis) -> Json:
