@@ -123,7 +123,7 @@ class _Climb:
         self.gradients[moved], self.directions[moved], self.decrements[moved] = gradients, directions, decrements
         at.steps[moved] = directions if free is None else np.matvec(free, directions)
         self.lengths[moved] = _first_lengths(at.betas[moved], at.steps[moved])
-        return moved
+        return np.asarray(moved)
 
     def judge(self, moved: Indices, stopping: Stopping, may_stop: bool) -> Indices:
         """Mark the problems that have converged, and give those that go on."""
