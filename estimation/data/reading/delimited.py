@@ -19,7 +19,7 @@ from estimation.data.reading.rows import Part, Row, Source
 from estimation.errors import ImportOptionsError, InputError, quoted
 
 _EDGE = 2**15  # the least size, in characters, of the first and last parts
-_PART = 2**21
+_PART = 2**22
 _LONGEST_ROW = 2**24
 _HINT = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _USUAL_ENCODINGS = "Choose its encoding in the import options; Windows-1252 and UTF-16 are the usual ones."
@@ -85,8 +85,8 @@ def _read_lines(text: io.TextIOWrapper, size: int) -> str:
 
 def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
-    edge = min(max(_EDGE, 150 * row_length), 2 * _PART)
-    usual = min(max(_PART, 2000 * row_length), 16 * _PART)
+    edge = min(max(_EDGE, 150 * row_length), _PART)
+    usual = min(max(_PART, 2000 * row_length), 8 * _PART)
     text.seek(0)
     waiting, line = _read_lines(text, edge).removeprefix("\ufeff"), 1
     if hint := _HINT.match(waiting):
@@ -150,11 +150,17 @@ def _columns(
     content: bytes, separator: str, width: int, numeric: Collection[int], mark: DecimalMark
 ) -> list[Texts] | None:
     kinds = {str(place): pa.float64() if place in numeric else arrays.TEXT for place in range(width)}
+    has_quotes = b'"' in content  # without them the parser has less to look for
     try:
         table = csv.read_csv(
             pa.BufferReader(content),
             csv.ReadOptions(column_names=list(kinds), use_threads=False, block_size=len(content) + 1),
-            csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=separator,
+                quote_char=has_quotes and '"',
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+            ),
             csv.ConvertOptions(column_types=kinds, null_values=USUAL_NO_NUMBER, decimal_point=mark, check_utf8=False),
         )
     except pa.ArrowInvalid:
