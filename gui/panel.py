@@ -1,6 +1,7 @@
 """What every panel shares: it asks for results only while it is visible, and dims what is out of date."""
 
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -55,4 +56,4 @@ class Panel(QWidget):
 
 def _same(first: Any, second: Any) -> bool:
     """Results are the same only if they are one object; choices, if they are equal."""
-    return first is second or (first == second) is True
+    return first is second or (not is_dataclass(first) and (first == second) is True)

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -42,6 +42,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("LogitLab")
         self.setWindowIcon(icon("logitlab"))
         self.setStyleSheet(style_sheet())
+        self.installEventFilter(self)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.session = session = Session(self)
@@ -82,10 +83,10 @@ class MainWindow(QMainWindow):
             splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
         return workspace
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             QTimer.singleShot(0, self, self._follow_theme)  # once every widget has the new palette
-        return super().event(event)
+        return False
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(forwards, self._toolbar, self.centralWidget(), self.status.progress, self.status.resume)

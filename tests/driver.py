@@ -21,6 +21,7 @@ LEFT = Qt.MouseButton.LeftButton
 class Driver:
     def __init__(self, window, qtbot, monkeypatch):
         self.window, self.session, self.qtbot, self._monkeypatch = window, window.session, qtbot, monkeypatch
+        self._answers = {}
 
     @property
     def space(self):
@@ -113,8 +114,12 @@ class Driver:
         self.menu(self.space.data.change, *texts)
 
     def answer_files(self, opening=None, saving=None):
-        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(opening or ""), ""))
-        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(saving or ""), ""))
+        if not self._answers:
+            for question in ("getOpenFileName", "getSaveFileName"):
+                self._monkeypatch.setattr(
+                    QFileDialog, question, lambda *_, key=question, **__: (self._answers[key], "")
+                )
+        self._answers = {"getOpenFileName": str(opening or ""), "getSaveFileName": str(saving or "")}
 
     def open(self, path):
         self.answer_files(opening=path)

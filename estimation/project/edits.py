@@ -95,9 +95,9 @@ def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
         }
         for scenario in analysis.scenarios or ({},)
     )
-    surface = analysis.surface
+    surface = analysis.surface if len(fit.names) > 1 else None
     if surface and not {surface.x, surface.y} <= {None, *fit.names}:
-        surface = SurfaceChoice(*surface_axes(fit, surface), surface.kind) if len(fit.names) > 1 else None
+        surface = SurfaceChoice(*surface_axes(fit, surface), surface.kind)
     per = {name: unit for name, unit in analysis.per.items() if name in variables}
     return replace(analysis, scenarios=scenarios, surface=surface, per=per)
 

@@ -42,6 +42,8 @@ def percent(share: float, decimals: int = 1) -> str:
     """Never 0% or 100% unless it is so."""
     if math.isnan(share):
         return ""
+    if 0 < share < 1e-7:
+        return "< 0.00001%"
     if 0.999 < share < 1:
         return "> 99.999%" if share > 0.99999 else f"{100 * share:.{math.ceil(-math.log10(1 - share)) - 2}f}%"
     return number(100 * share, decimals, 2 if abs(share) < 0.01 else 1) + "%"

@@ -139,6 +139,7 @@ class SimulateDialog(FormDialog):
         self.resize(sum(_WIDTHS) + 130, 470)
         self._show(start)
         self.preset.show_value(start)
+        self.preset.setFocus()
 
     def offer_likeness(self, chosen: Callable[[], None]) -> None:
         like = tool("Or simulate data like my fitted model…", self.reject)

@@ -51,6 +51,7 @@ class StudyPanel(Panel):
         self.firth.clicked.connect(lambda on: self._set(with_firth=on))
         titled = (self.focus, self.rows, self.power, self.replications, self.seed)
         self._groups = {control: holding(row(label(control.accessibleName(), "muted"), control)) for control in titled}
+        self._groups[self.power].hide()  # all the controls at once would widen the window
 
         self.findings = NoticeList()
         self.table = ResultView("Study results")

@@ -139,22 +139,20 @@ class Plot(QWidget):
         connect = "pairs" if pairs else "finite"
         return self.add(
             pg.PlotCurveItem(
-                np.asarray(x, float), np.asarray(y, float), pen=_pen(colour, width, style), connect=connect
+                np.asarray(x, float), np.asarray(y, float), pen=self._pen(colour, width, style), connect=connect
             )
         )
 
     def points(self, x: ArrayLike, y: ArrayLike, colour: QColor, size: float = 7, symbol: str = "o") -> Any:
         edge = pg.mkPen(self.colours.paper) if size > 6 else None
-        return self.add(
-            pg.ScatterPlotItem(
-                np.asarray(x, float), np.asarray(y, float), brush=colour, pen=edge, size=size, symbol=symbol
-            )
-        )
+        known = np.isfinite(x) & np.isfinite(y)  # what cannot be estimated has no marker
+        across, up = np.asarray(x, float)[known], np.asarray(y, float)[known]
+        return self.add(pg.ScatterPlotItem(across, up, brush=colour, pen=edge, size=size, symbol=symbol))
 
     def rule(
         self, at: float, colour: QColor, vertical: bool = True, width: float = 1.2, style: Qt.PenStyle = SOLID
     ) -> Any:
-        return self.add(pg.InfiniteLine(at, 90 if vertical else 0, pen=_pen(colour, width, style)))
+        return self.add(pg.InfiniteLine(at, 90 if vertical else 0, pen=self._pen(colour, width, style)))
 
     def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: QColor, opacity: float = 0.2) -> None:
         along, lower, upper = np.broadcast_arrays(np.asarray(x, float), low, high)
@@ -223,7 +221,7 @@ class Plot(QWidget):
         for item in exportable:
             item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
         for item, pen in pens.items():
-            item.setPen(_pen(pen.color(), pen.widthF() * scale, pen.style()))
+            item.setPen(pg.mkPen(pen.color(), width=pen.widthF() * scale / self.devicePixelRatioF(), style=pen.style()))
         with QPainter(device) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.fillRect(target, self.colours.paper)
@@ -233,6 +231,10 @@ class Plot(QWidget):
             item.setPen(pen)
         for item in exportable:
             item.setExportMode(False)
+
+    def _pen(self, colour: QColor, width: float, style: Qt.PenStyle) -> Any:
+        """Qt counts these widths in the screen's own pixels, which are smaller on a dense screen."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
 
     def _fit_key(self) -> None:
         self._key.setTextWidth(self.width())
@@ -278,7 +280,3 @@ def key_entry(symbol: str, colour: QColor, text: str) -> str:
     """Rich text that is never broken across lines."""
     words = html.escape(shortened(text, QFontMetrics(QApplication.font()), 200))
     return f'<nobr><span style="color:{colour.name()}"><b>{symbol}</b></span> {words}</nobr>'
-
-
-def _pen(colour: QColor, width: float, style: Qt.PenStyle) -> Any:
-    return pg.mkPen(colour, width=width, style=style)

@@ -11,7 +11,7 @@ from estimation.errors import InputError, Notice
 from estimation.report.notices import Concern
 from gui.widgets.basics import button, clear, column, holding, label, row, scrolling
 
-_TALLEST = 112
+_TALLEST = 128
 
 
 class NoticeList(QWidget):

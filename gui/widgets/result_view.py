@@ -106,7 +106,7 @@ class ResultView(QWidget):
         for place in range(len(table.headings)):
             longest = sorted((row[place].text for row in table.rows), key=len)[-5:]
             self._cell_widths.append(min(max(map(advance, longest), default=0) + _CELL_MARGIN, _WIDEST_COLUMN))
-        if (old.keys, old.headings, len(old.rows)) == (table.keys, table.headings, len(table.rows)):
+        if table.rows and (old.keys, old.headings, len(old.rows)) == (table.keys, table.headings, len(table.rows)):
             self._model.table = table  # keeps the selection and the scroll position
             self._model.dataChanged.emit(
                 self._model.index(0, 0), self._model.index(len(table.rows) - 1, len(table.headings) - 1)

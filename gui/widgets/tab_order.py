@@ -9,10 +9,13 @@ from PySide6.QtWidgets import QApplication, QLayout, QScrollArea, QSplitter, QTa
 def move_focus(forwards: bool, *parts: QWidget | None) -> bool:
     """To the next control in these parts of a window, or the one before. Returns whether there is one."""
     current = QApplication.focusWidget()
+    if current and not (current.isVisible() and current.isEnabled()):
+        return _leave(current)
     stops = [stop for part in parts for stop in _stops(part, current)][:: 1 if forwards else -1]
     if not stops:
         return False
-    place = next((at for at, stop in enumerate(stops) if current and stop.isAncestorOf(current)), -1)
+    inside = (at for at, stop in enumerate(stops) if current and stop.isAncestorOf(current))
+    place = stops.index(current) if current in stops else next(inside, -1)
     target = holder = stops[(place + 1) % len(stops)]
     target.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
     target.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)  # so that the focus is drawn
@@ -22,15 +25,24 @@ def move_focus(forwards: bool, *parts: QWidget | None) -> bool:
     return True
 
 
+def _leave(control: QWidget) -> bool:
+    """The focus stays near a control that has gone, and on nothing that Space would press."""
+    holder = control.parentWidget()
+    while holder and not (holder.isVisible() and holder.isEnabled()):
+        holder = holder.parentWidget()
+    if holder:
+        holder.setFocus()
+    return holder is not None
+
+
 def _stops(part: QWidget | QLayout | None, current: QWidget | None) -> Iterator[QWidget]:
     if part is None or (isinstance(part, QWidget) and not (part.isVisible() and part.isEnabled())):
         return
-    contents = _contents(part)
-    if isinstance(part, QWidget) and (_takes_tab(part) or (part is current and not contents)):
+    is_control = isinstance(part, QWidget) and _takes_tab(part)
+    if isinstance(part, QWidget) and (is_control or part is current):
         yield part
-    else:
-        for inner in contents:
-            yield from _stops(inner, current)
+    for inner in () if is_control else _contents(part):
+        yield from _stops(inner, current)
 
 
 def _takes_tab(widget: QWidget) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import pytest
 from builders import EXAMPLES
 from driver import LEFT
@@ -124,6 +125,20 @@ def test_dragging_on_a_curve_moves_the_others_and_the_histogram(births):
     assert births.rows("Average effects")["Smoked: 1"]["Risk ratio"] == "1.87"
     births.tab("In words")
     assert "odds ratio 2.90" in births.space.effects.words.toPlainText()
+
+
+def test_curves_leave_out_what_cannot_be_estimated(app, tmp_path):
+    lines = (f"{at * 7 % 5 // 3},{'ab'[at % 2]},{'uv'[at % 4 == 1]},{at}\n" for at in range(60))
+    (tmp_path / "gap.csv").write_text("y,group,site,x\n" + "".join(lines))
+    app.open(tmp_path / "gap.csv")
+    app.pick("Outcome", "y")
+    app.tick("group", "site", "x")
+    app.menu("Add an interaction", "group", "site")
+    app.pick("group", "a")
+    app.pick("site", "v")
+    app.tab("Effects")
+    plot = app.space.effects.plots[2]
+    assert np.isnan(plot.curve.lines[0].chances).all() and not plot.image().isNull()
 
 
 def test_checks(births):
