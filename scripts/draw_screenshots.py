@@ -77,7 +77,7 @@ def main() -> None:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         window = MainWindow()
-        window.resize(*SIZE)
+        window.setGeometry(100, 100, *SIZE)  # clear of the pointer, which would light up a button
         window.show()
         try:
             draw_all(window)
