@@ -1,19 +1,23 @@
 """Starting the application."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QThread
+from PySide6.QtCore import QEvent, QObject, QThread, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from estimation.report.document import Document
-from gui.exporting import draw_figures, write_report
 from gui.jobs import Collector
 from gui.widgets.prompts import show_problem
 from gui.window import MainWindow
+
+_PAUSE_MS = 100  # for the empty window to be painted
 
 
 def create_application() -> QApplication:
@@ -21,6 +25,7 @@ def create_application() -> QApplication:
     application = existing if isinstance(existing, QApplication) else QApplication(sys.argv[:1])
     application.setOrganizationName("LogitLab")
     application.setApplicationName("LogitLab")
+    application.setDesktopFileName("logitlab")
     application.setStyle("Fusion")
     # The window takes the interpreter lock for each event; it should not wait 5 ms for it behind the worker.
     sys.setswitchinterval(0.0005)
@@ -40,10 +45,46 @@ def show_window(file: Path | None) -> MainWindow:
         window.show()
     if file:
         window.opening.open_path(file)
+    _FileOpener(window)
+    QTimer.singleShot(0 if file else _PAUSE_MS, window, partial(_warm_up, window))
     return window
 
 
+def _warm_up(window: MainWindow) -> None:
+    """Load what the first results will need, while the user is still choosing a file."""
+
+    def load_libraries() -> None:
+        import scipy.special  # noqa: F401
+
+        import estimation.data.reading.files  # noqa: F401
+
+    def build_workspace() -> None:
+        _ = window.workspace
+        window.session.errands.run(load_libraries, lambda _: gc.freeze())
+
+    import gui.workspace  # noqa: F401
+
+    QTimer.singleShot(0, window, build_workspace)
+
+
+class _FileOpener(QObject):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        if sys.platform == "darwin" and (application := QApplication.instance()):
+            application.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.opening.open_path(Path(event.file()))
+        return False
+
+
 def write_reports_offscreen(document: Document, paths: Sequence[Path]) -> None:
+    from gui.exporting import draw_figures, write_report
+
     application = QApplication.instance() or QApplication([sys.argv[0], "-platform", "offscreen"])
     images = draw_figures(document)
     for path in paths:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -31,7 +32,9 @@ from gui.theme import icon, style_sheet
 from gui.widgets.basics import button, column, holding, label, row, tool, with_menu
 from gui.widgets.prompts import recent_files
 from gui.widgets.tab_order import move_focus
-from gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
 
@@ -73,8 +76,10 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def workspace(self) -> "Workspace":
         """Made when it is first needed, so that the window opens sooner."""
+        from gui.workspace import Workspace
+
         workspace = Workspace(self.session, self.opening, self.saving, Editing(self, self.session))
         self._pages.addWidget(workspace)
         for place, splitter in enumerate(workspace.findChildren(QSplitter)):

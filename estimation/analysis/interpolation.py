@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from estimation.values import Floats
+from estimation.values import Flags, Floats
 
 DEPTH = 25.0  # values are accurate up to here; beyond it they are only known to be larger
 _TOLERANCE = 0.003
@@ -13,8 +13,11 @@ _SIDES = (4, 7, 13, 25, 49)  # each grid holds the one before
 _FIRST_LIMIT = 8.0  # a unit bowl is 32 deep here
 
 
-def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> Floats:
-    """A function near |point|²/2, with its least value 0 at the origin, at each of many points."""
+def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> tuple[Floats, Flags]:
+    """A function near |point|²/2, with its least value 0 at the origin, at each of many points.
+
+    Also gives the points, if any, at which the interpolation is not good enough.
+    """
     wanted = np.array([np.minimum(points.min(axis=0), -0.5), np.maximum(points.max(axis=0), 0.5)])
     limits = np.array([[-_FIRST_LIMIT] * 2, [_FIRST_LIMIT] * 2])
     while True:
@@ -32,10 +35,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> Floats:
     # A point outside the box is deeper than the edge on its way from the origin, at least in proportion.
     stretch = np.maximum(np.maximum(points / box[0], points / box[1]).max(axis=1), 1)
     values = _evaluate(series, box, points / stretch[:, None]) * stretch
-    if not accurate:
-        inside = stretch == 1
-        values[inside] = np.minimum(exact(points[inside]), 1e3)
-    return np.asarray(np.maximum(values, 0))
+    return np.maximum(values, 0), (stretch == 1) & (not accurate)
 
 
 def _interpolate(exact: Callable[[Floats], Floats], box: Floats, side: int, known: Floats) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from msgspec import Meta
 from estimation.analysis.held import Peak, held_maxima, split_directions
 from estimation.analysis.interpolation import tabulate_bowl
 from estimation.analysis.profile import intervals_around
+from estimation.analysis.rugged import highest_peaks
 from estimation.errors import InputError
 from estimation.model.fit import Fit
 from estimation.special import fdtri
@@ -103,7 +104,7 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
     estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
     count = choice.points or 161
-    if peak.rugged.any() and free.shape[-1]:
+    if is_rugged := bool(peak.rugged.any() and free.shape[-1]):
         # Such a surface can have creases, and then every point has to be fitted: once, and on a coarser grid.
         count = choice.points or (61 if len(fit.beta) <= 8 else 35)
         reaches = intervals_around(peak, fit.to_raw[places], 0.999) - estimates[:, None]
@@ -114,7 +115,12 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
         offsets = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2) - estimates
         across = offsets[:, 0] / frame[0, 0]
         points = np.column_stack([across, (offsets[:, 1] - frame[1, 0] * across) / frame[1, 1]])
-        drops = tabulate_bowl(exact, points).reshape(len(x), len(y))
+        drops, doubtful = tabulate_bowl(exact, points)
+        if doubtful.any() and is_rugged:
+            drops[doubtful] = highest_peaks(peak, fit.beta + points @ along.T, free, doubtful)
+        elif doubtful.any():
+            drops[doubtful] = exact(points[doubtful])
+        drops = np.clip(drops, 0, 1e3).reshape(count, count)
         # A skewed likelihood reaches further on one side than its standard error says.
         cut = np.array([drops[[0, -1]].min(axis=1), drops[:, [0, -1]].min(axis=0)]) < depth
         cut[[each is not None for each in ranges]] = False

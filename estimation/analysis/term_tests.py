@@ -43,7 +43,8 @@ def _constraints(fit: Fit, terms: Terms) -> Floats:
     another term that was redundant beside them comes back, and frees whatever it is made of.
     """
     places = [place for place, each in enumerate(fit.coefficients) if each.term in terms]
-    returning = [place for place in fit.unfilled if fit.aliased[place].term not in terms]
+    present = {each.term for each in fit.coefficients} - terms
+    returning = [place for place in fit.unfilled if fit.aliased[place].term in present]
     freed = fit.rank.recipes[np.ix_(places, returning)]
     if not freed.any():
         return fit.to_kept[places]

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from estimation.model.spec import Cluster, Model, Shaped, Term, expand_terms, shapes_of
+from estimation.model.spec import Model, Shaped, Term, expand_terms, shapes_of
 
 
 def _with_terms(model: Model, terms: list[Term], shapes: dict[str, Shaped]) -> Model:
@@ -26,13 +26,9 @@ def set_outcome(model: Model | None, name: str) -> Model:
     return replace(remove_terms(model, [(name,)]), outcome=name, event=None) if model else Model(name)
 
 
-def set_role(model: Model, **roles: Any) -> Model:
-    """Set the weights, trials or covariance. A column of counts or of clusters stops being a predictor."""
-    for value in roles.values():
-        name = value.cluster if isinstance(value, Cluster) else None if "covariance" in roles else value
-        if name is not None:
-            model = remove_terms(model, [(name,)])
-    return replace(model, **roles)
+def set_counts(model: Model, **roles: Any) -> Model:
+    """Set the weights or the trials. That column stops being a predictor."""
+    return replace(remove_terms(model, [(name,) for name in roles.values() if name is not None]), **roles)
 
 
 def set_shape(model: Model, shaped: Shaped) -> Model:

@@ -17,6 +17,8 @@ from estimation.model.pilot import draw_pilot
 from estimation.model.rank import Rank, find_rank
 from estimation.model.sample import Sample
 from estimation.model.separation import Separation, describe
+from estimation.model.spec import Term
+from estimation.model.variables import Factor
 from estimation.progress import report
 from estimation.values import Flags, Floats, Indices
 
@@ -75,7 +77,18 @@ class Fit:
     def unfilled(self) -> Indices:
         """Which of the aliased columns belong to terms that stay in the model, such as an empty cell."""
         terms = {each.term for each in self.coefficients}
-        return np.flatnonzero([each.term in terms for each in self.aliased])
+        variables = self.sample.variables
+
+        def has_cells(term: Term) -> bool:
+            return any(isinstance(variables[name], Factor) for name in term) or len(term) > 1
+
+        # An interaction that lost its only column to an empty cell has changed the meaning of its parts.
+        stays = [
+            has_cells(each.term)
+            and (each.term in terms or (len(each.term) > 1 and set(each.term) <= set(self.predictors)))
+            for each in self.aliased
+        ]
+        return np.flatnonzero(stays)
 
     @cached_property
     def entangled(self) -> Flags:

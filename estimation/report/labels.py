@@ -97,14 +97,14 @@ def coefficient_labels(fit: Fit) -> dict[str, str]:
 
 
 def odds_ratio(found: Coefficients, place: int, per: Units) -> OddsRatio | None:
-    """None for the intercept and for the two halves of a quadratic, which mean nothing alone."""
+    """None where it means nothing alone: the intercept, half of a quadratic, or a comparison that the data lack."""
     fit = found.fit
     numbers = [
         variable
         for name in fit.coefficients[place].term
         if isinstance(variable := fit.sample.variables[name], Numeric) and variable.shape != "spline"
     ]
-    if not place or any(each.shape == "quadratic" for each in numbers):
+    if not place or fit.entangled[place] or any(each.shape == "quadratic" for each in numbers):
         return None
     rise = prod(log(unit_of(each, per)) if each.shape == "log" else unit_of(each, per) for each in numbers)
     with np.errstate(over="ignore"):

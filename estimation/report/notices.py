@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from estimation.analysis.describe import ColumnFacts
 from estimation.data.table import Table
 from estimation.errors import Notice, Remedy, counted, listed, quoted
@@ -55,6 +57,13 @@ def fit_notices(fit: Fit) -> list[Notice]:
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
             "restates the outcome."
         )
+    if fit.entangled.any():
+        names = [quoted(coefficient_label(fit.sample, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
+        concerns.append(
+            f"Some combinations of the predictors never occur, so the data cannot make these comparisons: "
+            f"{listed(names, most=3)}. Their estimates take in other effects and have no odds ratio. Predictions "
+            "still hold. Merge levels, choose other reference levels, or leave out a term."
+        )
     texts = _dropped(fit)
     if fit.covariance.kind == "jackknife":
         texts.append(
@@ -73,18 +82,22 @@ def _dropped(fit: Fit) -> list[str]:
         if (len(each.levels) == 1 if isinstance(each, Factor) else each.extent[0] == each.extent[1])
     ]
     texts = [f"{quoted(name)} is the same in every row used, so it was dropped." for name in constant]
-    empty, redundant = [], []
+    empty, redundant, absorbed = [], [], []
     for place, coefficient in enumerate(fit.aliased):
         label = quoted(coefficient_label(sample, coefficient))
         if set(constant).isdisjoint(coefficient.term):
             recipe = zip(fit.coefficients[1:], fit.rank.recipes[1:, place], strict=True)
             sources = dict.fromkeys(quoted(" × ".join(each.term)) for each, share in recipe if abs(share) > 1e-6)
-            if sources:
+            if sources and place in fit.unfilled:
+                absorbed.append(label)
+            elif sources:
                 redundant.append(f"{label} (it follows from {listed(list(sources), most=4)})")
             else:
                 empty.append(label)
     if empty:
         texts.append(f"Dropped because no row has that combination: {listed(empty)}. Merging levels would fill it.")
+    if absorbed:
+        texts.append(f"Dropped because the other coefficients already cover it: {listed(absorbed)}.")
     if redundant:
         texts.append(f"Dropped as redundant: {listed(redundant)}. To keep it, leave out what it follows from.")
     return texts

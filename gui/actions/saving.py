@@ -23,8 +23,6 @@ from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
 from gui.dialogs.import_options import ImportDialog
 from gui.dialogs.report import ReportDialog
-from gui.exporting import write_report
-from gui.plots.figures import render
 from gui.session import Session
 from gui.widgets.basics import add_action
 from gui.widgets.prompts import ask_data_file, ask_save_file, may_replace, remember_file, show_problem
@@ -141,6 +139,9 @@ class Saving(QObject):
         dialog.ask(dialog.choices, chosen)
 
     def save_report(self, path: Path) -> None:
+        from gui.exporting import write_report  # with the plots, which the empty window does without
+        from gui.plots.figures import render
+
         session, images = self._session, dict[Figure, QImage]()
 
         def draw_next(document: Document) -> None:

@@ -21,6 +21,7 @@ PAGES = {
     "saving": "Projects and reports",
     "methods": "Methods and formulas",
     "command-line": "Command line",
+    "installing": "Installing",
 }
 _PICTURE_WIDTH = 720
 

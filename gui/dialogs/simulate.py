@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
-from scipy.special import expit
 
 from estimation.data.simulate import MOST_ROWS, Pair, Predictor, Simulation, check_simulation
 from estimation.data.table import spell_number
 from estimation.errors import InputError
 from estimation.report.numbers import percent
+from estimation.special import expit
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
 from gui.widgets.fields import NumberField, Picker, typed_number
 from gui.widgets.form import FormDialog

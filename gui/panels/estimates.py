@@ -5,7 +5,6 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
-from scipy.special import expit
 
 from estimation.errors import Notice
 from estimation.project import edits, stages
@@ -16,6 +15,7 @@ from estimation.report.labels import effects
 from estimation.report.notices import code_notices, fit_notices, reading_notices, sample_notices
 from estimation.report.numbers import level
 from estimation.report.sentences import sample_line
+from estimation.special import expit
 from gui.panel import Panel
 from gui.plots.forest import ForestPlot
 from gui.session import Session

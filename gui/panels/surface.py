@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
-from scipy.special import expit
 
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.model.fit import Fit
@@ -14,6 +13,7 @@ from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.labels import chance_phrase, coefficient_labels
 from estimation.report.sentences import capitalised, surface_caption
+from estimation.special import expit
 from estimation.values import Interval
 from gui.panel import Panel
 from gui.plots.likelihood import LikelihoodPlot, Overlays

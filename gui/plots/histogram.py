@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from scipy.special import expit
 
 from estimation.analysis.predictions import Predictions
 from estimation.report.labels import chance_phrase
 from estimation.report.numbers import level
 from estimation.report.sentences import capitalised
+from estimation.special import expit
 from estimation.values import Floats, Interval
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded

@@ -80,7 +80,8 @@ class _LevelControl(QWidget):
         if isinstance(variable, Factor):
             self.picker.show_options([(level, level) for level in variable.levels], variable.levels[int(value)])
         else:
-            self.picker.show_options([("0", 0.0), ("1", 1.0)], value)
+            # With as many zeros as ones, the median is a half.
+            self.picker.show_options([(f"{each:g}", each) for each in sorted({0.0, 1.0, value})], value)
         advance = self.fontMetrics().horizontalAdvance
         longest = max(variable.levels, key=len) if isinstance(variable, Factor) else ""
         fits_a_line = advance(self._name) <= advance("0" * 12) and advance(longest) <= advance("0" * 8)
@@ -99,10 +100,7 @@ class ScenarioEditor(QWidget):
         self.setLayout(column(scrolling(content)))
 
     def show_values(self, variables: list[Variable], flags: frozenset[str], values: dict[str, float]) -> None:
-        keys = [
-            (each.name, isinstance(each, Factor) or (each.name in flags and values[each.name] in (0, 1)))
-            for each in variables
-        ]
+        keys = [(each.name, isinstance(each, Factor) or each.name in flags) for each in variables]
         if keys != list(self._controls):
             kept = {key: self._controls[key] for key in keys if key in self._controls}
             for control in kept.values():

@@ -140,3 +140,15 @@ def test_a_firth_interval_reaches_past_a_lower_peak():
             with np.errstate(all="ignore"):
                 best = -minimize(lambda b, f=objective, end=end: -f([b[0], end, b[1]]), start, method="Nelder-Mead").fun
             assert 2 * (objective(found.estimates) - best) > chi2(1).ppf(0.95) - 1e-3
+
+
+def test_a_creased_firth_surface_keeps_to_the_highest_peak():
+    columns = random_columns(2, 30)
+    columns["y"] = columns["x"] > columns["z"] - 1
+    found = fit(columns, ["x", "z", "h"])
+    surface = likelihood_surface(found, SurfaceChoice("z", "h[v]", points=25), 0.95)
+    for i, j in np.argwhere(surface.drops < 8)[::9]:
+        with np.errstate(all="ignore"):
+            plain = held_maximum(found, surface.places, (surface.x[i], surface.y[j]))
+        assert surface.maximum - surface.drops[i, j] > plain - 0.01
+    assert np.isfinite(surface.drops).all()

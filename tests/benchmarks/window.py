@@ -46,6 +46,8 @@ class Watched:
         self._heart.timeout.connect(self._beat)
         self._heart.start()
         self._last, self._stall = time.perf_counter(), 0
+        chosen = self._last + 1.5  # about as long as it takes to choose a file
+        self.run_until(lambda: time.perf_counter() > chosen)
 
     def _beat(self):
         now = time.perf_counter()

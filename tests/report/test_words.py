@@ -94,3 +94,10 @@ def test_copied_text_stays_text():
     ]
     page = table_html(table, for_pasting=True)
     assert "&lt;b&gt;x&lt;/b&gt;" in page and page.count("mso-number-format") == 5
+
+
+def test_a_comparison_that_the_data_cannot_make_has_no_odds_ratio():
+    columns = random_columns(1, 500, "abcd")
+    found = fit(columns | {"region": np.where(columns["g"] < "c", "north", "south")}, ["region", "g"])
+    assert "cannot make these comparisons: “region: south vs north” and “g: c vs a”" in fit_notices(found)[0].text
+    assert paragraph(found).count("(odds ratio") == 1  # b against a, within the north

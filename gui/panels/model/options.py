@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from estimation.analysis.describe import ColumnFacts
-from estimation.model.edits import set_role
+from estimation.model.edits import set_counts
 from estimation.model.spec import Cluster, Model
 from estimation.project import edits, stages
 from estimation.report.numbers import level
@@ -45,16 +45,16 @@ class Options(QWidget):
             "Automatic is maximum likelihood, or Firth’s penalised method if the data are separated.",
         )
         self.errors = Picker("Std. errors")
-        self.errors.picked.connect(lambda kind: session.apply(set_role(self._model, covariance=kind)))
+        self.errors.picked.connect(lambda kind: session.apply(replace(self._model, covariance=kind)))
         self._add(self.errors, "Cluster by a column when rows share a person, school or site.")
         self.weights = Picker("Weights")
-        self.weights.picked.connect(lambda name: session.apply(set_role(self._model, weights=name)))
+        self.weights.picked.connect(lambda name: session.apply(set_counts(self._model, weights=name)))
         self._add(
             self.weights,
             "A column that says how many identical cases each row stands for (frequency weights).",
         )
         self.trials = Picker("Trials")
-        self.trials.picked.connect(lambda name: session.apply(set_role(self._model, trials=name, event=None)))
+        self.trials.picked.connect(lambda name: session.apply(set_counts(self._model, trials=name, event=None)))
         self._add(self.trials, "A column of group sizes, when the outcome counts the events in each group.")
         self.draws = NumberField("Draws", limits=(100, 100_000), whole=True)
         self.draws.entered.connect(lambda count: session.set(draws=count))

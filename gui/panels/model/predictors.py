@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import counted
 from estimation.model import edits
-from estimation.model.spec import Cluster, Model, Shape, Shaped, Term, parts_of
+from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
 from estimation.model.variables import Factor
 from estimation.project import stages
 from estimation.report.numbers import short
@@ -233,5 +233,4 @@ class PredictorList(QWidget):
 def _roles(model: Model | None) -> dict[str | None, str]:
     if model is None:
         return {}
-    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
-    return {cluster: "cluster", model.weights: "weights", model.trials: "trials", model.outcome: "outcome"}
+    return {model.weights: "weights", model.trials: "trials", model.outcome: "outcome"}
