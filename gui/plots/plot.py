@@ -37,6 +37,11 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self._title, self._colour = " ".join(title.split()), colour.name()
         self._fit_title()
 
+    def setTicks(self, ticks: object) -> None:
+        """Laying out an axis takes longer than drawing a curve, so it is done only for a change."""
+        if ticks != self._tickLevels:
+            super().setTicks(ticks)
+
     def resizeEvent(self, event: object = None) -> None:
         self._fit_title()
         super().resizeEvent(event)
@@ -111,7 +116,8 @@ class Plot(QWidget):
         self._apply_colours()
         for side, title, suffix in (("bottom", x_title, x_suffix), ("left", y_title, y_suffix)):
             axis = self.item.getAxis(side)
-            axis.suffix, axis.picture = suffix, None
+            if axis.suffix != suffix:
+                axis.suffix, axis.picture = suffix, None
             axis.show_title(title, self.colours.ink)
 
     def finish(self, x_range: Interval, y_range: Interval, padding: float = 0.03) -> None:
