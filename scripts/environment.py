@@ -65,6 +65,7 @@ def set_up(extras: list[str]) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if not succeeds([*pip, "--constraint", str(PINS), *packages]):
         sys.exit("The packages could not be installed; pip's reason is above. Setting up needs a network.")
+    succeeds([str(PYTHON), "-m", "compileall", "-q", "estimation", "gui", "resources"])  # for a quick first start
     if system_is_ready:
         for stamp in stamps:
             stamp.write_text(wanted)
