@@ -69,7 +69,9 @@ def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | Non
     report("Fitting by Firth’s method")
     reach = likelihood.design.reach
     if pilot:
-        start, _ = _climb(PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach, with_curvature=True))
+        start, _ = _climb(
+            PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach, with_curvature=True)
+        )
     # Without the exact curvature the last step does not square the error, so it has to be smaller.
     stopping = replace(FIRTH_STOPPING, negligible=1e-8 / reach)
     solution = highest_penalised(likelihood, start.beta[None], start.inverse, stopping)

@@ -1,5 +1,6 @@
 """scripts/benchmark [PART…] prints the tables of docs/performance.md."""
 
+import compileall
 import importlib
 import subprocess
 import sys
@@ -15,6 +16,8 @@ if __name__ == "__main__":
     parts = sys.argv[1:] or COMPARED
     if unknown := set(parts) - {*COMPARED, "features"}:
         sys.exit(f"There is no part named {unknown.pop()}. The parts are {', '.join(COMPARED)} and features.")
+    for package in ("estimation", "gui", "resources"):  # as pip does for an installed copy, and did for the peers
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     if set(parts) & set(COMPARED):
         print("| Work | LogitLab | Beside | Its time | Its time over ours |\n|---|---|---|---|---|", flush=True)
     # Each in a process of its own, so that one's memory and libraries do not slow the next.

@@ -112,7 +112,9 @@ def report(work, ours, peer="", theirs=None):
         return value if isinstance(value, str) else f"{1000 * value:,.3g} ms" if value < 1 else f"{value:.3g} s"
 
     compared = (
-        f"{peer} | {shown(theirs)} | {theirs / ours:,.{1 if theirs / ours < 20 else 0}f}×" if theirs else f"{peer} | | "
+        f"{peer} | {shown(theirs)} | {theirs / ours:,.{2 if theirs < ours else 1 if theirs / ours < 20 else 0}f}×"
+        if theirs
+        else f"{peer} | | "
     )
     print(f"| {work} | {shown(ours)} | {compared} |", flush=True)
 
