@@ -6,13 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
+from estimation.model.coded import Coded
 from estimation.values import Floats, Indices
 
 # With few columns and several problems, one product with all pairs of columns beats one product a problem.
 _PAIRED_COLUMNS = 24
 _STACK_CELLS = 2**16  # of a stack of small products that still fits the cache
-# From this many additions on, one sparse product beats counting each row of factors apart.
-_SPARSE_CELLS = 200_000
 
 
 class Products(Protocol):
@@ -23,15 +22,6 @@ class Products(Protocol):
 
 
 @dataclass(frozen=True)
-class Coded:
-    """Columns of which at most one is non-zero in a row, such as a factor's. Code 0 means none."""
-
-    codes: Indices
-    multiplier: Floats | None
-    slots: slice
-
-
-@dataclass(frozen=True)
 class Block:
     """Column j of the block is what stands in slot `slots[j]`, times `scales[j]`.
 
@@ -39,7 +29,7 @@ class Block:
     """
 
     dense: Floats
-    coded: tuple[Coded, ...]
+    coded: Coded | None
     slots: Indices
     scales: Floats
     kept_pairs: Callable[[], Floats] | None = None  # gives `pair_products(dense)` without the work
@@ -49,13 +39,13 @@ class Block:
         spread = np.zeros((len(betas), self._slot_count))
         spread[:, self.slots] = betas * self.scales
         product = np.dot(spread[:, : len(self.dense)], self.dense)
-        for group in self.coded:
-            product += _scaled(spread[:, group.slots].take(group.codes, axis=1), group.multiplier)
+        if self.coded:
+            self.coded.add_times(spread[:, len(self.dense) :], product)
         return np.asarray(product)
 
     def sums(self, factors: Floats) -> Floats:
         """X′ r"""
-        parts = [np.dot(factors, self.dense.T), *([self._coded_sums(factors)] if self.coded else [])]
+        parts = [np.dot(factors, self.dense.T), *([self.coded.sums(factors)] if self.coded else [])]
         return np.asarray(np.hstack(parts)[:, self.slots] * self.scales)
 
     def grams(self, weights: Floats) -> Floats:
@@ -86,14 +76,13 @@ class Block:
         """X itself, with a row for each of the block's rows."""
         full = np.zeros((self._slot_count, self.dense.shape[1]))
         full[: len(self.dense)] = self.dense
-        for group in self.coded:
-            value = 1.0 if group.multiplier is None else group.multiplier
-            full[group.slots][group.codes, np.arange(len(group.codes))] = value
+        if self.coded:
+            self.coded.fill(full[len(self.dense) :])
         return np.asarray((full[self.slots] * self.scales[:, None]).T)
 
     @property
     def _slot_count(self) -> int:
-        return int(self.coded[-1].slots.stop) if self.coded else len(self.dense)
+        return len(self.dense) + (self.coded.width if self.coded else 0)
 
     @property
     def _scale_products(self) -> Floats:
@@ -113,51 +102,25 @@ class Block:
     def _pairs(self) -> Floats:
         return self.kept_pairs() if self.kept_pairs else pair_products(self.dense)
 
-    def _coded_sums(self, factors: Floats) -> Floats:
-        if factors.size * len(self.coded) < _SPARSE_CELLS:
-            return np.hstack([_by_code(group, factors) for group in self.coded])
-        from scipy.sparse import csc_array  # slow to import, so only where it pays
-
-        count, top = self.dense.shape[1], len(self.dense)
-        places, values = np.empty((count, len(self.coded)), np.int32), np.ones((count, len(self.coded)))
-        for column, group in enumerate(self.coded):
-            places[:, column] = group.codes + (group.slots.start - top)
-            if group.multiplier is not None:
-                values[:, column] = group.multiplier
-        starts = np.arange(0, places.size + 1, len(self.coded), dtype=np.int32)
-        columns = csc_array((values.ravel(), places.ravel(), starts), shape=(self._slot_count - top, count))
-        return np.asarray(columns @ np.ascontiguousarray(factors.T)).T
-
     def _gram(self, weights: Floats) -> Floats:
         roots, top = np.sqrt(weights), len(self.dense)
         scaled = self.dense * roots
         gram = np.zeros((self._slot_count, self._slot_count))
         gram[:top, :top] = np.dot(scaled, scaled.T)
         if self.coded:
-            gram[:top, top:] = self._coded_sums(np.multiply(scaled, roots, out=scaled))
+            gram[:top, top:] = self.coded.sums(np.multiply(scaled, roots, out=scaled))
             gram[top:, :top] = gram[:top, top:].T
-        for place, group in enumerate(self.coded):
-            own = _scaled(weights, group.multiplier)
-            np.fill_diagonal(gram[group.slots, group.slots], _by_code(group, own[None])[0])
-            for other in self.coded[:place]:
-                shape = (_size(group), _size(other))
-                cells = group.codes * shape[1] + other.codes
-                crossed = np.bincount(cells, _scaled(own, other.multiplier), shape[0] * shape[1])
-                gram[group.slots, other.slots] = crossed.reshape(shape)
-                gram[other.slots, group.slots] = crossed.reshape(shape).T
+            gram[top:, top:] = self.coded.gram(weights)
         return gram
 
     def _quadratic_form(self, matrix: Floats) -> Floats:
         top = len(self.dense)
         halfway = matrix[:top, :top] @ self.dense
-        for group in self.coded:
-            halfway += _scaled((2 * matrix[:top, group.slots]).take(group.codes, axis=1), group.multiplier)
+        if self.coded:
+            self.coded.add_times(2 * matrix[:top, top:], halfway)
         forms = np.einsum("ji,ji->i", halfway, self.dense)
-        for place, group in enumerate(self.coded):
-            for other in self.coded[: place + 1]:
-                entries = matrix[group.slots, other.slots][group.codes, other.codes]
-                entries = _scaled(_scaled(entries, group.multiplier), other.multiplier)
-                forms += entries if other is group else 2 * entries
+        if self.coded:
+            self.coded.add_quadratic_form(matrix[top:, top:], forms)
         return np.asarray(forms)
 
 
@@ -167,15 +130,3 @@ def pair_products(dense: Floats) -> Floats:
     for place, row in enumerate(dense):
         np.multiply(row, dense[place:], out=products[start : (start := start + len(dense) - place)])
     return products
-
-
-def _size(group: Coded) -> int:
-    return int(group.slots.stop - group.slots.start)
-
-
-def _scaled(values: Floats, multiplier: Floats | None) -> Floats:
-    return values if multiplier is None else values * multiplier
-
-
-def _by_code(group: Coded, rows: Floats) -> Floats:
-    return np.array([np.bincount(group.codes, _scaled(row, group.multiplier), _size(group)) for row in rows])

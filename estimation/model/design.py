@@ -9,7 +9,8 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from estimation.model.blocks import Block, Coded, pair_products
+from estimation.model.blocks import Block, pair_products
+from estimation.model.coded import Coded, Group
 from estimation.model.encoding import Encoding, Part
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric, Values
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 Rows = slice | Indices
 
 _KEPT_CELLS = 2**21  # dense columns up to this size (16 MB) are built once and kept
+_WIDE, _KEPT_WIDE_CELLS = 64, 2**24  # so are those of a wide design, up to 128 MB: it never fits the cache
 _SMALL_CELLS = 2**17  # below this size, counting by codes costs more in calls than it saves
 _DENSE_LEVELS = 3  # a term with more columns of categories than this is kept as codes
 _BLOCK_CELLS = 2**19  # large enough that calls are few, small enough to stay in the processor's cache
@@ -47,6 +49,9 @@ class Design:
         self._assign_slots()
         small = rows * len(self._dense) <= _KEPT_CELLS
         self._kept_dense = self._build_dense(slice(None), rows) if small else None
+        self._kept_runs: dict[object, tuple[Floats | None, Coded | None]] = {
+            (run.start, run.stop): (None, None) for run in self.runs()
+        }
 
     @property
     def width(self) -> int:
@@ -71,7 +76,7 @@ class Design:
     def runs(self, problems: int = 1) -> list[slice]:
         """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
         longest = max(_BLOCK_CELLS // max(len(self._dense), 4 * problems, 16), 8192 // problems, 256)
-        length = -(-self.rows // -(-self.rows // longest))
+        length = max(-(-self.rows // (-(-self.rows // longest) or 1)), 1)
         return [slice(start, min(start + length, self.rows)) for start in range(0, self.rows, length)]
 
     def map(self, work: Callable[[Block, slice], Result], problems: int = 1) -> Iterator[Result]:
@@ -81,19 +86,32 @@ class Design:
         return np.concatenate(list(self.map(lambda block, _: block.times(beta[None])[0])))
 
     def block(self, rows: Rows) -> Block:
-        if self._kept_dense is not None:
-            dense = self._kept_dense[:, rows]
-        else:
-            dense = self._build_dense(rows, len(range(self.rows)[rows] if isinstance(rows, slice) else rows))
-        coded = tuple(
-            Coded(codes[rows].astype(np.intp), None if multiplier == 0 else dense[multiplier], slots)
-            for codes, multiplier, slots in self._coded
-        )
+        dense, coded = self._parts(rows)
         pairs = (lambda: self._kept_pairs[:, rows]) if self.rows * len(dense) ** 2 <= 2 * _KEPT_CELLS else None
         block = Block(dense, coded, self._slots[self.basis.kept], self._scales[self.basis.kept], pairs)
         if self.basis.mixing is None:
             return block
-        return Block(block.times(self.basis.mixing.T), (), np.arange(self.width), np.ones(self.width))
+        return Block(block.times(self.basis.mixing.T), None, np.arange(self.width), np.ones(self.width))
+
+    def _parts(self, rows: Rows) -> tuple[Floats, Coded | None]:
+        """What is slow to build is kept for the runs of a single fit, where it takes little enough memory."""
+        key = (rows.start, rows.stop) if isinstance(rows, slice) else None
+        dense, coded = self._kept_runs.get(key, (None, None))
+        if dense is None and self._kept_dense is not None:
+            dense = self._kept_dense[:, rows]
+        elif dense is None:
+            dense = self._build_dense(rows, len(range(self.rows)[rows] if isinstance(rows, slice) else rows))
+        if coded is None and self._coded:
+            groups = (
+                Group(codes[rows].astype(np.intp), dense[multiplier].copy() if multiplier else None, slots)
+                for codes, multiplier, slots in self._coded
+            )
+            coded = Coded(tuple(groups))
+        if key in self._kept_runs:
+            keep_dense = len(self._dense) >= _WIDE and self.rows * len(self._dense) <= _KEPT_WIDE_CELLS
+            keep_coded = self.rows * len(self._coded) <= _KEPT_CELLS
+            self._kept_runs[key] = (dense if keep_dense else None, coded if keep_coded else None)
+        return dense, coded
 
     @cached_property
     def _kept_pairs(self) -> Floats:
@@ -116,9 +134,9 @@ class Design:
                 numbers = tuple(part for part in coefficient.parts if part[0] not in factors)
                 groups.setdefault((categories, numbers), []).append(place)
         self._coded: list[tuple[Values, int, slice]] = []
-        start = len(self._dense)
+        start = 0
         for (categories, numbers), places in groups.items():
-            self._slots[places] = np.arange(start + 1, start + 1 + len(places))
+            self._slots[places] = len(self._dense) + start + 1 + np.arange(len(places))
             codes = self._cell_codes([factors[name] for name in categories])
             self._coded.append((codes, self._slot_of(numbers), slice(start, start + 1 + len(places))))
             start += 1 + len(places)

@@ -10,7 +10,7 @@ from estimation import parallel
 from estimation.data.reading.files import read_file
 from estimation.data.reading.options import ImportOptions
 from estimation.errors import InputError
-from estimation.model import blocks, design, pilot
+from estimation.model import coded, design, pilot
 from estimation.model.fit import fit_model
 from estimation.model.sample import select_sample
 from estimation.model.spec import Model, Shaped
@@ -94,7 +94,7 @@ def test_coded_threaded_blocks_equal_one_dense_matrix(monkeypatch, method):
     assert counted.likelihood.design.block(slice(None)).coded
     assert_same_fit(dense, counted)
     assert_allclose(raw_design(counted), raw_design(dense), atol=1e-10)
-    monkeypatch.setattr(blocks, "_SPARSE_CELLS", 0)
+    monkeypatch.setattr(coded, "_SPARSE_CELLS", 0)
     assert_same_fit(dense, fit(columns, TERMS, **options))
 
 
