@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from estimation.errors import InputError
-from estimation.model.firth import PenalisedLikelihood
+from estimation.model.firth import PenalisedLikelihood, Tilted
 from estimation.model.likelihood import Bernoulli, Likelihood
 from estimation.model.separation import Separation, find_separation, proves_overlap
 from estimation.model.solver import Objective, Solution, Stopping, maximise
@@ -72,6 +72,10 @@ def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | Non
         start, _ = _climb(
             PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach, with_curvature=True)
         )
+        beta = start.beta[None]
+        slope = (PenalisedLikelihood(pilot).evaluate(beta).scores - pilot.evaluate(beta).scores)[0]
+        nearer, solution = _climb(Tilted(likelihood, slope), start, Stopping(1e-3, most_steps=6))
+        start = nearer if solution.converged[0] else start
     # Without the exact curvature the last step does not square the error, so it has to be smaller.
     stopping = replace(FIRTH_STOPPING, negligible=1e-8 / reach)
     solution = highest_penalised(likelihood, start.beta[None], start.inverse, stopping)

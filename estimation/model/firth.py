@@ -58,3 +58,26 @@ class PenalisedLikelihood:
             )
         inverses[~usable] = 0
         return np.where(usable, values + log_determinants / 2, -np.inf), inverses
+
+
+@dataclass(frozen=True, eq=False)
+class Tilted:
+    """The likelihood with a straight line in place of the penalty: near enough on many rows, and far cheaper."""
+
+    plain: Bernoulli
+    slope: Floats
+
+    exact_curvature = True
+
+    def cheap_curvature(self, problems: int) -> bool:
+        return False
+
+    def of_problems(self, problems: Indices) -> "Tilted":
+        return self
+
+    def evaluate(self, betas: Floats, curvature: bool = False) -> Evaluation:
+        values, scores, curvatures = self.plain.evaluate(betas, curvature)
+        return Evaluation(values + betas @ self.slope, scores + self.slope, curvatures)
+
+    def values(self, betas: Floats) -> Floats:
+        return self.evaluate(betas).values
