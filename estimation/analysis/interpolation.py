@@ -13,10 +13,11 @@ _SIDES = (4, 7, 13, 25, 49)  # each grid holds the one before
 _FIRST_LIMIT = 8.0  # a unit bowl is 32 deep here
 
 
-def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> tuple[Floats, Flags]:
+def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats, most_exact: int) -> tuple[Floats, Flags]:
     """A function near |point|²/2, with its least value 0 at the origin, at each of many points.
 
-    Also gives the points, if any, at which the interpolation is not good enough.
+    Also gives the points, if any, at which the interpolation is not good enough. It gives up
+    once the next grid would cost half as much as `most_exact` exact points.
     """
     wanted = np.array([np.minimum(points.min(axis=0), -0.5), np.maximum(points.max(axis=0), 0.5)])
     limits = np.array([[-_FIRST_LIMIT] * 2, [_FIRST_LIMIT] * 2])
@@ -27,7 +28,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats) -> tuple[Fl
             series, known = _interpolate(exact, box, side, known)
             shallow = (box != wanted) & (_edge_depths(series) < DEPTH + 1)
             accurate = _is_accurate(series, box)
-            if shallow.any() or accurate or 2 * (2 * side - 1) ** 2 > len(points):
+            if shallow.any() or accurate or 2 * (2 * side - 1) ** 2 > most_exact:
                 break
         if not shallow.any():
             break

@@ -18,6 +18,10 @@ from estimation.values import Choice, Floats, Interval
 _SPAN = 3.5  # standard errors on each side of the estimate
 
 
+_PICTURE_SIDE = 161
+_QUICK_PROFILE_WORK = 3e7
+
+
 class SurfaceChoice(Choice, frozen=True):
     x: str | None = None
     y: str | None = None
@@ -103,20 +107,22 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     wider = np.maximum(np.linalg.norm(root, axis=1), errors)
     spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
     estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
-    count = choice.points or 161
-    if is_rugged := bool(peak.rugged.any() and free.shape[-1]):
-        # Such a surface can have creases, and then every point has to be fitted: once, and on a coarser grid.
-        count = choice.points or (61 if len(fit.beta) <= 8 else 35)
+    count, coarse = choice.points or _PICTURE_SIDE, choice.points or _affordable_side(fit, bool(free.shape[-1]))
+    has_peaks = fit.firth and bool(free.shape[-1])
+    if has_peaks and peak.work < _QUICK_PROFILE_WORK:  # penalised likelihoods are skewed, and dear to map twice
         reaches = intervals_around(peak, fit.to_raw[places], 0.999) - estimates[:, None]
         spans = np.fmax(np.abs(spans), np.abs(reaches)) * [-1, 1]
-    for _ in range(6):
+    for is_last in [False] * 6 + [True]:
         ends = [each or estimate + span for each, estimate, span in zip(ranges, estimates, spans, strict=True)]
         x, y = (np.linspace(low, high, count) for low, high in ends)
         offsets = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2) - estimates
         across = offsets[:, 0] / frame[0, 0]
         points = np.column_stack([across, (offsets[:, 1] - frame[1, 0] * across) / frame[1, 1]])
-        drops, doubtful = tabulate_bowl(exact, points)
-        if doubtful.any() and is_rugged:
+        drops, doubtful = tabulate_bowl(exact, points, coarse**2)
+        if doubtful.any() and count > coarse and not is_last:
+            count = coarse  # the surface has creases, so every point must be fitted
+            continue
+        if doubtful.any() and has_peaks:
             drops[doubtful] = highest_peaks(peak, fit.beta + points @ along.T, free, doubtful)
         elif doubtful.any():
             drops[doubtful] = exact(points[doubtful])
@@ -128,6 +134,14 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
             break
         spans[cut] *= 1.6
     return Surface(fit, choice.kind, (places[0], places[1]), x, y, drops, root)
+
+
+def _affordable_side(fit: Fit, is_refitted: bool) -> int:
+    """The side of a grid whose points can all be fitted in about a second."""
+    work = (len(fit.sample.y) * (len(fit.beta) ** 2 if is_refitted or fit.firth else 1) + 2000) * (
+        10 if fit.firth else 1
+    )
+    return int(np.clip(np.sqrt(1.5e9 / work), 36, 61 if fit.firth and is_refitted else _PICTURE_SIDE))
 
 
 def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floats]:

@@ -63,13 +63,17 @@ PEERS = {
 }
 
 
-def fastest_peer(work, frame, fit):
-    """Each peer must agree with us to 0.05 standard errors, the best that L-BFGS manages on many levels."""
+def fastest_peer(work, frame, fit, between):
+    """Each peer must agree with us to 0.05 standard errors, the best that L-BFGS manages on many levels.
+
+    `between` runs after each peer, so that a busy spell of the machine cannot fall on one side alone.
+    """
     times = {}
     for peer, (module, run) in PEERS.items():
         if is_installed(module, work):
             with warnings.catch_warnings(action="ignore"):
                 times[peer], (estimates, errors) = best_peer_time(lambda run=run: run(frame))
+            between()
             assert np.abs((estimates - fit.estimates) / fit.standard_errors).max() < 0.05, peer
             assert np.abs(errors / fit.standard_errors - 1).max() < 1e-3, peer
     return min(times.items(), key=lambda pair: pair[1], default=("", None))
@@ -79,7 +83,11 @@ def main():
     for name, make in WORKLOADS.items():
         frame = make()
         seconds, found = time_stages(frame, [stages.WALD])
-        peer = fastest_peer(name, frame, found.fit)
+        times = [seconds]
+        peer = fastest_peer(
+            name, frame, found.fit, lambda frame=frame, times=times: times.append(time_stages(frame, [stages.WALD])[0])
+        )
+        seconds = min(times)
         report(f"Fit, {name}", seconds, *peer)
         if name.startswith("tall"):
             together, _ = time_stages(frame, [stages.WALD, stages.SURFACE, stages.PREDICTIONS])

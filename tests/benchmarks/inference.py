@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_allclose
 from scipy.special import expit
-from workloads import best_peer_time, best_time, full_model, is_installed, make_frame, report, time_stages
+from workloads import best_peer_time, best_time, full_model, is_installed, make_frame, report, separated, time_stages
 
+from estimation.analysis.compare import KeptModel
 from estimation.analysis.study.run import Study
 from estimation.data.simulate import Predictor, Simulation
 from estimation.model.spec import Cluster, Model, Shaped
@@ -133,6 +134,24 @@ def beside_r(frame):
             'sapply(all.vars(f)[-1], function(x) coef(glm(reformulate(x, "y"), binomial, d))[[2]])',
         ),
         (
+            "Fit with trials",
+            [stages.WALD],
+            [],
+            {"model": full_model(plain, trials="n")},
+            errors,
+            "stats",
+            "sqrt(diag(vcov(glm(update(f, cbind(y, n - y) ~ .), binomial, d))))",
+        ),
+        (
+            "Comparing two models",
+            [stages.COMPARISON],
+            FIT,
+            {"kept": (KeptModel("half", Model("y", terms=tuple(NAMES[:5]))),)},
+            lambda found: [found.models[1].test.chi2],
+            "stats",
+            'anova(glm(reformulate(paste0("x", 0:4), "y"), binomial, d), glm(f, binomial, d))$Deviance[2]',
+        ),
+        (
             "AUC with its interval",
             [stages.ACCURACY],
             FIT,
@@ -156,7 +175,7 @@ def beside_r(frame):
 def beside_firthmodels(frame):
     work = "Firth with profile intervals"
     if is_installed("firthmodels", work):
-        from firthmodels import FirthLogisticRegression
+        from firthmodels import FirthLogisticRegression, detect_separation
 
         matrix, y = frame[NAMES].to_numpy(), frame["y"].to_numpy()
 
@@ -169,6 +188,12 @@ def beside_firthmodels(frame):
         their_seconds, ends = best_peer_time(theirs)
         assert_allclose(np.roll(ends, 1, axis=0), found.profile, atol=1e-4)
         report(f"{work} and tests", seconds, "firthmodels", their_seconds)
+
+        flagged = separated(plain)
+        seconds, fit = time_stages(flagged, FIT)
+        their_seconds, verdict = best_time(lambda: detect_separation(flagged.iloc[:, 1:].to_numpy(), y))
+        assert fit.separation and verdict.separation
+        report("Deciding separation, then fitting", seconds, "firthmodels, deciding alone", their_seconds)
 
 
 def study_beside_statsmodels():

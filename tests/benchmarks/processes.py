@@ -26,6 +26,13 @@ print(*model.intercept_, *model.coef_[0], *np.sqrt(np.linalg.inv(X.T @ X).diagon
 """
 
 
+FIRST_READS = (
+    "import sys; sys.path.append(sys.argv[2]); from estimation.data.reading.files import *;"
+    "read_file(Path(sys.argv[1]), ImportOptions())",
+    "import sys, pandas; pandas.read_csv(sys.argv[1])",
+)
+
+
 def output_of(*arguments):
     return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
 
@@ -49,6 +56,10 @@ def main():
         assert np.allclose(table.column("x19").values, frame["x19"], rtol=1e-14)
         report("Reading a CSV of 1,000,000 × 21", ours, "pandas.read_csv", theirs)
         del table, frame
+        ours, theirs = (
+            best_time(lambda code=code: output_of("-c", code, path, MAIN.parent))[0] for code in FIRST_READS
+        )
+        report("The same in a new process, with imports", ours, "pandas.read_csv", theirs)
 
         work = "Whole process, from CSV to table, tall"
         if is_installed("sklearn", work):
