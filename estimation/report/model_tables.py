@@ -47,7 +47,8 @@ def reading_notes(fit: Fit) -> list[str]:
             for name in interacting
         ]
         notes.append(
-            f"A predictor in an interaction has its own row only for the others in it at {listed(bases)}; "
+            "In an interaction, a predictor’s own row holds where its partners are at their base "
+            f"({', '.join(bases)}); "
             "a row with × is a ratio of odds ratios."
         )
     if any(not isinstance(each, Factor) and each.shape == "quadratic" for each in variables.values()):

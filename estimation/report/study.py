@@ -95,6 +95,8 @@ def study_sentence(result: StudyResult, name: str) -> str:
 
 def power_sentence(curve: PowerCurve, label: str) -> str:
     needed, target = curve.needed, percent(curve.target, 0)
+    if needed is None:
+        return f"The rows needed for {target} power to detect {label} follow once every size has been simulated."
     if np.isnan(needed.value):
         return f"Even {curve.sizes.max():,.0f} rows did not give {target} power to detect {label}."
     text = f"About {np.ceil(needed.value):,.0f} rows give {target} power to detect {label}"

@@ -69,7 +69,7 @@ def draw_power(plot: Plot, curve: PowerCurve) -> None:
         plot.key("●", shades.accent, "simulated")
     plot.line(curve.smooth_sizes, 100 * curve.approximation, shades.second, 1.4, DASHED)
     plot.key("╍", shades.second, "normal approximation")
-    if np.isfinite(curve.needed.value):
+    if curve.needed and np.isfinite(curve.needed.value):
         plot.rule(curve.needed.value, shades.ink)
         plot.key("┃", shades.ink, "rows needed")
     plot.finish((0, curve.smooth_sizes[-1]), (0, 100))

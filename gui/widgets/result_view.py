@@ -1,5 +1,6 @@
 """A result table on the screen, with its notes, and its way to the clipboard."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -115,7 +116,8 @@ class ResultView(QWidget):
             self._model.beginResetModel()
             self._model.table = table
             self._model.endResetModel()
-        self.notes.setText(" ".join(note.removesuffix(".") + "." for note in table.notes))
+        notes = " ".join(note.removesuffix(".") + "." for note in table.notes)
+        self.notes.setText(re.sub(r" ([<=>]) (?=\d)", "\u00a0\\1\u00a0", notes))  # no line break within p < 0.001
         self.notes.setVisible(bool(table.notes))
         self._spread_columns()
 

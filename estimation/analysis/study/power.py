@@ -7,7 +7,7 @@ import numpy as np
 from estimation.analysis.study.run import MOST_CELLS, Measured, Study, replicate, true_values
 from estimation.analysis.study.world import World
 from estimation.errors import InputError
-from estimation.progress import report
+from estimation.progress import current_monitor, report
 from estimation.special import ndtr, ndtri
 from estimation.values import Floats
 
@@ -25,7 +25,7 @@ class PowerCurve:
     errors: Floats  # Monte Carlo; empty where nothing was simulated
     smooth_sizes: Floats
     approximation: Floats  # the normal theory's power at the smooth sizes
-    needed: Measured  # NaN if no size that was tried reaches the target
+    needed: Measured | None  # None until all sizes are done; NaN if none of them reaches the target
 
 
 def power_curve(world: World, study: Study, confidence: float) -> PowerCurve:
@@ -42,7 +42,15 @@ def power_curve(world: World, study: Study, confidence: float) -> PowerCurve:
     powers: dict[int, float] = {}
     count = min(study.replications, 5000)
 
+    def curve(needed: Measured | None) -> PowerCurve:
+        sizes, found = np.array(list(powers), float), np.array(list(powers.values()))
+        smooth = np.linspace(0, max(2 * guess, sizes.max(initial=0)), 100)
+        z = z_per_root_row * np.sqrt(smooth)
+        errors, approximation = np.sqrt(found * (1 - found) / count), ndtr(z - critical) + ndtr(-z - critical)
+        return PowerCurve(name, study.power, sizes, found, errors, smooth, approximation, needed)
+
     def simulate(size: int) -> None:
+        current_monitor().preview(lambda: curve(None))
         report(f"Simulating {size:,} rows", len(powers) / (len(_MULTIPLES) + 1))
         batches = replicate(world, row, (pool.sample.model.method,), size, count, study.seed, confidence)
         ends = np.concatenate([each.figures[:, 0, 2:] for batch in batches for each in batch.values()])
@@ -59,14 +67,7 @@ def power_curve(world: World, study: Study, confidence: float) -> PowerCurve:
         while powers[max(powers)] < study.power and len(powers) < 14 and 1.4 * max(powers) < most:
             simulate(round(1.4 * max(powers)))
         needed = _crossing(powers, study.power, count)
-    sizes, found = np.array(list(powers), float), np.array(list(powers.values()))
-    smooth = np.linspace(0, max(2 * guess, sizes.max(initial=0)), 100)
-    approximation = ndtr(z_per_root_row * np.sqrt(smooth) - critical) + ndtr(
-        -z_per_root_row * np.sqrt(smooth) - critical
-    )
-    return PowerCurve(
-        name, study.power, sizes, found, np.sqrt(found * (1 - found) / count), smooth, approximation, needed
-    )
+    return curve(needed)
 
 
 def _crossing(powers: dict[int, float], target: float, count: int) -> Measured:
