@@ -1,16 +1,18 @@
 """SciPy's special functions, loaded at the first call: loading them takes longer than opening the window."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 
+def load() -> ModuleType:
+    import scipy.special
+
+    return scipy.special
+
+
 def _late(name: str) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        import scipy.special
-
-        return getattr(scipy.special, name)(*arguments)
-
-    return call
+    return lambda *arguments: getattr(load(), name)(*arguments)
 
 
 expit, logit, xlogy, xlog1py = map(_late, ("expit", "logit", "xlogy", "xlog1py"))

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QObject, QThread, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from estimation import special
 from estimation.report.document import Document
 from gui.jobs import Collector
 from gui.widgets.prompts import show_problem
@@ -54,9 +55,9 @@ def _warm_up(window: MainWindow) -> None:
     """Load what the first results will need, while the user is still choosing a file."""
 
     def load_libraries() -> None:
-        import scipy.special  # noqa: F401
-
         import estimation.data.reading.files  # noqa: F401
+
+        special.load()
 
     def build_workspace() -> None:
         _ = window.workspace

@@ -188,6 +188,15 @@ def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> C
     return Contrast(ratio, error, draws, percentile_interval(draws, predictions.confidence))
 
 
+def against_the_first(predictions: Predictions) -> list[tuple[Contrast, Contrast] | None]:
+    """The difference and the risk ratio of each later scenario; None where either cannot be estimated."""
+    first, *others = (each.estimate for each in predictions.each)
+    return [
+        (difference(predictions, first, other), risk_ratio(predictions, first, other)) if first and other else None
+        for other in others
+    ]
+
+
 def row_scenario(fit: Fit, row: int) -> dict[str, str | float] | None:
     """A table row's values; None if it lacks one, or has a level that the model has not seen."""
     cells = {name: fit.sample.table.column(name) for name in fit.predictors}
@@ -204,11 +213,9 @@ def draws_table(predictions: Predictions, names: Sequence[str]) -> Table:
     """Each draw's coefficients, its probability in each scenario, and each scenario against the first."""
     fit = predictions.draws.fit
     columns = dict(zip(fit.names, fit.to_raw @ predictions.draws.betas.T, strict=True))
-    first = predictions.each[0].estimate
-    for place, (name, each) in enumerate(zip(names, predictions.each, strict=True)):
+    for name, each, pair in zip(names, predictions.each, [None, *against_the_first(predictions)], strict=True):
         if each.estimate:
             columns[f"Probability: {name}"] = each.estimate.draws
-            if place and first:
-                columns[f"Difference: {name} vs {names[0]}"] = difference(predictions, first, each.estimate).draws
-                columns[f"Risk ratio: {name} vs {names[0]}"] = risk_ratio(predictions, first, each.estimate).draws
+        for title, contrast in zip(("Difference", "Risk ratio"), pair or (), strict=False):
+            columns[f"{title}: {name} vs {names[0]}"] = contrast.draws
     return Table(tuple(NumberColumn(name, values) for name, values in columns.items()))

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from estimation.values import Floats, Indices
 
-# From this many codes on, sparse products beat counting, and are worth the import that they need.
-_SPARSE_CELLS = 20_000
+# From this many rows of factors and cells on, one sparse product beats counting and repays its slow import.
+_SPARSE_PROBLEMS, _SPARSE_CELLS = 16, 200_000
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,33 @@ class Group:
     def scaled(self, values: Floats) -> Floats:
         return values if self.multiplier is None else values * self.multiplier
 
-    def sums(self, factors: Floats) -> Floats:
-        return np.array([np.bincount(self.codes, self.scaled(row), self.size) for row in factors])
+
+@dataclass(frozen=True)
+class _Crossing:
+    """Groups whose codes are joined into one, so that one look at each row serves them all."""
+
+    groups: tuple[Group, ...]
+    cells: Indices
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(group.size for group in self.groups)
+
+    def times(self, betas: Floats) -> Floats:
+        table = betas[:, self.groups[0].slots]
+        for group in self.groups[1:]:
+            table = (table[:, :, None] + betas[:, None, group.slots]).reshape(len(betas), -1)
+        return self.groups[0].scaled(table.take(self.cells, axis=1))
+
+    def sums(self, factors: Floats) -> list[Floats]:
+        size, scaled = prod(self.shape), self.groups[0].scaled
+        table = np.array([np.bincount(self.cells, scaled(row), size) for row in factors])
+        margins = []
+        for group in self.groups:
+            table = table.reshape(len(factors), group.size, -1)
+            margins.append(table.sum(axis=2))
+            table = table.sum(axis=1)
+        return margins
 
 
 @dataclass(frozen=True)
@@ -42,25 +68,26 @@ class Coded:
         return int(self.groups[-1].slots.stop)
 
     def add_times(self, betas: Floats, total: Floats) -> None:
-        if self._is_large(1) and len(betas) == 1:
-            total += self._sparse @ betas[0]
-            return
-        for group in self.groups:
-            total += group.scaled(betas[:, group.slots].take(group.codes, axis=1))
+        for crossing in self._crossings:
+            total += crossing.times(betas)
 
     def sums(self, factors: Floats) -> Floats:
-        if self._is_large(len(factors)):
-            return np.asarray(self._transposed @ np.ascontiguousarray(factors.T)).T
-        return np.hstack([group.sums(factors) for group in self.groups])
+        if len(factors) >= _SPARSE_PROBLEMS and factors.size >= _SPARSE_CELLS:
+            return np.asarray(self._sparse @ np.ascontiguousarray(factors.T)).T
+        return np.hstack([margin for crossing in self._crossings for margin in crossing.sums(factors)])
 
     def gram(self, weights: Floats) -> Floats:
-        gram = np.diag(np.concatenate([group.sums(group.scaled(weights)[None])[0] for group in self.groups]))
+        gram = np.diag(
+            np.concatenate(
+                [np.bincount(each.codes, each.scaled(each.scaled(weights)), each.size) for each in self.groups]
+            )
+        )
         for place, group in enumerate(self.groups):
             for other in self.groups[:place]:
                 cells, both = group.codes * other.size + other.codes, other.scaled(group.scaled(weights))
                 crossed = np.bincount(cells, both, group.size * other.size).reshape(group.size, other.size)
                 gram[group.slots, other.slots], gram[other.slots, group.slots] = crossed, crossed.T
-        return gram
+        return np.asarray(gram, float)
 
     def add_quadratic_form(self, matrix: Floats, total: Floats) -> None:
         for place, group in enumerate(self.groups):
@@ -74,12 +101,22 @@ class Coded:
             value = 1.0 if group.multiplier is None else group.multiplier
             zeros[group.slots][group.codes, np.arange(len(group.codes))] = value
 
-    def _is_large(self, problems: int) -> bool:
-        return len(self.groups[0].codes) * len(self.groups) * min(problems, 2) >= _SPARSE_CELLS
+    @cached_property
+    def _crossings(self) -> list[_Crossing]:
+        """Neighbours are crossed for as long as the table has fewer cells than there are rows."""
+        crossings: list[_Crossing] = []
+        for group in self.groups:
+            last = crossings[-1] if crossings else None
+            is_plain = last and last.groups[0].multiplier is None and group.multiplier is None
+            if last and is_plain and prod(last.shape) * group.size <= len(group.codes):
+                crossings[-1] = _Crossing((*last.groups, group), last.cells * group.size + group.codes)
+            else:
+                crossings.append(_Crossing((group,), group.codes))
+        return crossings
 
     @cached_property
     def _sparse(self) -> Any:
-        from scipy.sparse import csr_array
+        from scipy.sparse import csc_array
 
         shape = (len(self.groups[0].codes), len(self.groups))
         places, values = np.empty(shape, np.int32), np.ones(shape)
@@ -88,8 +125,4 @@ class Coded:
             if group.multiplier is not None:
                 values[:, column] = group.multiplier
         starts = np.arange(0, places.size + 1, shape[1], dtype=np.int32)
-        return csr_array((values.ravel(), places.ravel(), starts), shape=(shape[0], self.width))
-
-    @cached_property
-    def _transposed(self) -> Any:
-        return self._sparse.T
+        return csc_array((values.ravel(), places.ravel(), starts), shape=(self.width, shape[0]))

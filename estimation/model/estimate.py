@@ -55,7 +55,7 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
         observations = design.rows if likelihood.weights is None else likelihood.weights.sum()
         if (solution.converged & proves_overlap(solution.steps, solution.inverses, design.reach, observations))[0]:
             return point
-    if separation := find_separation(likelihood):
+    if separation := find_separation(likelihood, pilot):
         return separation
     report("Fitting")
     if pilot:  # the data are odd in some way that the pilot may have missed, so it is not trusted

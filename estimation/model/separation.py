@@ -10,7 +10,10 @@ import numpy as np
 
 from estimation.data.table import spell_number
 from estimation.errors import InputError, listed, quoted
+from estimation.model.design import Basis
 from estimation.model.likelihood import Likelihood, add_up
+from estimation.model.rank import is_well_conditioned
+from estimation.model.solver import Stopping, maximise
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric, Values
 from estimation.progress import report
@@ -91,7 +94,7 @@ def is_separated(likelihood: Likelihood) -> bool:
     return any(_separates_alone(likelihood, term) for term in terms) or _Program(likelihood).separates(list(terms))
 
 
-def find_separation(likelihood: Likelihood) -> Separation:
+def find_separation(likelihood: Likelihood, pilot: Likelihood | None = None) -> Separation:
     """What separates the outcomes; empty if nothing does."""
     report("Checking for separation")
     encoding = likelihood.design.encoding
@@ -104,6 +107,9 @@ def find_separation(likelihood: Likelihood) -> Separation:
     others = [term for term in encoding.terms if not any(names <= set(term) for names in blamed)]
     if not others or (causes and likelihood.design.basis.mixing is not None):
         return tuple(causes)
+    # Rows that overlap in a subset overlap in the whole, and a quick fit can show that they do.
+    if causes and _fit_proves_overlap(pilot or likelihood, others):
+        return tuple(causes)
     program = _Program(likelihood)
     if program.separates(others):
         # Mixed columns no longer belong to one term each.
@@ -111,6 +117,18 @@ def find_separation(likelihood: Likelihood) -> Separation:
             others = program.narrow(others)
         causes.append(Combination(tuple(others)))
     return tuple(causes)
+
+
+def _fit_proves_overlap(likelihood: Likelihood, terms: list[Term]) -> bool:
+    design, allowed = likelihood.design, {(), *terms}
+    kept = [place for place in design.basis.kept if design.encoding.coefficients[place].term in allowed]
+    part = likelihood.on(Basis(np.array(kept)))
+    gram = part.gram()
+    if not is_well_conditioned(gram):
+        return False
+    stopping = Stopping(1e-8, most_steps=14, with_curvature=True)
+    found = maximise(part, np.zeros((1, len(kept))), np.linalg.inv(gram / 4), stopping)
+    return bool((found.converged & proves_overlap(found.steps, found.inverses, part.design.reach, gram[0, 0]))[0])
 
 
 def _separates_alone(likelihood: Likelihood, term: Term) -> list[PureCells | Threshold]:

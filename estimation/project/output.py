@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from estimation import special
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.effects import AverageEffects
-from estimation.analysis.predictions import difference, given_values, risk_ratio
+from estimation.analysis.predictions import given_values
 from estimation.analysis.study.run import StudyResult
 from estimation.errors import InputError, quoted
 from estimation.model.fit import Fit, has_both_outcomes
@@ -31,6 +32,8 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     def get(stage: Stage[Any]) -> Any:
         return results.get(stage, analysis)
 
+    if analysis.compute or analysis.scenarios or analysis.surface or analysis.study or analysis.model.method == "firth":
+        special.load()  # part of starting up, and not of whichever stage happens to need it first
     sample: Sample = get(stages.SAMPLE)
     table = sample.table
     for name in analysis.per:
@@ -140,10 +143,8 @@ def _scenarios(fit: Fit, analysis: Analysis, get: Getter, notices: list[str]) ->
             entries[-1]["reason"] = each.reason
         notices += [f"Scenario {number}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
     if "differences" in analysis.compute:
-        first = predictions.each[0].estimate
-        for entry, each in zip(entries[1:], predictions.each[1:], strict=True):
-            for key, contrast in (("difference", difference), ("risk_ratio", risk_ratio)):
-                found = first and each.estimate and contrast(predictions, first, each.estimate)
+        for entry, pair in zip(entries[1:], get(stages.CONTRASTS), strict=True):
+            for key, found in zip(("difference", "risk_ratio"), pair or (None, None), strict=True):
                 entry[key] = {name: found and getattr(found, name) for name in ("estimate", "se_delta", "simulated")}
     if fit.firth or stages.wants_profile(analysis):
         for entry, interval in zip(entries, get(stages.PREDICTION_PROFILES), strict=True):

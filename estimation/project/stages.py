@@ -14,7 +14,7 @@ from estimation.analysis.curves import rugs
 from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
-from estimation.analysis.predictions import predict, prediction_profiles
+from estimation.analysis.predictions import against_the_first, predict, prediction_profiles
 from estimation.analysis.profile import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
 from estimation.analysis.span import true_coefficients
@@ -83,6 +83,7 @@ PROFILE_CURVE = Stage("surface", profile_curve, (FIT,), lambda a: (a.profile_of,
 
 DRAWS = Stage("scenarios", draw_coefficients, (FIT,), lambda a: (a.draws, a.seed))
 PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
+CONTRASTS = Stage("differences", against_the_first, (PREDICTIONS,))
 PREDICTION_PROFILES = Stage("profile_intervals", prediction_profiles, (PREDICTIONS,), slow=True)
 
 EFFECTS = Stage("effects", average_effects, (FIT,), _confidence)

@@ -5,7 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from estimation.analysis.effects import Average, AverageEffects
-from estimation.analysis.predictions import Contrast, Predictions, difference, risk_ratio, spell_value
+from estimation.analysis.predictions import (
+    Contrast,
+    Predictions,
+    against_the_first,
+    spell_value,
+)
 from estimation.model.variables import Numeric
 from estimation.report.labels import Units, title_of, unit_of
 from estimation.report.numbers import level, number, percent, short, signed, span
@@ -79,7 +84,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
 
 
 def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None] | None) -> ResultTable:
-    fit, confidence, first = found.draws.fit, level(found.confidence), found.each[0].estimate
+    fit, confidence = found.draws.fit, level(found.confidence)
     variables, estimates = fit.sample.variables, [each.estimate for each in found.each]
     rows = [
         (
@@ -91,13 +96,9 @@ def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[
     intervals = profiles or [each.simulated if each else None for each in estimates]
     rows.append((Cell("Probability"), *(figure(each.probability, percent) if each else Cell() for each in estimates)))
     rows.append((Cell(f"{confidence} interval"), *(between(ends, percent) if ends else Cell() for ends in intervals)))
-    if first and len(estimates) > 1:
-        for title, contrast, style, unit in (
-            ("Difference (points)", difference, signed, 100),
-            ("Risk ratio", risk_ratio, _ratio, 1),
-        ):
-            others = [each and contrast(found, first, each) for each in estimates[1:]]
-            cells = (_estimated(each, style, unit) if each else Cell() for each in others)
+    if any(pairs := against_the_first(found)):
+        for place, (title, style, unit) in enumerate((("Difference (points)", signed, 100), ("Risk ratio", _ratio, 1))):
+            cells = (_estimated(pair[place], style, unit) if pair else Cell() for pair in pairs)
             rows.append((Cell(f"{title} vs {names[0]}"), Cell(), *cells))
     source = f"from {len(found.draws.betas):,} draws of the coefficients"
     notes = [

@@ -85,17 +85,19 @@ def test_row_order_and_reference_level_change_nothing(seed):
 @pytest.mark.parametrize("method", ["auto", "firth"])
 def test_coded_threaded_blocks_equal_one_dense_matrix(monkeypatch, method):
     columns = random_columns(3, rows=1500, levels="abcdef")
-    options = {"method": method, "categorical": {"g": "c"}}
-    dense = fit(columns, TERMS, **options)
+    columns["k"], terms = np.arange(1500) % 7, ["k", *TERMS]
+    options = {"method": method, "categorical": {"g": "c", "k": None}}
+    dense = fit(columns, terms, **options)
     for name in ("_KEPT_CELLS", "_SMALL_CELLS"):
         monkeypatch.setattr(design, name, 0)
     monkeypatch.setattr(design.Design, "runs", lambda self, problems=1: [slice(0, 700), slice(700, 1500)])
-    counted = fit(columns, TERMS, **options)
+    counted = fit(columns, terms, **options)
     assert counted.likelihood.design.block(slice(None)).coded
     assert_same_fit(dense, counted)
     assert_allclose(raw_design(counted), raw_design(dense), atol=1e-10)
+    monkeypatch.setattr(coded, "_SPARSE_PROBLEMS", 0)
     monkeypatch.setattr(coded, "_SPARSE_CELLS", 0)
-    assert_same_fit(dense, fit(columns, TERMS, **options))
+    assert_same_fit(dense, fit(columns, terms, **options))
 
 
 @pytest.fixture(scope="module")

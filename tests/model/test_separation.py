@@ -107,3 +107,10 @@ def test_the_higher_of_two_penalised_peaks_is_the_estimate():
     along = np.array([objective([found.estimates[0], slope]) for slope in np.geomspace(0.005, 50, 400)])
     assert np.count_nonzero(np.diff(np.sign(np.diff(along))) < 0) == 2
     assert objective(found.estimates) >= along.max() - 1e-9
+
+
+def test_a_combination_is_named_beside_a_level():
+    columns = random_columns(5)
+    columns["y"] = columns["x"] > columns["z"] - 1
+    columns["g"][np.flatnonzero(columns["y"])[:5]] = "r"
+    assert [type(cause).__name__ for cause in fit(columns, ["g", "x", "z"]).separation] == ["PureCells", "Combination"]
