@@ -157,6 +157,7 @@ class LikelihoodPlot(Plot):
             color=self.colours.muted.name(),
         )
         axis.setWidth(3 * self.fontMetrics().height())
+        axis.resizeEvent()  # centres the new title
 
     def _regions(self, surface: Surface, confidence: float) -> None:
         tracer = contourpy.contour_generator(surface.x, surface.y, surface.drops.T, line_type="ChunkCombinedNan")

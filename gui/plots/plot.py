@@ -56,6 +56,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
             self._shown = (text, self._colour)
             self.setLabel(html.escape(text), color=self._colour)
             self.showLabel(bool(text))
+            super().resizeEvent()  # the only place where pyqtgraph centres a title
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
