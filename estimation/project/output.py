@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from estimation import special
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.effects import AverageEffects
 from estimation.analysis.predictions import given_values
@@ -32,8 +31,6 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     def get(stage: Stage[Any]) -> Any:
         return results.get(stage, analysis)
 
-    if analysis.compute or analysis.scenarios or analysis.surface or analysis.study or analysis.model.method == "firth":
-        special.load()  # part of starting up, and not of whichever stage happens to need it first
     sample: Sample = get(stages.SAMPLE)
     table = sample.table
     for name in analysis.per:
