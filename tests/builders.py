@@ -96,9 +96,11 @@ def write_csv(path, columns):
 
 
 def numbers_in(output):
-    """Every number of a result by its path, apart from timings and counts of rows."""
+    """Every number of a result by its path, apart from timings, counts of rows and what a random split decides."""
     if isinstance(output, dict | list):
         items = output.items() if isinstance(output, dict) else enumerate(output)
-        kept = ((key, value) for key, value in items if key not in ("seconds", "rows_read", "rows_used"))
+        kept = (
+            (key, value) for key, value in items if key not in ("seconds", "rows_read", "rows_used", "auc_validated")
+        )
         return {f"{key}/{path}": number for key, value in kept for path, number in numbers_in(value).items()}
     return {"": output} if isinstance(output, int | float) else {}

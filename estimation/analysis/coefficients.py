@@ -1,30 +1,48 @@
 """Each coefficient's interval and p-value, and the figures for the model as a whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from estimation.analysis.held import drops_at_zero
+from estimation.analysis.conditional import Conditional, conditionals
+from estimation.analysis.held import single_drops_at_zero
 from estimation.analysis.profile import profile_intervals
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.special import chdtrc
-from estimation.values import Floats
+from estimation.values import Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
+    """Each array has an entry for each of the fit's coefficients, and then for each conditional one."""
+
     fit: Fit
     confidence: float
+    conditionals: tuple[Conditional, ...]
+    combinations: Floats
+    estimates: Floats
+    errors: Floats
     z: Floats
     wald: Floats
-    p: Floats  # under Firth's method, from the penalised likelihood ratio
-    chi2: Floats | None = None  # that ratio's statistic
-    profile: Floats | None = None
+    p_wald: Floats
+    profiled: Flags  # whether the interval and the p-value to show are those of the likelihood
+    chi2: Floats  # the likelihood ratio's statistic; it and the next two are NaN until they are found
+    p_profile: Floats
+    profile: Floats
+
+    @cached_property
+    def intervals(self) -> Floats:
+        return np.where(self.profiled[:, None], self.profile, self.wald)
+
+    @cached_property
+    def p(self) -> Floats:
+        """From the same method as the interval, so that the two never disagree."""
+        return np.where(self.profiled, self.p_profile, self.p_wald)
 
     @property
-    def intervals(self) -> Floats:
-        """The ones to lead with."""
-        return self.wald if self.profile is None else self.profile
+    def all_profiled(self) -> bool:
+        return bool(self.profiled.all())
 
 
 @dataclass(frozen=True)
@@ -38,24 +56,28 @@ class FitStatistics:
 
 
 def wald_coefficients(fit: Fit, confidence: float) -> Coefficients:
-    """What is known as soon as the fit is. Under Firth's method the p-values and intervals are yet to come."""
-    z = fit.estimates / fit.standard_errors
-    margins = fit.covariance.critical_value(confidence) * fit.standard_errors
-    wald = fit.estimates[:, None] + np.outer(margins, [-1, 1])
-    if fit.firth:
-        return Coefficients(fit, confidence, z, wald, z * np.nan, z * np.nan, wald * np.nan)
-    return Coefficients(fit, confidence, z, wald, fit.covariance.p_values(z))
+    """What is known as soon as the fit is. Firth's method and infinite estimates have no use for Wald's."""
+    conditional = conditionals(fit)
+    combinations = np.vstack([fit.to_raw, *(each.combination for each in conditional)])
+    estimates, errors = fit.value_of(combinations), fit.error_of(combinations)
+    z = estimates / errors
+    wald = estimates[:, None] + np.outer(fit.covariance.critical_value(confidence) * errors, [-1, 1])
+    profiled = np.full(len(z), fit.firth) | (~np.isfinite(estimates) & (not fit.is_robust))
+    p, blank = fit.covariance.p_values(z), np.full(len(z), np.nan)
+    return Coefficients(
+        fit, confidence, conditional, combinations, estimates, errors, z, wald, p, profiled, blank, blank, wald * np.nan
+    )
 
 
 def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficients:
     first = wald_coefficients(fit, confidence)
-    if not (profile or fit.firth):
+    profiled = first.profiled | fit.uses_profile(profile)
+    if not profiled.any():
         return first
-    intervals, p, chi2 = profile_intervals(fit, fit.to_raw, confidence), first.p, None
-    if fit.firth:
-        chi2 = 2 * drops_at_zero(fit, fit.to_raw[:, None])
-        p = chdtrc(1, chi2)
-    return Coefficients(fit, confidence, first.z, first.wald, p, chi2, intervals)
+    intervals, chi2 = first.profile.copy(), first.chi2.copy()
+    intervals[profiled] = profile_intervals(fit, first.combinations[profiled], confidence)
+    chi2[profiled] = 2 * single_drops_at_zero(fit, first.combinations[profiled])
+    return replace(first, profiled=profiled, chi2=chi2, p_profile=chdtrc(1, chi2), profile=intervals)
 
 
 def fit_statistics(fit: Fit) -> FitStatistics:

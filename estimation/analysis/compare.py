@@ -1,4 +1,4 @@
-"""Several models side by side, always refitted to the rows that all of them can use."""
+"""Several models side by side. Each keeps its own rows; only what compares two fits is on the rows they share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from estimation.analysis.span import express
 from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
 from estimation.errors import InputError, quoted
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample import model_columns, select_sample
+from estimation.model.sample import select_sample
 from estimation.model.spec import Model, shapes_of
 from estimation.progress import each_reported, report
 from estimation.values import Choice
@@ -29,8 +29,10 @@ class KeptModel(Choice, frozen=True):
 class Compared:
     name: str
     coefficients: Coefficients
-    against: str | None  # the nearest earlier model with which this one is nested
-    test: Test | None
+    on_common_rows: Fit | None  # those of all the models; None if it cannot be fitted to them
+    against: str | None = None  # the nearest earlier model with which this one is nested
+    test: Test | None = None
+    rows_tested: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,35 +48,49 @@ class CrudeAndAdjusted:
 
 
 def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, profile: bool) -> Comparison:
-    table, own = current.sample.table, current.sample.model
+    own = current.sample.model
     candidates = [*kept] if any(each.model == own for each in kept) else [*kept, KeptModel(CURRENT, own)]
-    usable, left_out = [], []
-    for each in candidates:
+    fits, left_out = [], []
+    for place, each in enumerate(candidates):
+        report("Comparing models", place / len(candidates))
         try:
-            sample = select_sample(table, each.model)
-            mine, theirs = (
-                (one.outcome, one.event, one.model.weights, one.model.trials) for one in (current.sample, sample)
-            )
-            if mine != theirs:
-                raise InputError("It has another outcome, event or count column than the current model.")
-            usable.append(each)
+            fits.append((each.name, current if each.model == own else _fit_beside(current, each.model)))
         except InputError as error:
             left_out.append(f"{quoted(each.name)} is left out. {error}")
-    shared = [column for each in usable for column in model_columns(table, each.model)]
     models: list[Compared] = []
-    for place, each in enumerate(usable):
-        report("Comparing models", place / len(usable))
-        try:
-            fit = fit_model(select_sample(table, each.model, shared))
-        except InputError as error:
-            left_out.append(f"{quoted(each.name)} is left out. {error}")
-            continue
-        rivals = [other for other in reversed(models) if not (fit.is_robust or other.coefficients.fit.is_robust)]
-        tests = ((other.name, nested_test(other.coefficients.fit, fit)) for other in rivals)
-        against, test = next((pair for pair in tests if pair[1]), (None, None))
+    for place, (name, fit) in enumerate(fits):
         coefficients = infer_coefficients(fit, confidence, profile and not fit.is_robust)
-        models.append(Compared(each.name, coefficients, against, test))
+        common = _on_rows_of(fit, [other for _, other in fits])
+        models.append(Compared(name, coefficients, common, *_nearest_test(fit, fits[:place])))
     return Comparison(tuple(models), tuple(left_out))
+
+
+def _fit_beside(current: Fit, model: Model) -> Fit:
+    sample = select_sample(current.sample.table, model)
+    mine, theirs = ((one.outcome, one.event, one.model.weights, one.model.trials) for one in (current.sample, sample))
+    if mine != theirs:
+        raise InputError("It has another outcome, event or count column than the current model.")
+    return fit_model(sample)
+
+
+def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:
+    """The fit on the rows that the others can use too."""
+    columns = [column for other in (fit, *others) for column in other.sample.gappy_columns]
+    if set(columns) == set(fit.sample.gappy_columns):
+        return fit
+    try:
+        return fit_model(select_sample(fit.sample.table, fit.sample.model, columns).with_covariance_of(fit.sample))
+    except InputError:
+        return None
+
+
+def _nearest_test(fit: Fit, earlier: Sequence[tuple[str, Fit]]) -> tuple[str | None, Test | None, int]:
+    for name, other in reversed(earlier):
+        if not (fit.is_robust or other.is_robust):
+            first, second = _on_rows_of(other, [fit]), _on_rows_of(fit, [other])
+            if first and second and (test := nested_test(first, second)):
+                return name, test, first.sample.rows_used
+    return None, None, 0
 
 
 def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | None:
@@ -91,21 +107,22 @@ def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | N
         return chi2_test(large, wald_statistic(large, np.linalg.svd(columns).Vh[-df:]), df)
     if is_plain:
         return nested_test(small, large, known_nested=True)
+    if large.limits:
+        return None  # the smaller is Firth's fit, and an infinite estimate cannot be held to its penalty
     # The smaller model is fitted again inside the larger one, so that both have one penalty.
-    free = columns.T @ small.information_root
-    return chi2_test(
-        large, 2 * float(held_maxima(Peak.of(large), (small.beta @ columns)[None], free[None]).drops[0]), df
-    )
+    start = small.beta - small.limits.offset if small.limits else small.beta
+    free = columns.T @ small.completed_root(1.0)
+    return chi2_test(large, 2 * float(held_maxima(Peak.of(large), (start @ columns)[None], free[None]).drops[0]), df)
 
 
 def crude_and_adjusted(adjusted: Coefficients) -> CrudeAndAdjusted:
     """Each predictor alone, on the rows of the full model."""
     fit, table, model = adjusted.fit, adjusted.fit.sample.table, adjusted.fit.sample.model
-    shapes, shared = shapes_of(model, lambda name: table.column(name).name), model_columns(table, model)
-    profile = adjusted.profile is not None
+    shapes = shapes_of(model, lambda name: table.column(name).name)
 
     def alone(name: str) -> Coefficients:
-        sample = select_sample(table, replace(model, terms=(shapes.get(name, name),)), shared)
-        return infer_coefficients(fit_model(sample), adjusted.confidence, profile)
+        sample = select_sample(table, replace(model, terms=(shapes.get(name, name),)), fit.sample.gappy_columns)
+        crude = fit_model(sample.with_covariance_of(fit.sample))
+        return infer_coefficients(crude, adjusted.confidence, adjusted.all_profiled)
 
     return CrudeAndAdjusted(tuple(each_reported("Fitting each predictor alone", alone, fit.predictors)), adjusted)

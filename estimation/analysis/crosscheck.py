@@ -69,7 +69,12 @@ def _check_proportion(sample: Sample) -> CrossCheck:
 def _check_regression(sample: Sample) -> CrossCheck:
     from scipy.optimize import minimize
 
-    fit = fit_model(sample)
+    whole = fit_model(sample.as_independent())
+    fit = whole.rest or whole  # no optimiser can follow a coefficient to infinity
+    shown = [place for place, name in enumerate(fit.names) if name in whole.finite_names]
+    if not shown:
+        raise InputError("Every coefficient is infinite, so there is nothing to cross-check.")
+    to_raw = fit.to_raw[shown]
     count = len(fit.beta)
     if count > _MOST_COEFFICIENTS:
         raise InputError(
@@ -97,8 +102,8 @@ def _check_regression(sample: Sample) -> CrossCheck:
         for length in (0.02, 1.0):
             sizes, axes = np.linalg.eigh(_curvature(fit.likelihood.values, beta, root))
             root = length * root @ axes / np.sqrt(np.maximum(sizes, 1e-300))
-        errors = np.linalg.norm(fit.to_raw @ root, axis=1)
-        return Answer(method, fit.to_raw @ beta, errors, float(fit.likelihood.values(beta[None])[0]), evaluations)
+        errors = np.linalg.norm(to_raw @ root, axis=1)
+        return Answer(method, to_raw @ beta, errors, float(fit.likelihood.values(beta[None])[0]), evaluations)
 
     report("Cross-checking with BFGS")
     zero = np.zeros(count)
@@ -114,9 +119,9 @@ def _check_regression(sample: Sample) -> CrossCheck:
             options=options,
         )
         others.append(answer("Nelder–Mead", found.x))
-    errors = np.linalg.norm(fit.to_raw @ fit.information_root, axis=1)
-    ours = Answer("Newton", fit.estimates, errors, fit.log_likelihood, len(fit.point.path))
-    return CrossCheck(fit.names, ours, tuple(others), fit.firth)
+    errors = np.linalg.norm(to_raw @ fit.information_root, axis=1)
+    ours = Answer("Newton", fit.estimates[shown], errors, fit.log_likelihood, len(fit.point.path))
+    return CrossCheck(tuple(fit.names[place] for place in shown), ours, tuple(others), fit.firth)
 
 
 def _curvature(function: Callable[[Floats], Floats], point: Floats, steps: Floats) -> Floats:

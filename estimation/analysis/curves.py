@@ -79,10 +79,9 @@ def effect_curves(
     }
     with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
         rows, estimable = design_rows(fit, coded, at.ignored)
-        margins = fit.covariance.critical_value(predictions.confidence) * fit.covariance.standard_errors(rows)
-        chances = np.where(
-            estimable & np.isfinite(margins), expit(rows @ fit.beta + np.outer([0, -1, 1], margins)), np.nan
-        )
+        margins = fit.covariance.critical_value(predictions.confidence) * fit.error_of(rows)
+        log_odds = np.where(estimable & np.isfinite(rows).all(axis=1), fit.value_of(rows), np.nan)
+        chances = expit(np.array([log_odds, log_odds - margins, log_odds + margins]))
     lines: dict[str, list[Line]] = {name: [] for name in names}
     for (name, value), part in zip(pieces, np.split(chances, edges[1:-1], axis=1), strict=True):
         lines[name].append(Line(value, part))

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from estimation.data.doubts import column_notices, doubt
+from estimation.data.doubts import code_doubt, column_notices, doubt
 from estimation.data.levels import as_categories, count_distinct, level_counts
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
@@ -76,7 +76,7 @@ def describe_columns(table: Table) -> dict[str, ColumnFacts]:
             if isinstance(column, DateColumn)
             else "categories",
             as_categories(column).levels if few else None,
-            doubt(table, column),
+            doubt(table, column) or code_doubt(table, column),
             column_notices(column),
         )
 

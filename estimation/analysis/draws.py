@@ -1,6 +1,7 @@
 """Coefficient vectors drawn once from their sampling distribution, and reused for every question."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from estimation.progress import checkpoint
 from estimation.values import Floats, Interval
 
 _MOST_CELLS = 2 * 10**8
+_LATTICE = (46368, 75025)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ def draw_coefficients(fit: Fit, count: int, seed: int) -> Draws:
     if count * len(fit.beta) > _MOST_CELLS:
         raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
     chance = np.random.default_rng(seed)
-    noise = chance.standard_normal((count, len(fit.beta)))
+    noise = chance.standard_normal((count, fit.covariance.root.shape[1]))
     if freedom := fit.covariance.degrees_of_freedom:
         noise /= np.sqrt(chance.chisquare(freedom, (count, 1)) / freedom)
     checkpoint()
@@ -35,3 +37,12 @@ def draw_coefficients(fit: Fit, count: int, seed: int) -> Draws:
 def percentile_interval(draws: Floats, confidence: float) -> Interval:
     low, high = np.quantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2])
     return float(low), float(high)
+
+
+@cache
+def even_draws(freedom: int | None) -> Floats:
+    """Pairs spread evenly over the standard normal or t distribution (a Fibonacci lattice), in place of random ones."""
+    shares = (np.arange(_LATTICE[1]) + 0.5) / _LATTICE[1]
+    squares = -2 * np.log(shares) if freedom is None else freedom * (shares ** (-2 / freedom) - 1)
+    angles = 2 * np.pi * (np.arange(_LATTICE[1]) * _LATTICE[0] % _LATTICE[1]) / _LATTICE[1]
+    return np.asarray(np.sqrt(squares) * np.array([np.cos(angles), np.sin(angles)]))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from estimation.data.table import spell_number
 from estimation.model.blocks import Block
 from estimation.model.design import Basis
 from estimation.model.fit import Fit
@@ -21,7 +22,7 @@ from estimation.values import Floats, Indices, Interval
 
 @dataclass(frozen=True)
 class Average:
-    """All NaN where the data cannot estimate it."""
+    """All NaN where the data cannot estimate it. At a level with one outcome only, all but the estimate."""
 
     estimate: float
     se: float
@@ -149,17 +150,28 @@ class _Averager:
             for (name, working), risk, total in zip(settings, risks, sums, strict=True)
         ]
 
+    def certain_risk(self, name: str, level: str) -> float | None:
+        """Of a level with one outcome only; NaN if a level of another predictor is as sure of the opposite."""
+        pure = self.fit.limits.levels if self.fit.limits else ()
+        own = next((each for each in pure if (each.variable.name, each.level) == (name, level)), None)
+        if own is None:
+            return None
+        is_opposed = any(each.is_event != own.is_event and each.variable.name != name for each in pure)
+        return np.nan if is_opposed else float(own.is_event)
+
     def level(self, name: str, own: tuple[float, Floats], reference: tuple[float, Floats]) -> LevelEffect:
         """Intervals are normal on the logit scale for a risk and on the log scale for a ratio."""
         (risk, gradient), (base, base_gradient) = own, reference
-        on_logit = self.normal(float(logit(risk)), gradient / max(risk * (1 - risk), 1e-300))
+        with np.errstate(divide="ignore", invalid="ignore"):  # a risk may be 0
+            on_logit = self.normal(float(logit(risk)), gradient / max(risk * (1 - risk), 1e-300))
+            times = float(np.divide(risk, base))
+            on_log = self.normal(float(np.log(times)), gradient / risk - base_gradient / base)
         low, high = expit(on_logit.interval)
         adjusted = Average(risk, self.error(gradient) + 0 * risk, (low, high))
         if own is reference:
             return LevelEffect(name, adjusted, None, None)
-        on_log = self.normal(float(np.log(risk / base)), gradient / risk - base_gradient / base)
         low, high = np.exp(on_log.interval)
-        ratio = Average(risk / base, risk / base * on_log.se, (low, high))
+        ratio = Average(times, times * on_log.se, (low, high))
         return LevelEffect(name, adjusted, self.normal(risk - base, gradient - base_gradient), ratio)
 
 
@@ -174,13 +186,17 @@ def average_effects(fit: Fit, confidence: float) -> AverageEffects:
             settings[name] = dict(
                 zip((variable.levels[code] for code in codes), variable.working(codes).T, strict=True)
             )
-        elif name in fit.sample.flags:
-            settings[name] = dict(zip("01", variable.working(np.array([0.0, 1.0])).T, strict=True))
+        elif name in fit.sample.flags or (fit.limits and any(each.variable is variable for each in fit.limits.levels)):
+            ends = map(spell_number, variable.extent)
+            settings[name] = dict(zip(ends, variable.working(np.array(variable.extent)).T, strict=True))
         else:
             numbers.append(variable)
     flat = [(name, working) for name, levels in settings.items() for working in levels.values()]
     risks, effects = iter(averager.risks(flat) if flat else ()), {}
     for name, levels in settings.items():
         own = [next(risks) for _ in levels]
+        for place, level in enumerate(levels):
+            if (certain := averager.certain_risk(name, level)) is not None:
+                own[place] = certain, own[place][1] * np.nan
         effects[name] = tuple(averager.level(level, each, own[0]) for level, each in zip(levels, own, strict=True))
     return AverageEffects(fit, confidence, averager.slopes(numbers) if numbers else {}, effects)

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from estimation.analysis.unbounded import Retreat, alike, retreats
 from estimation.errors import InputError, Remedy
 from estimation.model.fit import Fit
 from estimation.model.solver import Objective, Stopping, maximise
@@ -54,8 +55,9 @@ class Peak:
     def rugged(self) -> Flags:
         """With very little information the penalised likelihood can have several peaks."""
         count = self.betas.shape[1]
-        applies = self.penalised and self.work <= _MOST_WORK_FOR_STARTS
-        return np.asarray(applies & (self.roots[:, 0, 0] ** -2 <= _LITTLE_INFORMATION_EACH * count))
+        if not self.penalised or self.work > _MOST_WORK_FOR_STARTS:
+            return np.zeros(len(self.roots), dtype=bool)
+        return np.asarray(self.roots[:, 0, 0] ** -2 <= _LITTLE_INFORMATION_EACH * count)
 
     def in_batches(self, stage: str, count: int, work: Callable[[slice], Floats]) -> Floats:
         """A number for each of `count` problems. Those in one batch share their passes over the rows."""
@@ -153,8 +155,8 @@ def _other_starts(starts: Floats, free: Floats, jumps: int, search: Search) -> l
 
 
 def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
-    """How much of the maximum is lost by holding each set of combinations at zero."""
-    peak = Peak.of(fit)
+    """How much of the maximum is lost by holding each set of combinations at zero. They must be finite."""
+    peak, nothing = Peak.of(fit), fit.limits.offset if fit.limits else np.zeros(len(fit.beta))
 
     def of_batch(batch: slice) -> Floats:
         directions = split_directions(peak, combinations[batch])
@@ -163,8 +165,31 @@ def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
         far = np.linalg.norm(distances, axis=1) > 3
         if far.any():
             # Far from the estimate the quadratic approximation can be a worse start than no effects at all.
-            values = fit.objective.values(np.vstack([starts[far], np.zeros(len(fit.beta))]))
-            starts[np.flatnonzero(far)[~(values[:-1] > values[-1])]] = 0
+            values = fit.objective.values(np.vstack([starts[far], nothing]))
+            starts[np.flatnonzero(far)[~(values[:-1] > values[-1])]] = nothing
         return held_maxima(peak, starts, directions.free).drops
 
     return np.asarray(np.maximum(peak.in_batches("Testing", len(combinations), of_batch), 0))
+
+
+def single_drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
+    """`drops_at_zero` for one combination at a time, finite or not. NaN where the data cannot say."""
+    drops, finite = np.full(len(combinations), np.nan), fit.ends(combinations) == 0
+    drops[finite] = drops_at_zero(fit, combinations[finite][:, None])
+    if not finite.all():
+        for places, group in alike(retreats(fit, combinations[~finite])):
+            distances = np.array([-each.value / each.rate for each in group])
+            drops[np.flatnonzero(~finite)[places]] = drops_on_retreat(fit, group, distances)
+    return drops
+
+
+def drops_on_retreat(fit: Fit, group: list[Retreat], distances: Floats) -> Floats:
+    peak = Peak.of(fit)
+
+    def of_batch(batch: slice) -> Floats:
+        starts = [
+            each.origin + distance * each.held for each, distance in zip(group[batch], distances[batch], strict=True)
+        ]
+        return held_maxima(peak, np.array(starts), np.array([each.free for each in group[batch]])).drops
+
+    return np.asarray(np.maximum(peak.in_batches("Testing", len(group), of_batch), 0))

@@ -1,12 +1,13 @@
 """The probability of the event in a scenario, with its uncertainty."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.analysis.draws import Draws, draw_coefficients, percentile_interval
+from estimation.analysis.draws import Draws, draw_coefficients, even_draws, percentile_interval
 from estimation.analysis.profile import profile_intervals
+from estimation.analysis.proportion import wilson_interval
 from estimation.data.levels import find_level
 from estimation.data.table import NumberColumn, Table, find_name, spell_number
 from estimation.errors import InputError, listed, quoted
@@ -28,6 +29,15 @@ class Estimate:
     draws: Floats
     se_simulated: float
     simulated: Interval
+    interval: Interval  # what `simulated` tends to with ever more draws; of a plain proportion, Wilson's
+
+
+@dataclass(frozen=True, eq=False)
+class Certainty:
+    """A scenario in a level that has one outcome only. Its probability is 0 or 1, and only a bound means anything."""
+
+    row: Floats
+    probability: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +47,7 @@ class Prediction:
     ignored: frozenset[str]  # dropped predictors that the scenario does not set
     estimate: Estimate | None
     reason: str = ""  # why there is no estimate
+    certainty: Certainty | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +55,18 @@ class Predictions:
     draws: Draws
     confidence: float
     each: tuple[Prediction, ...]
+
+    def profiled(self, wanted: bool) -> list[Floats | None]:
+        """The design's row for each scenario whose interval must come from the likelihood."""
+        fit = self.draws.fit
+        return [
+            each.estimate.row
+            if each.estimate and fit.uses_profile(wanted)
+            else each.certainty.row
+            if each.certainty and not fit.is_robust
+            else None
+            for each in self.each
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +77,7 @@ class Contrast:
     se_delta: float
     draws: Floats
     simulated: Interval
+    interval: Interval  # what `simulated` tends to with ever more draws
 
 
 def design_rows(fit: Fit, values: dict[str, Values], ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
@@ -63,11 +87,14 @@ def design_rows(fit: Fit, values: dict[str, Values], ignored: frozenset[str] = f
 
 
 def log_odds_at(fit: Fit, values: dict[str, Values], count: int) -> tuple[Floats, Floats]:
-    """The log-odds of many rows with their standard errors; NaN where the data cannot estimate them."""
+    """The log-odds of many rows with their standard errors.
+
+    Both are NaN where the data cannot estimate them. In a level with one outcome only, the error is.
+    """
 
     def of_block(block: Block, _: slice) -> Floats:
         rows, estimable = fit.on_fitted_columns(block.matrix())
-        return np.where(estimable, [rows @ fit.beta, fit.covariance.standard_errors(rows)], np.nan)
+        return np.where(estimable, [rows @ fit.beta, fit.error_of(rows)], np.nan)
 
     log_odds, errors = np.hstack(list(Design(fit.encoding, values, count).map(of_block, len(fit.encoding) // 4 + 1)))
     return log_odds, errors
@@ -129,7 +156,14 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
     rows, estimable = design_rows(fit, {name: np.array([value]) for name, value in values.items()}, ignored)
     if not estimable[0]:
         return Prediction(values, outside, ignored, None, _why_not(fit, values, ignored))
+    if (end := fit.ends(rows[0])) != 0:
+        certainty = None if np.isnan(end) else Certainty(rows[0], float(end > 0))
+        return Prediction(values, outside, ignored, None, _why_certain(fit, rows[0]), certainty)
     log_odds = rows[0] @ fit.beta
+    margin = fit.covariance.critical_value(confidence) * fit.covariance.standard_errors(rows[0])
+    interval = (float(expit(log_odds - margin)), float(expit(log_odds + margin)))
+    if not (fit.sample.terms or fit.is_robust):
+        interval = wilson_interval(fit.sample.events, fit.sample.observations, confidence)
     chances = expit(draws.betas @ rows[0])
     estimate = Estimate(
         row=rows[0],
@@ -138,6 +172,7 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
         draws=chances,
         se_simulated=float(chances.std(ddof=1)),
         simulated=percentile_interval(chances, confidence),
+        interval=interval,
     )
     return Prediction(values, outside, ignored, estimate)
 
@@ -156,36 +191,58 @@ def _why_not(fit: Fit, values: dict[str, float], ignored: frozenset[str]) -> str
     return f"The data cannot estimate this: they have no rows like {listed(settings)}."
 
 
+def _why_certain(fit: Fit, row: Floats) -> str:
+    assert fit.limits
+    levels = (each for each, pull in zip(fit.limits.levels, fit.limits.pulls(row), strict=True) if pull)
+    return f"In the data, {listed([str(each) for each in levels])}."
+
+
 def _gradient(fit: Fit, row: Floats) -> Floats:
     log_odds = row @ fit.beta
     return np.asarray(expit(log_odds) * expit(-log_odds) * row)
 
 
-def prediction_profiles(predictions: Predictions) -> tuple[Interval | None, ...]:
-    fit = predictions.draws.fit
-    rows = np.array([each.estimate.row for each in predictions.each if each.estimate]).reshape(-1, len(fit.beta))
-    ends = iter(expit(profile_intervals(fit, rows, predictions.confidence)).tolist())
-    return tuple(tuple(next(ends)) if each.estimate else None for each in predictions.each)
+def prediction_profiles(predictions: Predictions, wanted: bool) -> tuple[Interval | None, ...]:
+    fit, rows = predictions.draws.fit, predictions.profiled(wanted)
+    if not (needed := [row for row in rows if row is not None]):
+        return (None,) * len(rows)
+    ends = iter(expit(profile_intervals(fit, np.array(needed), predictions.confidence)).tolist())
+    return tuple(None if row is None else tuple(next(ends)) for row in rows)
 
 
 def difference(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
     """The second's probability less the first's."""
-    fit, draws = predictions.draws.fit, second.draws - first.draws
+    fit = predictions.draws.fit
     error = fit.covariance.standard_errors(_gradient(fit, second.row) - _gradient(fit, first.row))
-    interval = percentile_interval(draws, predictions.confidence)
-    return Contrast(second.probability - first.probability, float(error), draws, interval)
+    return _contrast(predictions, first, second, lambda base, own: own - base, float(error))
 
 
 def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
     """The second's probability over the first's."""
-    fit, tiny = predictions.draws.fit, 1e-300
-    draws, ratio = (
-        second.draws / np.maximum(first.draws, tiny),
-        second.probability / max(first.probability, tiny),
-    )
+
+    def ratio(base: Floats, own: Floats) -> Floats:
+        return own / np.maximum(base, 1e-300)
+
     log_gradient = (1 - second.probability) * second.row - (1 - first.probability) * first.row
-    error = ratio * float(fit.covariance.standard_errors(log_gradient))
-    return Contrast(ratio, error, draws, percentile_interval(draws, predictions.confidence))
+    error = predictions.draws.fit.covariance.standard_errors(log_gradient)
+    return _contrast(
+        predictions, first, second, ratio, float(error * second.probability / max(first.probability, 1e-300))
+    )
+
+
+def _contrast(
+    predictions: Predictions,
+    first: Estimate,
+    second: Estimate,
+    compare: Callable[[Floats, Floats], Floats],
+    error: float,
+) -> Contrast:
+    fit, confidence, rows = predictions.draws.fit, predictions.confidence, np.array([first.row, second.row])
+    root = np.linalg.qr((rows @ fit.covariance.root).T).R.T
+    even = (rows @ fit.beta)[:, None] + root @ even_draws(fit.covariance.degrees_of_freedom)[: root.shape[1]]
+    draws, estimate = compare(first.draws, second.draws), float(compare(*expit(rows @ fit.beta)))
+    simulated, interval = (percentile_interval(each, confidence) for each in (draws, compare(*expit(even))))
+    return Contrast(estimate, error, draws, simulated, interval)
 
 
 def against_the_first(predictions: Predictions) -> list[tuple[Contrast, Contrast] | None]:

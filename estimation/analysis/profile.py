@@ -1,10 +1,20 @@
 """Profile-likelihood intervals for any linear combination of the coefficients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from estimation.analysis.held import Directions, Peak, Search, held_maxima, require_likelihood, split_directions
+from estimation.analysis.held import (
+    Directions,
+    Peak,
+    Search,
+    drops_on_retreat,
+    held_maxima,
+    require_likelihood,
+    split_directions,
+)
+from estimation.analysis.unbounded import Retreat, alike, retreats
+from estimation.errors import InputError
 from estimation.model.fit import Fit
 from estimation.special import ndtri
 from estimation.values import Floats, Interval
@@ -16,7 +26,33 @@ _CURVE_POINTS = 41
 def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floats:
     """A row of [low, high] for each row of `combinations`. An end that cannot be found is NaN."""
     require_likelihood(fit, "Profile intervals")
-    return intervals_around(Peak.of(fit), combinations, confidence)
+    ends = fit.ends(combinations)
+    intervals, finite = np.outer(ends, [1, 1]), ends == 0
+    intervals[finite] = intervals_around(Peak.of(fit), combinations[finite], confidence)
+    if not finite.all():
+        unbounded = np.flatnonzero(~finite)
+        intervals[unbounded] = [-np.inf, np.inf]
+        for places, group in alike(retreats(fit, combinations[unbounded])):
+            rows = unbounded[places]
+            intervals[rows, (ends[rows] < 0).astype(np.intp)] = _bounds(fit, group, confidence)
+    return intervals
+
+
+def _bounds(fit: Fit, group: list[Retreat], confidence: float) -> Floats:
+    """The one finite end of each interval."""
+    peak, critical = Peak.of(fit), float(ndtri((1 + confidence) / 2))
+    inside = np.log(critical**2 / 2) - 1  # even with no other coefficient giving way, less is lost here
+
+    def of_batch(batch: slice) -> Floats:
+        own = group[batch]
+        held, free = np.array([each.held for each in own]), np.array([each.free for each in own])
+        origins = np.array([each.origin for each in own]) + inside * held
+        start = replace(peak, betas=origins, roots=free, values=peak.values.repeat(len(own)))
+        directions = Directions(held[:, :, None], free, np.ones((len(own), 1, 1)))
+        return _distances(start, directions, critical, np.ones(len(own)), held.copy(), "local")
+
+    distances = inside + peak.in_batches("Finding the bounds", len(group), of_batch)
+    return np.array([each.value + each.rate * distance for each, distance in zip(group, distances, strict=True)])
 
 
 def intervals_around(peak: Peak, combinations: Floats, confidence: float) -> Floats:
@@ -90,6 +126,8 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
     combination = fit.to_raw[[fit.place(name)]]
     estimate, critical = float(fit.estimates[fit.place(name)]), float(ndtri((1 + confidence) / 2))
     low, high = profile_intervals(fit, combination, confidence)[0]
+    if not np.isfinite(estimate):
+        return _one_sided_curve(fit, name, (low, high), -(critical**2) / 2)
     peak = Peak.of(fit)
     directions = split_directions(peak, combination[None])
     error = directions.triangle[0, 0, 0]
@@ -104,3 +142,13 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
     )
     values, quadratic = estimate + error * distances, -(distances**2) / 2
     return ProfileCurve(name, values, -drops, quadratic, estimate, -(critical**2) / 2, (low, high))
+
+
+def _one_sided_curve(fit: Fit, name: str, interval: Interval, cutoff: float) -> ProfileCurve:
+    place = fit.place(name)
+    (retreat,), bound = retreats(fit, fit.to_raw[[place]]), min(interval, key=abs)
+    if retreat is None or not np.isfinite(bound):
+        raise InputError("The data set no bound on this coefficient, so its likelihood is flat.")
+    values = np.sort(bound + retreat.rate * np.linspace(-6, 1.5, _CURVE_POINTS))
+    drops = drops_on_retreat(fit, [retreat] * len(values), (values - retreat.value) / retreat.rate)
+    return ProfileCurve(name, values, -drops, None, float(fit.estimates[place]), cutoff, interval)

@@ -24,13 +24,25 @@ def log_likelihood(events: Floats | float, size: Floats | float, chance: Floats 
     return np.asarray(special.xlogy(events, chance) + special.xlog1py(size - events, -chance))
 
 
+def wilson_intervals(events: Floats, size: Floats | float, confidence: float) -> Floats:
+    """The lower ends and the upper ends."""
+    z, share = special.ndtri((1 + confidence) / 2), events / size
+    margin = z * np.sqrt(share * (1 - share) / size + (z / (2 * size)) ** 2)
+    ends = (share + z * z / (2 * size) + np.array([-margin, margin])) / (1 + z * z / size)
+    return np.where([events == 0, events == size], share, ends)
+
+
+def wilson_interval(events: float, size: float, confidence: float) -> Interval:
+    low, high = wilson_intervals(np.array([events]), size, confidence)[:, 0].tolist()
+    return low, high
+
+
 def binomial_intervals(events: Floats, size: Floats | float, confidence: float) -> dict[str, Floats]:
     """For each method, the lower ends and the upper ends at these counts of events."""
     tail = (1 - confidence) / 2
     z, share = -special.ndtri(tail), events / size
     sides = np.array([[-1.0], [1.0]])
     variance = share * (1 - share) / size
-    wilson = (share + z * z / (2 * size) + sides * z * np.sqrt(variance + (z / (2 * size)) ** 2)) / (1 + z * z / size)
     exact = [
         special.betaincinv(events, size - events + 1, tail),
         special.betainccinv(events + 1, size - events, tail),
@@ -44,7 +56,7 @@ def binomial_intervals(events: Floats, size: Floats | float, confidence: float) 
         inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
     at_edge = np.array([events == 0, events == size])
     return {
-        "wilson": np.where(at_edge, share, wilson),
+        "wilson": wilson_intervals(events, size, confidence),
         "wald": share + sides * z * np.sqrt(variance),
         "profile": inside,
         "exact": np.where(at_edge, share, exact),
@@ -53,12 +65,13 @@ def binomial_intervals(events: Floats, size: Floats | float, confidence: float) 
 
 def estimate_proportion(sample: Sample, confidence: float) -> Proportion:
     share = sample.events / sample.observations
-    if sample.model.covariance == "model":
+    may_be_robust = sample.model.asks_robust or (sample.model.trials is not None and has_both_outcomes(sample))
+    fit = fit_model(sample) if may_be_robust else None
+    if fit is None or not fit.is_robust:
         found = binomial_intervals(np.array([float(sample.events)]), sample.observations, confidence)
         intervals = {name: (float(ends[0, 0]), float(ends[1, 0])) for name, ends in found.items()}
         return Proportion(sample, confidence, share, (share * (1 - share) / sample.observations) ** 0.5, intervals)
     # The binomial intervals assume independent rows, which robust errors are chosen to avoid.
-    fit = fit_model(sample)
     margins = fit.covariance.critical_value(confidence) * fit.standard_errors[0] * np.array([-1, 1])
     logit, wald = special.expit(fit.estimates[0] + margins), share + share * (1 - share) * margins
     error = share * (1 - share) * float(fit.standard_errors[0])

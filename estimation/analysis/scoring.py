@@ -4,6 +4,7 @@ import numpy as np
 
 from estimation.analysis.predictions import log_odds_at
 from estimation.data.levels import as_categories, same_level
+from estimation.data.missing_codes import missing_codes
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor, Numeric, Values
@@ -30,14 +31,12 @@ def score_rows(fit: Fit, prepared: Table, shown: Table, confidence: float) -> Ta
     """`shown` with the scores added. `prepared` has the same rows, with the predictors as the model knows them."""
     report("Scoring the rows")
     variables, notes = fit.sample.variables, _Notes(len(prepared))
-    values = {
-        name: _codes(each, prepared.column(name), notes)
-        if isinstance(each, Factor)
-        else _numbers(each, prepared.column(name), notes)
-        for name, each in variables.items()
-    }
+    values = {name: _values(fit, name, prepared.column(name), notes) for name in variables}
     log_odds, errors = log_odds_at(fit, values, len(prepared))
     notes.add(np.isnan(log_odds), "The data cannot estimate this combination of values")
+    for level in fit.limits.levels if fit.limits else ():
+        notes.add(values[level.variable.name] == level.value, f"No estimate: in the fitted data, {level}")
+    notes.add(np.isnan(errors), "No estimate: a value of a predictor has one outcome only in the fitted data")
     margins = np.outer([0, -1, 1], fit.covariance.critical_value(confidence) * errors)
     chances = np.where(notes.codes < 0, expit(log_odds + margins), np.nan)
     for name, each in variables.items():
@@ -54,16 +53,24 @@ def score_rows(fit: Fit, prepared: Table, shown: Table, confidence: float) -> Ta
     return Table((*shown.columns, *added, TextColumn(free("Note"), notes.codes, tuple(notes.texts))))
 
 
-def _codes(factor: Factor, column: Column, notes: _Notes) -> Values:
+def _values(fit: Fit, name: str, column: Column, notes: _Notes) -> Values:
+    variable = fit.sample.variables[name]
+    gaps_matter = not variable.is_constant
+    if isinstance(variable, Factor):
+        return _codes(variable, column, notes, gaps_matter)
+    return _numbers(variable, column, notes, gaps_matter)
+
+
+def _codes(factor: Factor, column: Column, notes: _Notes, gaps_matter: bool) -> Values:
     text = as_categories(column)
-    notes.add(text.missing(), f"{factor.name} is missing")
+    notes.add(text.missing() & gaps_matter, f"{factor.name} is missing")
     places = [same_level(level, factor.levels) for level in text.levels]
     codes = np.array([-1 if place is None else place for place in (*places, None)], dtype=np.int32)[text.codes]
-    notes.add(codes < 0, f"{factor.name} has a level that the model has not seen")
+    notes.add((codes < 0) & ~text.missing(), f"{factor.name} has a level that the model has not seen")
     return np.maximum(codes, 0)
 
 
-def _numbers(variable: Numeric, column: Column, notes: _Notes) -> Values:
+def _numbers(variable: Numeric, column: Column, notes: _Notes, gaps_matter: bool) -> Values:
     name = variable.name
     if isinstance(column, NumberColumn):
         values, stray = column.values, np.zeros(len(column), bool) if column.stray is None else ~column.stray.missing()
@@ -76,7 +83,10 @@ def _numbers(variable: Numeric, column: Column, notes: _Notes) -> Values:
         values = np.append(np.where((point == comma) | np.isnan(comma), point, np.nan), np.nan)[text.codes]
         stray = np.isnan(values) & ~text.missing()
     notes.add(stray | (np.abs(values) > 1e60), f"{name} is not a usable number")
-    notes.add(np.isnan(values), f"{name} is missing")
+    notes.add(np.isnan(values) & gaps_matter, f"{name} is missing")
+    if isinstance(column, NumberColumn):
+        unseen = [code for code in missing_codes(column) if not variable.extent[0] <= code <= variable.extent[1]]
+        notes.add(np.isin(values, unseen), f"{name} looks like a code for a missing value")
     if variable.shape == "log":
         notes.add(values <= 0, f"{name} must be above zero for its logarithm")
-    return np.where(notes.codes < 0, values, variable.extent[0])
+    return np.where((notes.codes < 0) & ~np.isnan(values), values, variable.extent[0])

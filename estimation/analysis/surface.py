@@ -11,6 +11,7 @@ from estimation.analysis.interpolation import tabulate_bowl
 from estimation.analysis.profile import intervals_around
 from estimation.analysis.rugged import highest_peaks
 from estimation.errors import InputError
+from estimation.model.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.special import fdtri
 from estimation.values import Choice, Floats, Interval
@@ -68,13 +69,21 @@ def region_depth(confidence: float) -> float:
     return -float(np.log1p(-confidence))
 
 
+def profile_axis(fit: Fit, chosen: str | None) -> str | None:
+    """The coefficient whose profile stands in for the surface: the one chosen, or one for want of a surface."""
+    if chosen in fit.names and not fit.is_robust:
+        return chosen
+    return fit.names[-1] if len(fit.finite_names) < 2 and not fit.is_robust else None
+
+
 def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
     """The chosen coefficients that the fit has; in place of any other, the first slopes."""
-    if len(fit.names) < 2:
-        raise InputError("A likelihood surface needs two coefficients, and this model has one.")
-    defaults = fit.names if len(fit.names) == 2 else fit.names[1:3]
-    x = choice.x if choice.x in fit.names else next(name for name in defaults if name != choice.y)
-    y = choice.y if choice.y in fit.names and choice.y != x else next(name for name in defaults if name != x)
+    names = fit.finite_names
+    if len(names) < 2:
+        raise InputError("A likelihood surface needs two finite coefficients, and this model has fewer.")
+    defaults = names if len(names) == 2 else [name for name in names if name != INTERCEPT][:2]
+    x = choice.x if choice.x in names else next(name for name in defaults if name != choice.y)
+    y = choice.y if choice.y in names and choice.y != x else next(name for name in defaults if name != x)
     return x, y
 
 
@@ -150,7 +159,7 @@ def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floa
         directions = split_directions(Peak.of(fit), fit.to_raw[places][None])
         return directions.held[0], directions.free[0], directions.triangle[0]
     axes = np.linalg.solve(fit.to_raw, np.eye(len(fit.beta))[:, places])
-    curvature_root = np.linalg.qr(np.linalg.solve(fit.information_root, axes)[:, ::-1]).R[::-1, ::-1]
+    curvature_root = np.linalg.qr(np.linalg.solve(fit.completed_root(1e12), axes)[:, ::-1]).R[::-1, ::-1]
     (a, _), (b, c) = curvature_root * np.sign(curvature_root.diagonal())[:, None]
     triangle = np.array([[1 / a, 0], [-b / (a * c), 1 / c]])
     return axes @ triangle, np.zeros((len(fit.beta), 0)), triangle

@@ -1,13 +1,14 @@
 """Tests of whole terms, so that a factor or a curve has one p-value, and of the model against no predictors."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from estimation.analysis.held import drops_at_zero
-from estimation.model.fit import Fit, null_log_likelihood
+from estimation.model.fit import Fit, fit_model, null_log_likelihood
 from estimation.model.spec import Term
+from estimation.progress import quietly
 from estimation.special import chdtrc, fdtrc
 from estimation.values import Floats
 
@@ -27,7 +28,7 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
     for term in dict.fromkeys(each.term for each in fit.coefficients[1:]):
         above = frozenset(other for other in fit.sample.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
-    hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
+    hypotheses = {terms: _testable(fit, _constraints(fit, terms)) for pair in pairs.values() for terms in pair}
     found = _statistics(fit, hypotheses)
     tests = {
         term: chi2_test(fit, found[whole] - found[above], len(hypotheses[whole]) - len(hypotheses[above]))
@@ -52,8 +53,16 @@ def _constraints(fit: Fit, terms: Terms) -> Floats:
     return np.asarray(axes[:, np.count_nonzero(sizes > 1e-6) :].T @ fit.to_kept[places])
 
 
+def _testable(fit: Fit, rows: Floats) -> Floats:
+    """Wald's test can be made only of the part of a hypothesis that stays finite."""
+    if not (fit.is_robust and fit.limits and (pulls := fit.limits.pulls(rows)).any()):
+        return rows
+    axes, sizes, _ = np.linalg.svd(pulls)
+    return np.asarray(axes[:, np.count_nonzero(sizes > 1e-7) :].T @ rows)
+
+
 def null_test(fit: Fit) -> Test | None:
-    slopes, terms = fit.to_kept[1:], frozenset(fit.sample.terms)
+    slopes, terms = _testable(fit, fit.to_kept[1:]), frozenset(fit.sample.terms)
     if not len(slopes):
         return None
     if fit.firth or fit.is_robust:
@@ -70,9 +79,14 @@ def chi2_test(fit: Fit, statistic: float, df: int) -> Test:
 def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]:
     """χ² for holding each set of combinations at zero."""
     by_size: dict[int, list[Terms]] = defaultdict(list)
+    found: dict[Terms, float] = {}
     for terms, rows in hypotheses.items():
-        by_size[len(rows)].append(terms)
-    found = dict.fromkeys(by_size.pop(0, []), 0.0)
+        if not len(rows):
+            found[terms] = 0.0
+        elif fit.ends(rows).any():
+            found[terms] = _by_refitting(fit, terms)
+        else:
+            by_size[len(rows)].append(terms)
     for alike in by_size.values():
         stack = np.array([hypotheses[terms] for terms in alike])
         values = [wald_statistic(fit, rows) for rows in stack] if fit.is_robust else 2 * drops_at_zero(fit, stack)
@@ -80,8 +94,18 @@ def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]
     return found
 
 
+def _by_refitting(fit: Fit, terms: Terms) -> float:
+    """An infinite coefficient is too far from zero to start from."""
+    sample = fit.sample.as_independent()
+    with quietly():
+        smaller = fit_model(replace(sample, terms=tuple(term for term in sample.terms if term not in terms)))
+    return np.nan if smaller.firth else 2 * (fit.log_likelihood - smaller.log_likelihood)
+
+
 def wald_statistic(fit: Fit, rows: Floats) -> float:
     """χ² for these combinations of the coefficients all being zero."""
+    if fit.ends(rows).any():
+        return np.nan
     rows = rows / fit.covariance.standard_errors(rows)[:, None]
     axes, sizes, _ = np.linalg.svd(rows @ fit.covariance.root, full_matrices=False)
     # G clusters can test at most G − 1 coefficients at once.

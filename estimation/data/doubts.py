@@ -3,8 +3,20 @@
 import numpy as np
 
 from estimation.data.levels import level_counts
-from estimation.data.steps import AsCategories, KeepApart, KeepNA, Levels, Step, StepEdit, StrayAsMissing
-from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.data.missing_codes import missing_codes
+from estimation.data.steps import (
+    Answer,
+    AsCategories,
+    Confirm,
+    KeepApart,
+    KeepNA,
+    Levels,
+    SetMissing,
+    Step,
+    StepEdit,
+    StrayAsMissing,
+)
+from estimation.data.table import Column, NumberColumn, Table, TextColumn, spell_number
 from estimation.errors import InputError, Notice, Remedy, counted, listed, quoted
 
 
@@ -39,8 +51,40 @@ def doubt(table: Table, column: Column) -> Notice | None:
     return None
 
 
-def require_settled(table: Table, column: Column) -> None:
-    if question := doubt(table, column):
+def suspect_codes(table: Table, column: Column) -> tuple[float, ...]:
+    if isinstance(column, NumberColumn) and not is_confirmed(table, column, "real_values"):
+        return missing_codes(column)
+    return ()
+
+
+def code_doubt(table: Table, column: Column) -> Notice | None:
+    """The question that must be answered before the column's numbers can be taken as amounts."""
+    if not (codes := suspect_codes(table, column)):
+        return None
+    assert isinstance(column, NumberColumn)
+    coded = np.isin(column.values, codes)
+    low, high = (spell_number(float(f"{end(column.values[~coded]):.6g}")) for end in (np.nanmin, np.nanmax))
+    spelled = listed([spell_number(code) for code in codes])
+    return Notice(
+        f"{quoted(column.name)} runs from {low} to {high}, apart from {spelled} in "
+        f"{counted(int(coded.sum()), 'row')}. Is that a code for a missing value?",
+        (
+            _remedy(f"Treat {spelled} as missing", SetMissing(column.name, codes)),
+            confirmation("Keep as real values", column, "real_values"),
+        ),
+    )
+
+
+def is_confirmed(table: Table, column: Column, answer: Answer) -> bool:
+    return (column.name, answer) in table.confirmed
+
+
+def confirmation(label: str, column: Column, answer: Answer) -> Remedy:
+    return _remedy(label, Confirm(column.name, answer))
+
+
+def require_settled(table: Table, column: Column, as_amounts: bool = False) -> None:
+    if question := doubt(table, column) or (as_amounts and code_doubt(table, column)):
         raise InputError(question.text, question.remedies)
 
 

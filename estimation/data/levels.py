@@ -1,5 +1,6 @@
 """Seeing any column as categories."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, 
 from estimation.values import Codes, Floats
 
 _PROBE_ROWS = 2048
+_MOST_CODES = 100  # more distinct numbers than this are measurements or IDs
 
 
 def as_categories(column: Column) -> TextColumn:
@@ -18,13 +20,16 @@ def as_categories(column: Column) -> TextColumn:
     if isinstance(column, TextColumn):
         return _without_empty_levels(column)
     distinct, codes = _distinct(column)
+    numbers: dict[str, float] = {}
     if isinstance(column, NumberColumn):
         levels = [column.spell(value) for value in distinct.values.tolist()]
         if len(set(levels)) < len(levels):
             levels = [repr(value) for value in distinct.values.tolist()]
+        if len(levels) <= _MOST_CODES:
+            numbers = dict(zip(levels, distinct.values.tolist(), strict=True))
     else:
         levels = [distinct.cell(row) for row in range(len(distinct))]
-    return TextColumn(column.name, codes, tuple(levels), column.label)
+    return TextColumn(column.name, codes, tuple(levels), column.label, numbers=numbers)
 
 
 def count_distinct(column: Column, enough: int) -> int:
@@ -65,7 +70,10 @@ def recoded(column: TextColumn, names: Sequence[str], first: Sequence[str] = ())
     levels = tuple(dict.fromkeys([*(name for name in first if name in present), *names]))
     places = {level: place for place, level in enumerate(levels)}
     recode = np.array([*(places[name] for name in names), -1], dtype=np.int32)
-    return replace(column, codes=recode[column.codes], levels=levels)
+    counts = Counter(names)
+    pairs = zip(column.levels, names, strict=True)
+    numbers = {new: column.numbers[old] for old, new in pairs if old in column.numbers and counts[new] == 1}
+    return replace(column, codes=recode[column.codes], levels=levels, numbers=numbers)
 
 
 def _as_number(value: str | float) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 
 from estimation.data import steps
 from estimation.data.conditions import equals_any, holds
-from estimation.data.doubts import require_settled
+from estimation.data.doubts import require_settled, suspect_codes
 from estimation.data.levels import as_categories, find_level, recoded, same_level
 from estimation.data.steps import Condition, Step, StepEdit
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn, find_name, spell_number
@@ -71,16 +71,22 @@ def _apply(table: Table, step: Step, strict: bool = True) -> Table:
         return _filter(table, step)
     if isinstance(step, steps.YesNo):
         table, source, passed = _test(table, step.condition, strict)
+        if strict and _meets_codes(table, source, step.condition, ~source.missing()):
+            require_settled(table, source, as_amounts=True)
         unknown = source.missing() & (step.condition.test not in ("missing", "not_missing"))
         codes = np.where(unknown, -1, passed).astype(np.int32)
         return _add(table, source, TextColumn(step.into, codes, ("no", "yes")))
     column = table.column(step.column)
     if isinstance(step, steps.Bands | steps.Rescale | steps.DatePart):
         if strict:
-            require_settled(table, column)
+            require_settled(table, column, as_amounts=True)
         return _add(table, column, _derive(column, step))
+    if isinstance(step, steps.Confirm):
+        return replace(table, confirmed=table.confirmed | {(column.name, step.answer)})
     if isinstance(step, steps.Rename):
         check_new_name(step.name, [name for name in table.names if name != column.name])
+        carried = {(step.name, answer) for name, answer in table.confirmed if name == column.name}
+        table = replace(table, confirmed=table.confirmed | carried)
     changed = _change(table, column, step)
     return replace(table, columns=tuple(changed if each is column else each for each in table.columns))
 
@@ -97,16 +103,29 @@ def _test(table: Table, condition: Condition, strict: bool = True) -> tuple[Tabl
     return table, column, holds(condition, column)
 
 
+def _meets_codes(table: Table, column: Column, condition: Condition, kept: Flags) -> bool:
+    """Whether the condition orders a code for a missing value as if it were an amount, in a row that is kept."""
+    if condition.test in ("is", "is_not", "missing", "not_missing"):
+        return False
+    codes = suspect_codes(table, column)
+    return bool(codes) and bool((equals_any(column, codes) & kept).any())
+
+
 def _filter(table: Table, step: steps.Filter) -> Table:
     results = []
     for condition in step.conditions:
         table, _, passed = _test(table, condition)
         results.append(passed)
-    rows = np.flatnonzero((np.all if step.match == "all" else np.any)(results, axis=0))
+    kept = np.asarray((np.all if step.match == "all" else np.any)(results, axis=0))
+    for condition, passed in zip(step.conditions, results, strict=True):
+        if _meets_codes(table, column := table.column(condition.column), condition, kept & passed):
+            require_settled(table, column, as_amounts=True)
+    rows = np.flatnonzero(kept)
     if not results or not len(rows):
         raise InputError("No row passes this filter.")
     columns = tuple(map_columns(lambda column: column.take(rows), table.columns, len(rows)))
-    return Table(columns, table.notes, rows if table.source_rows is None else table.source_rows[rows])
+    source_rows = rows if table.source_rows is None else table.source_rows[rows]
+    return replace(table, columns=columns, source_rows=source_rows, unfiltered=table.unfiltered or table)
 
 
 def check_new_name(name: str, others: Sequence[str]) -> None:

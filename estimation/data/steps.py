@@ -18,6 +18,13 @@ TEST_WORDS: dict[Test, str] = {
     "missing": "is missing",
     "not_missing": "is not missing",
 }
+Answer = Literal["real_values", "amounts", "not_matched", "not_counts"]
+_ANSWER_WORDS: dict[Answer, str] = {
+    "real_values": "holds real values, and no codes for missing ones",
+    "amounts": "holds amounts, not codes for groups",
+    "not_matched": "does not name matched sets",
+    "not_counts": "does not count cases",
+}
 
 
 def _spelled(values: tuple[str | float, ...]) -> list[str]:
@@ -98,6 +105,16 @@ class KeepApart(_Step, tag="keep_apart", frozen=True):
 
     def __str__(self) -> str:
         return f"In {self.column}, keep {listed(_spelled(self.levels))} apart"
+
+
+class Confirm(_Step, tag="confirm", frozen=True):
+    """The answer to a question about a column, where it is that the column is what it was taken for."""
+
+    column: str
+    answer: Answer
+
+    def __str__(self) -> str:
+        return f"{self.column} {_ANSWER_WORDS[self.answer]}"
 
 
 class Levels(_Step, tag="levels", frozen=True):
@@ -182,6 +199,7 @@ Step = (
     | KeepNA
     | StrayAsMissing
     | KeepApart
+    | Confirm
     | Levels
     | AsNumbers
     | AsCategories

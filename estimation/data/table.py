@@ -41,6 +41,7 @@ class TextColumn:
     label: str = ""
     na_cells: Flags | None = None  # cells that said NA and were read as missing
     lookalikes: tuple[tuple[str, ...], ...] = ()  # groups of levels that wait for merge or keep apart
+    numbers: Mapping[str, float] = field(default_factory=dict)  # the file's own code for a level, where it has one
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -135,6 +136,8 @@ class Table:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # what the reader skipped or renamed
     source_rows: Indices | None = None  # after a filter, where each row stood in the data as read
+    unfiltered: "Table | None" = None  # as it was before the first filter
+    confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -1,7 +1,6 @@
 """The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
 
 from dataclasses import dataclass
-from functools import partial
 from math import erfc, sqrt
 from statistics import NormalDist
 from typing import Literal
@@ -12,14 +11,13 @@ from estimation import special
 from estimation.data.table import TextColumn
 from estimation.errors import InputError, quoted
 from estimation.model.blocks import Block
-from estimation.model.estimate import Point, maximum_likelihood
+from estimation.model.estimate import Point
+from estimation.model.jackknife import without_each
 from estimation.model.likelihood import Likelihood, add_up
-from estimation.model.rank import is_well_conditioned
 from estimation.parallel import ordered_map
-from estimation.progress import each_reported
 from estimation.values import Floats
 
-FEWEST_CLUSTERS_FOR_SANDWICH = 30
+FEWEST_CLUSTERS_FOR_SANDWICH = 200
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class Covariance:
     kind: Literal["model", "robust", "cluster", "jackknife"]
     root: Floats  # V = root root′, on the fitted columns
     clusters: int = 0
+    stepped: tuple[int, ...] = ()  # clusters whose jackknife refit is one Newton step, as it has no maximum
 
     @property
     def degrees_of_freedom(self) -> int | None:
@@ -61,22 +60,21 @@ def upper_root(covariance: Floats) -> Floats:
         ) from None
 
 
-def robust_covariance(likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None) -> Covariance:
+def robust_covariance(
+    likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None, observations: int
+) -> Covariance:
     """`root` is that of the model's own covariance."""
     if clusters is None:
-        count = float(likelihood.counts(slice(None)).sum())
-        return Covariance("robust", _rooted(root, root.T @ _row_meat(likelihood, point) @ root, count))
+        return Covariance("robust", _rooted(root, root.T @ _row_meat(likelihood, point) @ root, observations))
     count = len(clusters.levels)
     if count < 2:
         raise InputError(f"Clustered standard errors need two clusters or more; {quoted(clusters.name)} has one.")
     if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
         meat = _cluster_meat(likelihood, point, clusters)
         return Covariance("cluster", _rooted(root, root.T @ meat @ root, count), count)
-    estimates = np.array(
-        each_reported("Leaving out each cluster", partial(_without_cluster, likelihood, point, clusters), range(count))
-    )
+    estimates, stepped = without_each(likelihood, point, root, clusters)
     spread = np.linalg.solve(root, (estimates - estimates.mean(axis=0)).T) * (count - 1) / count
-    return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count)
+    return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count, stepped)
 
 
 def _rooted(root: Floats, middle: Floats, count: float) -> Floats:
@@ -113,20 +111,3 @@ def _cluster_meat(likelihood: Likelihood, point: Point, clusters: TextColumn) ->
         meat += scores[:-1].T @ scores[:-1]
         open_code, open_score = last, scores[-1]
     return meat + np.outer(open_score, open_score)
-
-
-def _without_cluster(likelihood: Likelihood, point: Point, clusters: TextColumn, code: int) -> Floats:
-    rest = likelihood.take(np.flatnonzero(clusters.codes != code))
-    problem = "a coefficient cannot be estimated"
-    if rest.y.all() or not rest.y.any():
-        problem = "only one outcome is left"
-    elif is_well_conditioned(rest.gram()):
-        found = maximum_likelihood(rest, point)
-        if isinstance(found, Point):
-            return found.beta
-        problem = "the data are separated"
-    raise InputError(
-        f"With only {len(clusters.levels)} clusters, standard errors come from leaving out each cluster in turn "
-        f"(the jackknife), but without {clusters.name} = {clusters.levels[code]} {problem}. Remove the "
-        "predictors that rest on that one cluster, or use model-based standard errors."
-    )

@@ -1,5 +1,6 @@
 """Fitting a model to a sample: the one way in, for the window and the command line alike."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +10,16 @@ from msgspec.structs import replace
 from estimation.errors import InputError, Remedy, listed, quoted
 from estimation.model.covariance import Covariance, robust_covariance, upper_root
 from estimation.model.design import Design
+from estimation.model.dispersion import Dispersion, excess_dispersion
 from estimation.model.encoding import Coefficient, Encoding
 from estimation.model.estimate import Point, firth_estimate, maximum_likelihood, null_start
 from estimation.model.firth import PenalisedLikelihood
 from estimation.model.likelihood import Likelihood
+from estimation.model.limits import FAR, Limits, PureLevel, pure_levels, rows_in
 from estimation.model.pilot import draw_pilot
 from estimation.model.rank import Rank, find_rank
-from estimation.model.sample import Sample
-from estimation.model.separation import Separation, describe
+from estimation.model.sample import Sample, row_clusters
+from estimation.model.separation import PureCells, Separation, describe
 from estimation.model.spec import Term
 from estimation.model.variables import Factor
 from estimation.progress import report
@@ -36,6 +39,10 @@ class Fit:
     information_root: Floats  # of the inverse Fisher information
     covariance: Covariance
     log_likelihood: float  # without Firth's penalty
+    dispersion: Dispersion | None = None  # of trials, if they vary too much
+    # With levels that have one outcome only, `beta` stands far out and the roots lack those directions.
+    limits: Limits | None = None
+    rest: "Fit | None" = None  # of the rows outside those levels
 
     @property
     def beta(self) -> Floats:
@@ -109,11 +116,36 @@ class Fit:
 
     @cached_property
     def estimates(self) -> Floats:
-        return self.to_raw @ self.beta
+        return self.value_of(self.to_raw)
 
     @cached_property
     def standard_errors(self) -> Floats:
-        return self.covariance.standard_errors(self.to_raw)
+        return self.error_of(self.to_raw)
+
+    @cached_property
+    def finite_names(self) -> tuple[str, ...]:
+        return tuple(name for name, value in zip(self.names, self.estimates, strict=True) if np.isfinite(value))
+
+    def ends(self, combinations: Floats) -> Floats:
+        """0 where a combination of the coefficients is finite; otherwise the infinity that it goes to, or NaN."""
+        return self.limits.ends(combinations) if self.limits else np.zeros(combinations.shape[:-1])
+
+    def value_of(self, combinations: Floats) -> Floats:
+        return np.asarray(combinations @ self.beta + self.ends(combinations))
+
+    def error_of(self, combinations: Floats) -> Floats:
+        return np.where(self.ends(combinations) == 0, self.covariance.standard_errors(combinations), np.nan)
+
+    def uses_profile(self, wanted: bool) -> bool:
+        """Robust errors that the data called for overrule the wish; those that the user chose refuse it later."""
+        return self.firth or (wanted and not (self.is_robust and self.dispersion))
+
+    def completed_root(self, length: float) -> Floats:
+        """The square root of the inverse information, with this length in place of an infinite one."""
+        if self.limits is None:
+            return self.information_root
+        axes = np.linalg.svd(self.limits.directions).Vh[: len(self.beta) - self.information_root.shape[1]]
+        return np.hstack([self.information_root, length * axes.T])
 
     def on_fitted_columns(self, full: Floats, ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
         """Rows over every working column as rows over the fitted ones, and whether the data can estimate each.
@@ -146,7 +178,15 @@ def has_both_outcomes(sample: Sample) -> bool:
 
 
 def fit_model(sample: Sample) -> Fit:
-    model, robust = sample.model, sample.model.covariance != "model"
+    _check_fittable(sample)
+    report("Fitting")
+    likelihood, pilot, rank = _set_up(sample)
+    levels = pure_levels(sample) if sample.model.method == "auto" else ()
+    fit = _at_limit(sample, likelihood, rank, levels) if levels else None
+    return _with_covariance(fit or _finite_fit(sample, likelihood, pilot, rank))
+
+
+def _check_fittable(sample: Sample) -> None:
     if not has_both_outcomes(sample) and not sample.terms:
         raise InputError(
             f"{'Every' if sample.events else 'No'} observation is an event, so the estimate lies at the end of the "
@@ -158,37 +198,47 @@ def fit_model(sample: Sample) -> Fit:
             f"The outcome {quoted(sample.outcome)} is the same in all {sample.observations:,} observations used, "
             "so there is nothing for predictors to explain."
         )
-    use_model_errors = Remedy("Use model-based standard errors", replace(model, covariance="model"))
-    if robust and model.method == "firth":
+    if sample.model.asks_robust and sample.model.method == "firth":
         raise InputError(
             "Robust or clustered standard errors cannot be used with Firth’s method. Choose one of the two.",
-            [use_model_errors],
+            [_use_model_errors(sample)],
         )
-    report("Fitting")
+
+
+def _use_model_errors(sample: Sample) -> Remedy:
+    return Remedy("Use model-based standard errors", replace(sample.model, covariance="model"))
+
+
+def _set_up(sample: Sample) -> tuple[Likelihood, Likelihood | None, Rank]:
+    """The likelihood and its pilot, on the columns that are not redundant."""
     design = Design(Encoding(sample.variables, sample.terms), sample.values, len(sample.y))
     likelihood = Likelihood(design, sample.y, sample.weights)
     pilot = draw_pilot(likelihood)
     rank = find_rank(likelihood, pilot)
-    likelihood, pilot = likelihood.on(rank.basis), pilot and pilot.on(rank.basis)
+    return likelihood.on(rank.basis), pilot and pilot.on(rank.basis), rank
 
-    start = null_start(sample.events / sample.observations, rank.gram)
+
+def _start(sample: Sample, rank: Rank) -> Point:
+    return null_start(sample.events / sample.observations, rank.gram)
+
+
+def _plain_fit(sample: Sample, likelihood: Likelihood, rank: Rank, point: Point) -> Fit:
+    root = upper_root(point.inverse)
+    return Fit(sample, likelihood, rank, False, (), point, root, Covariance("model", root), point.value)
+
+
+def _finite_fit(sample: Sample, likelihood: Likelihood, pilot: Likelihood | None, rank: Rank) -> Fit:
+    """By maximum likelihood; or by Firth's method where that is chosen, or the data are separated."""
+    start = _start(sample, rank)
     found = maximum_likelihood(likelihood, start, pilot)
-    if isinstance(found, Point) and model.method == "auto":
-        root = upper_root(found.inverse)
-        covariance = Covariance("model", root)
-        if robust:
-            covariance = robust_covariance(likelihood, found, root, sample.clusters)
-        fit = Fit(sample, likelihood, rank, False, (), found, root, covariance, found.value)
-        if robust:
-            _require_spread(fit, use_model_errors)
-        return fit
-
+    if isinstance(found, Point) and sample.model.method == "auto":
+        return _plain_fit(sample, likelihood, rank, found)
     separation = () if isinstance(found, Point) else found
-    if robust:
+    if sample.model.asks_robust:
         raise InputError(
             f"The data are separated: {describe(separation)} That calls for Firth’s method, which cannot be used "
             "with robust or clustered standard errors.",
-            [use_model_errors],
+            [_use_model_errors(sample)],
         )
     # On large data the ordinary estimates, where they exist, are the nearest start.
     if isinstance(found, Point) and not likelihood.cheap_curvature(1):
@@ -198,6 +248,68 @@ def fit_model(sample: Sample) -> Fit:
     assert information is not None
     root = upper_root(np.linalg.inv(information[0]))
     return Fit(sample, likelihood, rank, True, separation, point, root, Covariance("model", root), float(values[0]))
+
+
+def _at_limit(sample: Sample, likelihood: Likelihood, rank: Rank, levels: tuple[PureLevel, ...]) -> Fit | None:
+    """Maximum likelihood with these levels at infinity. None unless the other rows settle everything else."""
+    pure = rows_in(sample, levels)
+    rows = np.flatnonzero(~pure)
+    others = sample.subset(rows, sample.y[rows], None if sample.weights is None else sample.weights[rows], "auto")
+    if not has_both_outcomes(others):
+        return None
+    their_likelihood, pilot, their_rank = _set_up(others)
+    directions = rank.from_working(np.array([each.direction(likelihood.design.encoding) for each in levels]).T).T
+    if np.linalg.matrix_rank(directions, 1e-7) != len(rank.basis.kept) - len(their_rank.basis.kept):
+        return None
+    found = maximum_likelihood(their_likelihood, _start(others, their_rank), pilot)
+    if not isinstance(found, Point):
+        return None
+    rest = _plain_fit(others, their_likelihood, their_rank, found)
+    lift = _lift(rest, rank)
+    reach = FAR + float(np.abs(likelihood.design.take(np.flatnonzero(pure)).times(lift @ rest.beta)).max())
+    limits, root = Limits(levels, pure, directions, reach), lift @ rest.information_root
+    path = tuple(lift @ each + limits.offset for each in found.path)
+    point = Point(lift @ found.beta + limits.offset, root @ root.T, found.value, path)
+    cells: dict[tuple[str, bool], list[tuple[str, ...]]] = {}
+    for each in levels:
+        cells.setdefault((each.variable.name, each.is_event), []).append((each.level,))
+    separation = tuple(PureCells((name,), tuple(own), is_event) for (name, is_event), own in cells.items())
+    covariance = Covariance("model", root)
+    return Fit(sample, likelihood, rank, False, separation, point, root, covariance, found.value, None, limits, rest)
+
+
+def _lift(rest: Fit, rank: Rank) -> Floats:
+    """From the coefficients of the fit to the other rows to those of the whole."""
+    working = np.zeros((len(rest.encoding), len(rest.beta)))
+    working[rest.rank.basis.kept] = rest.to_kept
+    return rank.from_working(working)
+
+
+def _with_covariance(fit: Fit) -> Fit:
+    """Robust errors where they are chosen, or where trials vary too much and nothing else is."""
+    sample, model, core = fit.sample, fit.sample.model, fit.rest or fit
+    if model.trials is not None and not model.asks_robust:
+        dispersion = excess_dispersion(core.sample, core.likelihood.design.times(core.beta), len(core.beta))
+        fit = dataclasses.replace(fit, dispersion=dispersion)
+        if dispersion and model.covariance == "auto" and not fit.firth:
+            sample = dataclasses.replace(sample, clusters=row_clusters(sample.table, sample.rows))
+    if not model.asks_robust and sample.clusters is None:
+        return fit
+    clusters = sample.clusters
+    if clusters and fit.limits:
+        clusters = clusters.take(np.flatnonzero(~fit.limits.rows))
+    try:
+        covariance = robust_covariance(
+            core.likelihood, core.point, core.information_root, clusters, sample.observations
+        )
+    except InputError as error:
+        cause = "The rows vary more than the binomial allows, so each is taken as a cluster. " if fit.dispersion else ""
+        raise InputError(f"{cause}{error}", [_use_model_errors(sample)]) from None
+    if fit.rest:
+        covariance = dataclasses.replace(covariance, root=_lift(fit.rest, fit.rank) @ covariance.root)
+    fit = dataclasses.replace(fit, sample=sample, covariance=covariance)
+    _require_spread(fit, _use_model_errors(sample))
+    return fit
 
 
 def _require_spread(fit: Fit, remedy: Remedy) -> None:

@@ -34,7 +34,7 @@ class RowTerms:
         losses = np.log1p(odds)
         if excess is not None:
             losses += excess
-        self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else losses @ weights)
+        self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights))
         self._denominator = np.add(odds, 1, out=losses)
         self._other = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
 

@@ -1,31 +1,31 @@
 """Turning an outcome column into events and non-events."""
 
-import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from estimation.data.levels import as_categories, count_distinct, find_level
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
-from estimation.errors import InputError, listed, quoted
+from estimation.errors import InputError, Remedy, listed, quoted
 from estimation.values import Flags, Floats
 
 # (non-event, event), for outcomes of which only one value may occur.
 _PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("1", "2"))
-_EVENT_WORDS = frozenset(
-    "yes y true ja oui si sí sim case event success positive pos present admitted accepted approved "  # noqa: SIM905
-    "pass passed dead died death survived won".split()
+NO_SURVEYS = (
+    "Survey (sampling) weights need other standard errors, which LogitLab does not give. Taken as counts, they "
+    "would make every interval far too narrow."
 )
-_NEGATION = re.compile(r"(no|not|non|none|never|nein|without|did not|didn't)\b|un", re.IGNORECASE)
 
 
-def outcome_categories(column: Column) -> TextColumn:
+def outcome_categories(column: Column, remedies: Callable[[], Sequence[Remedy]]) -> TextColumn:
     """The outcome as at most two levels."""
     if count_distinct(column, enough=2) > 2:
         levels = as_categories(column).levels
         raise InputError(
             f"The outcome {quoted(column.name)} has {len(levels):,} different values "
             f"({listed(levels, most=4)}), but an outcome needs two. Choose another column, or make a "
-            "yes/no column from this one on the Data tab."
+            "yes/no column from this one on the Data tab.",
+            remedies(),
         )
     categories = as_categories(column)
     if not categories.levels:
@@ -47,19 +47,6 @@ def possible_events(column: Column, levels: tuple[str, ...]) -> tuple[str, ...]:
     return levels
 
 
-def choose_event(name: str, values: tuple[str, ...], wanted: str | bool | float | None) -> str:
-    if wanted is None:
-        # On a tie the later level wins, as in R.
-        return max(reversed(values), key=lambda level: (level.casefold() in _EVENT_WORDS, not _NEGATION.match(level)))
-    place = find_level(wanted, values)
-    if place is None:
-        raise InputError(
-            f"The event {quoted(wanted)} is not a value of the outcome {quoted(name)}, which takes "
-            f"{listed([quoted(value) for value in values])}."
-        )
-    return values[place]
-
-
 def whole_counts(table: Table, column: Column, role: str) -> Floats:
     """The values of a column of weights, trials or events, which must be whole and not negative."""
     if not isinstance(column, NumberColumn):
@@ -68,16 +55,12 @@ def whole_counts(table: Table, column: Column, role: str) -> Floats:
     start = f"The {role} in {quoted(column.name)}"
     refuse_rows(table, column, values < 0, f"{start} cannot be negative")
     refuse_rows(table, column, values > 1e15, f"{start} are too large to be counts")
-    survey = (
-        " A frequency weight says how many identical rows a row stands for. Survey (sampling) weights are "
-        "a different thing and need other standard errors, which LogitLab does not give."
-    )
     refuse_rows(
         table,
         column,
         values - np.floor(values) > 0,
         f"{start} must be whole numbers",
-        survey if role == "weights" else "",
+        f" A frequency weight says how many identical rows a row stands for. {NO_SURVEYS}" if role == "weights" else "",
     )
     return values
 

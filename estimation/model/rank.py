@@ -23,6 +23,11 @@ class Rank:
     aliased: Indices
     recipes: Floats  # each aliased working column, as a combination of the kept ones
 
+    def from_working(self, betas: Floats) -> Floats:
+        """Coefficients of all the working columns, one set a column, as those of the fitted ones."""
+        kept = betas[self.basis.kept] + self.recipes @ betas[self.aliased]
+        return kept if self.basis.mixing is None else np.asarray(np.linalg.solve(self.basis.mixing, kept))
+
 
 def is_well_conditioned(gram: Floats) -> bool:
     """Of a stack of matrices: whether all are."""

@@ -4,32 +4,26 @@ Whatever the file holds, the sample is one kind of thing: rows that are an event
 """
 
 import dataclasses
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from estimation.data.doubts import column_notices, require_settled
-from estimation.data.levels import as_categories, count_distinct, find_level
+from estimation.data.levels import as_categories, count_distinct
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
-from estimation.errors import InputError, Notice, Remedy, listed, quoted
-from estimation.model.outcome import (
-    choose_event,
-    outcome_categories,
-    possible_events,
-    refuse_rows,
-    whole_counts,
-)
-from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, Shaped, Term, expand_terms, shapes_of
+from estimation.errors import InputError, Notice, listed, quoted
+from estimation.model.count_tables import require_single_cases, trials_offers
+from estimation.model.event import choose_event
+from estimation.model.outcome import outcome_categories, possible_events, refuse_rows, whole_counts
+from estimation.model.predictors import as_factor, check_number, count_codes
+from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, Term, expand_terms, shapes_of
 from estimation.model.variables import Factor, Values, Variable, numeric_variable, quantiles
 from estimation.parallel import map_columns
 from estimation.values import Flags, Floats, Indices
-
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|identifier)([\W_]|$))|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +41,9 @@ class Sample:
     clusters: TextColumn | None
     rows: Indices | None  # the table row behind each sample row; None when they are the same
     rows_used: int
-    missing: dict[str, int]  # cells missing in each of the model's columns that has any
+    missing: dict[str, int]  # cells missing in each of the model's columns that cost rows
     notices: tuple[Notice, ...]
+    possible_codes: dict[str, int]  # straight lines through a few whole numbers, and how many
 
     @cached_property
     def observations(self) -> int:
@@ -81,6 +76,20 @@ class Sample:
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
 
+    @cached_property
+    def gappy_columns(self) -> list[Column]:
+        return [self.table.column(name) for name in self.missing]
+
+    def with_covariance_of(self, other: "Sample") -> "Sample":
+        """For a model that must be judged as the other one is, whatever it would choose by itself."""
+        covariance = other.model.covariance
+        if covariance == "auto":
+            covariance = "model" if other.clusters is None else "robust"
+        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
+
+    def as_independent(self) -> "Sample":
+        return dataclasses.replace(self, model=replace(self.model, covariance="model"), clusters=None)
+
     def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
         """Some of the rows, coded as they are here and taken as independent, for refitting."""
         return dataclasses.replace(
@@ -111,7 +120,7 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     def resolve(name: str) -> str:
         return table.column(name).name
 
-    columns = list(dict.fromkeys([*model_columns(table, model), *also_complete_in]))
+    columns = model_columns(table, model)
     outcome, terms, shapes = columns[0], expand_terms(model, resolve), shapes_of(model, resolve)
     predictors = [table.column(term[0]) for term in terms if len(term) == 1]
     references = {resolve(name): level for name, level in model.categorical.items()}
@@ -119,9 +128,13 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         raise InputError(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
     if len(predictors) >= MOST_COEFFICIENTS:
         raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
+    require_single_cases(table, model)
+    amounts = [column for column in predictors if column.name not in references]
+    if model.trials is None and count_distinct(outcome, enough=2) > 2:
+        amounts.append(outcome)
     for column in columns:
-        require_settled(table, column)
-    rows, missing = _complete_rows(table, columns)
+        require_settled(table, column, as_amounts=column in amounts)
+    rows, missing = _complete_rows(table, columns, predictors, also_complete_in)
     rows_used = len(table) if rows is None else len(rows)
 
     event, choices, y, weights, rows = _code_outcome(table, model, outcome, rows)
@@ -131,15 +144,17 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
 
     def prepare(column: Column) -> tuple[Variable, Values]:
         kept = column if rows is None else column.take(rows)
+        if column.missing_count and column.name not in missing:
+            kept = _filled(kept)
         if isinstance(kept, NumberColumn) and column.name not in references:
-            _check_number(table, column, kept, shapes.get(column.name), rows, observations)
+            check_number(table, column, kept, shapes.get(column.name), rows, observations)
             shaped = shapes.get(column.name)
             return numeric_variable(kept.name, shaped, kept.values, kept.extent, weights), kept.values
         if column.name in shapes and shapes[column.name].shape != "linear":
             raise InputError(f"{quoted(column.name)} holds categories, and only a number can have a shape.")
         if isinstance(kept, DateColumn) and column.name not in references:
             raise InputError(f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that.")
-        return _factor(kept, model, references, observations)
+        return as_factor(table, kept, model, references, y, observations)
 
     prepared = list(map_columns(prepare, predictors, 0 if rows is None else len(y)))
     return Sample(
@@ -158,24 +173,47 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         rows_used=rows_used,
         missing=missing,
         notices=tuple(notice for column in columns for notice in column_notices(column)),
+        possible_codes={each.name: count for each, values in prepared if (count := count_codes(each, values))},
     )
 
 
-def _complete_rows(table: Table, columns: list[Column]) -> tuple[Indices | None, dict[str, int]]:
+def _complete_rows(
+    table: Table, columns: list[Column], predictors: list[Column], also: Sequence[Column]
+) -> tuple[Indices | None, dict[str, int]]:
+    """A predictor that is constant will be dropped, so its gaps cost no row."""
     if not len(table):
         raise InputError("The data have no rows.")
+    columns = list(dict.fromkeys([*columns, *also]))
     counts = list(map_columns(lambda column: column.missing_count, columns, len(table)))
     gappy = {column: count for column, count in zip(columns, counts, strict=True) if count}
     if not gappy:
         return None, {}
-    incomplete = np.zeros(len(table), dtype=bool)
-    for column in gappy:
-        incomplete |= column.missing()
-    if incomplete.all():
+    complete = _complete_in(table, list(gappy))
+    if not complete.any():
         worst = sorted(gappy, key=gappy.__getitem__, reverse=True)
         counted = [f"{quoted(column.name)} in {gappy[column]:,}" for column in worst]
         raise InputError(f"No row is complete: of {len(table):,} rows, values are missing for {listed(counted)}.")
-    return np.flatnonzero(~incomplete), {column.name: count for column, count in gappy.items()}
+    spared = [each for each in predictors if each in gappy and each not in also and _is_constant(each, complete)]
+    while spared:
+        wider = _complete_in(table, [column for column in gappy if column not in spared])
+        if (still := [column for column in spared if _is_constant(column, wider)]) == spared:
+            complete = wider
+            break
+        spared = still
+    return np.flatnonzero(complete), {column.name: count for column, count in gappy.items() if column not in spared}
+
+
+def _complete_in(table: Table, columns: list[Column]) -> Flags:
+    complete = np.ones(len(table), dtype=bool)
+    for column in columns:
+        complete &= ~column.missing()
+    return complete
+
+
+def _is_constant(column: Column, rows: Flags) -> bool:
+    if count_distinct(column.take(np.flatnonzero(rows[:100])), enough=1) > 1:
+        return False
+    return count_distinct(column.take(np.flatnonzero(rows)), enough=1) == 1
 
 
 def _code_outcome(
@@ -189,9 +227,11 @@ def _code_outcome(
     if model.trials is None:
         if weights is not None and weights.any() and not weights.all():
             rows, weights = np.arange(len(table))[kept][weights > 0], weights[weights > 0]
-        categories = outcome_categories(outcome if rows is None else outcome.take(rows))
+        categories = outcome_categories(
+            outcome if rows is None else outcome.take(rows), partial(trials_offers, table, model)
+        )
         choices = possible_events(outcome, categories.levels)
-        event = choose_event(outcome.name, choices, model.event)
+        event = choose_event(table, model, choices)
         y = categories.codes == (categories.levels.index(event) if event in categories.levels else -2)
         return event, choices, y, weights, rows
     events = whole_counts(table, outcome, "events")
@@ -205,51 +245,19 @@ def _code_outcome(
     return None, (), y[weights > 0], weights[weights > 0], source[weights > 0]
 
 
-def _check_number(
-    table: Table, column: Column, kept: NumberColumn, shaped: Shaped | None, rows: Indices | None, size: float
-) -> None:
-    if shaped and shaped.shape == "log" and kept.extent[0] <= 0:
-        wrong = np.zeros(len(table), dtype=bool)
-        wrong[slice(None) if rows is None else rows] = kept.values <= 0
-        rule = f"The logarithm of {quoted(column.name)} needs values above zero"
-        refuse_rows(table, column, wrong, rule, " Choose another shape, or filter those rows out.")
-    # Distinct whole numbers may well be years or doses, so the name has to say that they are labels.
-    if _ID_NAME.search(kept.name) and not (kept.values % 1).any() and count_distinct(kept, int(size)) == size:
-        raise _identifier_error(kept.name, int(size), size, " If it is a measurement, rename it.")
+def _filled(column: Column) -> Column:
+    """A constant column with its one value in every row."""
+    return column.take(np.full(len(column), np.argmin(column.missing())))
 
 
-def _factor(
-    column: Column, model: Model, references: dict[str, str | float | None], observations: float
-) -> tuple[Factor, Values]:
-    categories, reference = as_categories(column), references.get(column.name)
-    count = len(categories.levels)
-    if count > max(observations / 2, 20) or count == observations > 3:
-        raise _identifier_error(column.name, count, observations)
-    place = 0 if reference is None else find_level(reference, categories.levels)
-    if place is None:
-        first = replace(model, categorical={**references, column.name: None})
-        raise InputError(
-            f"The reference level {quoted(reference)} does not occur in {quoted(column.name)} among the rows "
-            f"used. Its levels are {listed([quoted(level) for level in categories.levels])}.",
-            [Remedy(f"Compare with {categories.levels[0]}", first)],
-        )
-    return Factor(column.name, categories.levels, place), categories.codes
-
-
-def _identifier_error(name: str, distinct: int, observations: float, advice: str = "") -> InputError:
-    return InputError(
-        f"{quoted(name)} has {distinct:,} different values in {observations:,.0f} rows, so it looks like an "
-        f"ID, which says nothing about other rows. Leave it out of the predictors.{advice}"
-    )
+def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
+    """Each row of the file as a cluster of its own trials."""
+    numbers = 1.0 + (np.arange(len(table)) if table.source_rows is None else table.source_rows)
+    return as_categories(NumberColumn("row", numbers if rows is None else numbers[rows]))
 
 
 def _clusters(table: Table, model: Model, rows: Indices | None) -> TextColumn | None:
     if isinstance(model.covariance, Cluster):
         column = table.column(model.covariance.cluster)
-    elif model.covariance == "robust" and model.trials is not None:
-        column = NumberColumn("row", np.arange(1.0, len(table) + 1))
-        if table.source_rows is not None:
-            column = NumberColumn("row", table.source_rows + 1.0)
-    else:
-        return None
-    return as_categories(column if rows is None else column.take(rows))
+        return as_categories(column if rows is None else column.take(rows))
+    return row_clusters(table, rows) if model.covariance == "robust" and model.trials is not None else None

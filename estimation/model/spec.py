@@ -33,7 +33,11 @@ class Model(Choice, frozen=True):
     weights: str | None = None
     trials: str | None = None
     method: Literal["auto", "firth"] = "auto"
-    covariance: Literal["model", "robust"] | Cluster = "model"
+    covariance: Literal["auto", "model", "robust"] | Cluster = "auto"  # robust only for trials that vary too much
+
+    @property
+    def asks_robust(self) -> bool:
+        return self.covariance not in ("auto", "model")
 
 
 def column_of(part: str | Shaped) -> str:

@@ -26,6 +26,10 @@ class Factor:
     levels: tuple[str, ...]
     reference: int
 
+    @property
+    def is_constant(self) -> bool:
+        return len(self.levels) == 1
+
     @cached_property
     def compared(self) -> tuple[int, ...]:
         """The code of the level behind each column."""
@@ -47,6 +51,10 @@ class Numeric:
     centre: float  # of the logarithm, under that shape
     scale: float
     knots: tuple[float, ...] = ()
+
+    @property
+    def is_constant(self) -> bool:
+        return self.extent[0] == self.extent[1]
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -112,12 +120,10 @@ def numeric_variable(
         raise InputError(f"The numbers in {quoted(name)} are too extreme to work with. Rescale the column.")
     knots: tuple[float, ...] = ()
     if shaped and shape == "spline":
-        knots = tuple(quantiles(values, np.linspace(0, 1, shaped.df + 1), weights).tolist())
-        if len(set(knots)) < len(knots):
-            raise InputError(
-                f"{quoted(name)} has too many equal values for a spline with {shaped.df} degrees of freedom. "
-                "Use fewer degrees of freedom, or another shape."
-            )
+        if extent[0] == extent[1]:
+            shape = "linear"  # a constant is dropped whatever its shape
+        else:
+            knots = tuple(_knots(values, extent, weights, shaped.df).tolist())
     probe, ends = np.sort(values[:: len(values) // _PROBE_ROWS + 1]), np.array(extent)
     if shape == "log":
         probe, ends = np.log(probe), np.log(ends)
@@ -126,6 +132,26 @@ def numeric_variable(
     distances = np.sort(np.abs(probe[probe != centre] - centre))
     scale = float(distances[len(distances) // 2]) if len(distances) else float(ends[1] - ends[0])
     return Numeric(name, shape, extent, centre, scale or 1.0, knots)
+
+
+def _knots(values: Floats, extent: Interval, weights: Floats | None, df: int) -> Floats:
+    """At quantiles. Where ties make two coincide: of the rows between the ends, or else of the distinct values."""
+    shares = np.linspace(0, 1, df + 1)
+    knots = quantiles(values, shares, weights)
+    if (np.diff(knots) > 0).all():
+        return knots
+    distinct = np.unique(values)
+    if len(distinct) <= df + 1:
+        return distinct
+    inner = (values > extent[0]) & (values < extent[1])
+    knots[1:-1] = quantiles(values[inner], shares[1:-1], None if weights is None else weights[inner])
+    return knots if (np.diff(knots) > 0).all() else quantiles(distinct, shares, None)
+
+
+def is_two_valued(variable: Numeric, values: Values) -> bool:
+    """Whether the column holds just two values."""
+    low, high = variable.extent
+    return low < high and all(((part == low) | (part == high)).all() for part in (values[:100], values))
 
 
 def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: bool = True) -> Floats:

@@ -10,10 +10,12 @@ from estimation.analysis.compare import KeptModel
 from estimation.analysis.predictions import given_values, spell_value
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
+from estimation.data.levels import find_level
 from estimation.data.simulate import OUTCOME, Simulation
-from estimation.data.steps import Rename, StepEdit
+from estimation.data.steps import Levels, Rename, StepEdit
 from estimation.data.table import find_name
 from estimation.model.fit import Fit
+from estimation.model.sample import Sample
 from estimation.model.spec import Cluster, Model, Shaped, column_of, parts_of
 from estimation.model.variables import Factor
 from estimation.project.analysis import Analysis, DataSource, Extra
@@ -29,7 +31,7 @@ def simulated(simulation: Simulation) -> Analysis:
 
 def simulated_like(analysis: Analysis, likeness: Likeness) -> Analysis:
     """The new rows are single, independent observations."""
-    plain = replace(likeness.model, weights=None, trials=None, covariance="model")
+    plain = replace(likeness.model, weights=None, trials=None, covariance="auto")
     return replace(with_model(analysis, plain), like=likeness)
 
 
@@ -46,7 +48,7 @@ def with_model(analysis: Analysis, model: Model) -> Analysis:
     """A zoom belongs to the fit that it was made on, and robust errors rule out what rests on the likelihood."""
     surface = analysis.surface and replace(analysis.surface, x_range=None, y_range=None)
     analysis = replace(analysis, model=model, surface=surface)
-    if model.covariance != "model":
+    if model.asks_robust:
         analysis = replace(set_extra(analysis, "profile_intervals", False), profile_of=None)
     return analysis
 
@@ -80,7 +82,9 @@ def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
     if analysis.profile_of in fit.names:
         return replace(analysis, profile_of=name)
     choice = analysis.surface or SurfaceChoice()
-    if len(fit.names) < 2 or name in (axes := surface_axes(fit, choice)):
+    if len(fit.finite_names) < 2 or name not in fit.finite_names:
+        return analysis if fit.is_robust else replace(analysis, profile_of=name)
+    if name in (axes := surface_axes(fit, choice)):
         return analysis
     return replace(analysis, surface=SurfaceChoice(name, axes[0], choice.kind))
 
@@ -95,11 +99,21 @@ def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
         }
         for scenario in analysis.scenarios or ({},)
     )
-    surface = analysis.surface if len(fit.names) > 1 else None
-    if surface and not {surface.x, surface.y} <= {None, *fit.names}:
+    surface = analysis.surface if len(fit.finite_names) > 1 else None
+    if surface and not {surface.x, surface.y} <= {None, *fit.finite_names}:
         surface = SurfaceChoice(*surface_axes(fit, surface), surface.kind)
     per = {name: unit for name, unit in analysis.per.items() if name in variables}
-    return replace(analysis, scenarios=scenarios, surface=surface, per=per)
+    return with_event_fixed(replace(analysis, scenarios=scenarios, surface=surface, per=per), fit.sample)
+
+
+def with_event_fixed(analysis: Analysis, shown: Sample) -> Analysis:
+    """An event that was chosen by default becomes the user's own once it has been shown, so that nothing flips it."""
+
+    def fixed(model: Model) -> Model:
+        is_open = model.event is None and model.trials is None and model.outcome == shown.model.outcome
+        return replace(model, event=shown.event) if is_open else model
+
+    return with_models(analysis, fixed)
 
 
 def keep_model(analysis: Analysis, name: str) -> Analysis:
@@ -120,7 +134,39 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     renames |= {step.column: step.name for step in change.insert if isinstance(step, Rename)}
     analysis = replace(analysis, prepare=(*steps[:start], *change.insert, *later))
     analysis = _renamed(analysis, lambda name: renames.get(name, name)) if renames else analysis
+    for step in removed:
+        if isinstance(step, Levels):
+            analysis = _relevelled(analysis, step.column, {new: old for old, new in reversed(step.rename.items())})
+    for step in change.insert:
+        if isinstance(step, Levels):
+            analysis = _relevelled(analysis, step.column, step.rename)
     return with_model(analysis, analysis.model) if analysis.model else analysis
+
+
+def _relevelled(analysis: Analysis, column: str, names: dict[str, str]) -> Analysis:
+    """The event, the reference and the scenarios follow their levels to new names."""
+
+    def level(value: Any) -> Any:
+        place = None if value is None else find_level(value, tuple(names))
+        return value if place is None else list(names.values())[place]
+
+    def values(mapping: dict[str, Any]) -> dict[str, Any]:
+        return {name: level(value) if name == column else value for name, value in mapping.items()}
+
+    def of_model(model: Model) -> Model:
+        event = level(model.event) if model.outcome == column else model.event
+        return replace(model, event=event, categorical=values(model.categorical))
+
+    return replace(with_models(analysis, of_model), scenarios=tuple(map(values, analysis.scenarios)))
+
+
+def with_models(analysis: Analysis, change: Callable[[Model], Model]) -> Analysis:
+    return replace(
+        analysis,
+        model=analysis.model and change(analysis.model),
+        like=analysis.like and replace(analysis.like, model=change(analysis.like.model)),
+        kept=tuple(KeptModel(each.name, change(each.model)) for each in analysis.kept),
+    )
 
 
 def spelled_as_in(analysis: Analysis, names: list[str]) -> Analysis:
@@ -153,11 +199,8 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
         )
 
     return replace(
-        analysis,
-        model=analysis.model and of_model(analysis.model),
-        like=analysis.like and replace(analysis.like, model=of_model(analysis.like.model)),
+        with_models(analysis, of_model),
         split_by=analysis.split_by and rename(analysis.split_by),
         per=keys(analysis.per),
         scenarios=tuple(map(keys, analysis.scenarios)),
-        kept=tuple(KeptModel(each.name, of_model(each.model)) for each in analysis.kept),
     )

@@ -14,6 +14,7 @@ from estimation.analysis.study.run import StudyResult
 from estimation.errors import InputError, quoted
 from estimation.model.fit import Fit, has_both_outcomes
 from estimation.model.sample import Sample
+from estimation.model.variables import Factor
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Results, Stage
@@ -53,7 +54,7 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     elif not sample.terms:
         output |= _boundary_proportion(sample, analysis)
     if analysis.study:
-        if analysis.model.covariance != "model":
+        if output.get("covariance", "model") != "model":
             output["notices"].append("The study draws independent rows, and uses model-based standard errors.")
         output |= _study(get(stages.STUDY))
     seconds: dict[str, float] = {}
@@ -72,7 +73,7 @@ def _boundary_proportion(sample: Sample, analysis: Analysis) -> Json:
     """With one outcome only, the proportion has an estimate but its log-odds has none."""
     for name in (name for scenario in analysis.scenarios for name in scenario):
         raise InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")
-    blank = dict.fromkeys(("se_delta", "se_simulated", "simulated"))
+    blank = dict.fromkeys(("se_delta", "se_simulated", "simulated", "interval"))
     scenarios = [{"probability": sample.events / sample.observations, **blank} for _ in analysis.scenarios]
     return {
         "method": "ml",
@@ -98,10 +99,12 @@ def _add_fit(output: Json, fit: Fit, analysis: Analysis, get: Getter) -> None:
         "null_deviance": statistics.null_deviance,
         "aic": statistics.aic,
         "bic": statistics.bic,
-        "coefficients": _coefficients(
-            get(stages.COEFFICIENTS if fit.firth or stages.wants_profile(analysis) else stages.WALD)
-        ),
+        "coefficients": _coefficients(found := get(stages.COEFFICIENTS)),
     }
+    if found.conditionals:
+        output["conditional_effects"] = _conditionals(found)
+    if fit.dispersion:
+        output["dispersion"] = fit.dispersion
     if analysis.scenarios:
         output["scenarios"] = _scenarios(fit, analysis, get, output["notices"])
     if analysis.surface:
@@ -115,17 +118,34 @@ def _add_fit(output: Json, fit: Fit, analysis: Analysis, get: Getter) -> None:
 
 
 def _coefficients(found: Coefficients) -> Json:
+    return {name: _inference(found, place) for place, name in enumerate(found.fit.names)}
+
+
+def _conditionals(found: Coefficients) -> list[Json]:
     fit = found.fit
+
+    def spelled(name: str, value: float) -> str | float:
+        variable = fit.sample.variables[name]
+        return variable.levels[int(value)] if isinstance(variable, Factor) else value
+
+    return [
+        {"coefficient": fit.names[each.place], "at": {name: spelled(name, value) for name, value in each.at}}
+        | _inference(found, index)
+        for index, each in enumerate(found.conditionals, len(fit.names))
+    ]
+
+
+def _inference(found: Coefficients, index: int) -> Json:
     columns = {
-        "estimate": fit.estimates,
-        "se": fit.standard_errors,
+        "estimate": found.estimates,
+        "se": found.errors,
         "z": found.z,
-        "p": found.p,
+        "p": found.p_profile if found.fit.firth else found.p_wald,
         "wald": found.wald,
     }
-    if found.profile is not None:
-        columns["profile"] = found.profile
-    return {name: {key: values[place] for key, values in columns.items()} for place, name in enumerate(fit.names)}
+    if found.profiled[index]:
+        columns |= {"profile": found.profile, "p_profile": found.p_profile}
+    return {key: values[index] for key, values in columns.items()}
 
 
 def _scenarios(fit: Fit, analysis: Analysis, get: Getter, notices: list[str]) -> list[Json]:
@@ -134,17 +154,21 @@ def _scenarios(fit: Fit, analysis: Analysis, get: Getter, notices: list[str]) ->
     predictions = get(stages.PREDICTIONS)
     entries: list[Json] = []
     for number, each in enumerate(predictions.each, 1):
-        keys = ("probability", "se_delta", "se_simulated", "simulated")
+        keys = ("probability", "se_delta", "se_simulated", "simulated", "interval")
         entries.append({key: each.estimate and getattr(each.estimate, key) for key in keys})
+        if each.certainty:
+            entries[-1]["probability"] = each.certainty.probability
         if each.reason:
             entries[-1]["reason"] = each.reason
         notices += [f"Scenario {number}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
     if "differences" in analysis.compute:
         for entry, pair in zip(entries[1:], get(stages.CONTRASTS), strict=True):
             for key, found in zip(("difference", "risk_ratio"), pair or (None, None), strict=True):
-                entry[key] = {name: found and getattr(found, name) for name in ("estimate", "se_delta", "simulated")}
-    if fit.firth or stages.wants_profile(analysis):
-        for entry, interval in zip(entries, get(stages.PREDICTION_PROFILES), strict=True):
+                entry[key] = {
+                    name: found and getattr(found, name) for name in ("estimate", "se_delta", "simulated", "interval")
+                }
+    for entry, interval in zip(entries, get(stages.PREDICTION_PROFILES), strict=True):
+        if interval or fit.uses_profile(stages.wants_profile(analysis)):
             entry["profile"] = interval
     return entries
 
@@ -154,6 +178,8 @@ def _surface(fit: Fit, analysis: Analysis, get: Getter) -> Json:
     named = [name for name in (analysis.surface.x, analysis.surface.y) if name is not None]
     if len({fit.place(name) for name in named}) < len(named):
         raise InputError("The surface needs two different coefficients.")
+    if infinite := [name for name in named if name not in fit.finite_names]:
+        raise InputError(f"The coefficient {quoted(infinite[0])} is infinite, so it cannot be an axis of the surface.")
     surface = get(stages.SURFACE)
     return {
         "names": surface.names,
@@ -181,8 +207,14 @@ def _effects(found: AverageEffects) -> Json:
 def _diagnostics(confidence: float, get: Getter) -> Json:
     accuracy = get(stages.ACCURACY)
     ranking = accuracy.ranking
+    try:
+        validated = get(stages.VALIDATION).auc
+    except InputError:
+        validated = None
     return {
         "auc": ranking.auc_and_error[0],
+        "auc_validated": validated,
+        "linearity": {name: each.test for name, each in get(stages.LINEARITY).items()},
         "auc_interval": ranking.auc_interval(confidence),
         "brier": ranking.brier,
         "mcfadden": accuracy.mcfadden,
@@ -204,7 +236,7 @@ def _study(result: StudyResult) -> Json:
             measures = {key: getattr(each, key) for key in ("bias", "sd", "mean_se", "coverage", "power")}
             entry = {key: measure and measure.value for key, measure in measures.items()}
             entry["monte_carlo_error"] = {key: measure and measure.error for key, measure in measures.items()}
-            entry |= {"truth": each.truth, "replications": len(each.figures)}
+            entry |= {"truth": each.truth, "replications": len(each.figures) + each.infinite, "infinite": each.infinite}
             if name in result.world.pool.names:
                 output.setdefault("study_firth" if place else "study", {})[name] = entry
             else:

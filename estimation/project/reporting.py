@@ -90,10 +90,6 @@ class _Builder:
     def _get(self, stage: Stage[Any]) -> Any:
         return self._results.get(stage, self._analysis)
 
-    def _profiles(self) -> Any:
-        wanted = self._get(stages.FIT).firth or stages.wants_profile(self._analysis)
-        return self._get(stages.PREDICTION_PROFILES) if wanted else None
-
     def _paragraph(self) -> Iterator[Block]:
         yield from self._get(stages.PARAGRAPH if self.sample.terms else stages.PROPORTION_PARAGRAPH).split("\n\n")
 
@@ -139,18 +135,23 @@ class _Builder:
                     caption,
                     (rows[start : start + _FOREST_ROWS], f"Odds ratio with its {level(confidence)} interval"),
                 )
-            surface = self._get(stages.SURFACE)
-            yield Figure(
-                "surface",
-                f"The likelihood surface. {sentences.surface_caption(surface)}",
-                (surface, confidence, self._get(stages.TRUTH)),
-            )
+            if len(found.fit.finite_names) > 1:
+                surface = self._get(stages.SURFACE)
+                caption = f"The likelihood surface. {sentences.surface_caption(surface)}"
+                yield Figure("surface", caption, (surface, confidence, self._get(stages.TRUTH)))
         if has_both_outcomes(self.sample):
-            arguments = (self._get(stages.PREDICTIONS), self._names, self._profiles(), self._get(stages.TRUTH))
+            arguments = (
+                self._get(stages.PREDICTIONS),
+                self._names,
+                self._get(stages.PREDICTION_PROFILES),
+                self._get(stages.TRUTH),
+            )
             yield Figure("draws", "Draws of the predicted probability.", arguments)
 
     def _scenarios(self) -> Iterator[Block]:
-        yield effect_tables.scenario_table(self._get(stages.PREDICTIONS), self._names, self._profiles())
+        yield effect_tables.scenario_table(
+            self._get(stages.PREDICTIONS), self._names, self._get(stages.PREDICTION_PROFILES)
+        )
 
     def _effects(self) -> Iterator[Block]:
         analysis, fit, rugs = self._analysis, self._get(stages.FIT), self._get(stages.RUGS)

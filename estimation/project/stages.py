@@ -22,7 +22,7 @@ from estimation.analysis.study.coverage import exact_coverage
 from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
 from estimation.analysis.study.world import World
-from estimation.analysis.surface import SurfaceChoice, likelihood_surface
+from estimation.analysis.surface import SurfaceChoice, likelihood_surface, profile_axis
 from estimation.analysis.term_tests import null_test, term_tests
 from estimation.data.sorting import row_order
 from estimation.data.table import Table
@@ -79,12 +79,20 @@ CRUDE = Stage("compare", crude_and_adjusted, (COEFFICIENTS,))
 SURFACE = Stage(
     "surface", likelihood_surface, (FIT,), lambda a: (a.surface or SurfaceChoice(), a.confidence), slow=True
 )
-PROFILE_CURVE = Stage("surface", profile_curve, (FIT,), lambda a: (a.profile_of, a.confidence), slow=True)
+PROFILE_CURVE = Stage(
+    "surface",
+    lambda fit, name, confidence: profile_curve(fit, profile_axis(fit, name) or "", confidence),
+    (FIT,),
+    lambda a: (a.profile_of, a.confidence),
+    slow=True,
+)
 
 DRAWS = Stage("scenarios", draw_coefficients, (FIT,), lambda a: (a.draws, a.seed))
 PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
 CONTRASTS = Stage("differences", against_the_first, (PREDICTIONS,))
-PREDICTION_PROFILES = Stage("profile_intervals", prediction_profiles, (PREDICTIONS,), slow=True)
+PREDICTION_PROFILES = Stage(
+    "profile_intervals", prediction_profiles, (PREDICTIONS,), lambda a: (wants_profile(a),), slow=True
+)
 
 EFFECTS = Stage("effects", average_effects, (FIT,), _confidence)
 RUGS = Stage("effects", rugs, (FIT,))

@@ -49,6 +49,9 @@ def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]
     note = f"{validation.folds}-fold cross-validation" + ", with each cluster kept whole" * (
         fit.sample.clusters is not None
     )
+    if validation.repeats > 1:
+        note += f", repeated {validation.repeats} times"
+    note += "; the AUC compares cases within each fold"
     if validation.unpredicted:
         note += f"; {counted(validation.unpredicted, 'observation')} could not be predicted from the other folds"
     return (note + ".",)
@@ -60,14 +63,14 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
         f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
         f"time (AUC {auc:.2f}; 0.5 is chance)."
     )
-    new = validation.ranking.auc_and_error[0] if validation else auc
+    new = validation.auc if validation else auc
     if is_flattered := new < auc - 0.03:
         text += f" On new data expect about {new:.2f}: quote that, or use fewer predictors."
     elif auc < 0.7:
         text += " That is weak for classifying single cases, though the odds ratios can still be sound."
     elif validation:
         text += " Cross-validation gives about the same, so the figure can be quoted."
-    rows = [(Cell("AUC"), figure(auc), figure(validation.ranking.auc_and_error[0]) if validation else Cell())]
+    rows = [(Cell("AUC"), figure(auc), figure(validation.auc) if validation else Cell())]
     if independent:
         rows.append(
             (
@@ -126,7 +129,7 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
         (
             Cell("Brier score (lower is better)"),
             figure(found.ranking.brier),
-            figure(validation.ranking.brier) if validation else Cell(),
+            figure(validation.brier) if validation else Cell(),
         ),
         (Cell("Tjur’s R²"), figure(found.ranking.tjur), Cell()),
     ]
@@ -151,7 +154,7 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
 
 
 def _linearity_tests(found: dict[str, Linearity]) -> dict[str, Test]:
-    return {name: each.test for name, each in found.items() if each.test and np.isfinite(each.test.p)}
+    return {name: each.test for name, each in found.items() if each.test}
 
 
 def least_straight(found: dict[str, Linearity]) -> str:
@@ -171,15 +174,18 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
         )
         for name in bent
     ]
+    untested = [
+        Concern(f"{title_of(fit.sample, name)} could not be tested against a curve. {each.obstacle}")
+        for name, each in found.items()
+        if each.obstacle
+    ]
     if not found:
-        findings = [Notice("The model has no numeric predictor, so there is no shape to check.")]
+        findings = [Notice("No predictor is a number with more than two values, so there is no shape to check.")]
     elif not bent:
-        verdict = (
-            "No straight line fits clearly worse than a curve, so they can stay."
-            if tested
-            else "No straight line is left to test."
-        )
-        findings = [Notice(f"{verdict} In the plot, points should scatter around zero without a bend.")]
+        which = listed([title_of(fit.sample, name) for name in tested])
+        verdict = f"No curve fits clearly better than the straight line for {which}. " if tested else ""
+        findings = [Notice(f"{verdict}In the plot, points should scatter around zero without a bend.")]
+    findings += untested
     headings = (
         Heading("Predictor", numeric=False),
         Heading("Shape", numeric=False),
@@ -200,8 +206,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
         for name, each in found.items()
     )
     note = (
-        f"Each straight line against a spline with 3 degrees of freedom ({test_name(fit)} test), where its values "
-        "allow one."
+        f"Each straight line against a spline with 3 degrees of freedom, or 2 for three values ({test_name(fit)} test)."
     )
     return Check(tuple(findings), ResultTable("Linearity", headings, rows, (note,), tuple(found)))
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
+from estimation.analysis.conditional import partners_of
 from estimation.errors import listed
-from estimation.report.labels import Units, effects
+from estimation.report.labels import Effect, Units, chance_phrase, effects
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
 from estimation.report.numbers import level, number, p_value
-from estimation.report.sentences import sample_line, test_phrase
+from estimation.report.sentences import capitalised, sample_line, test_phrase
 from estimation.report.table import Cell, Heading, ResultTable, figure, whole
 
 
@@ -23,7 +24,7 @@ def _interval_notes(named: list[tuple[str, Coefficients]]) -> list[str]:
 def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     models = comparison.models
     if not models:
-        return ResultTable("No model could be fitted to the shared rows", (), (), comparison.left_out)
+        return ResultTable("No model could be fitted", (), (), comparison.left_out)
     odds = [{each.label: each.cell() for each in effects(model.coefficients, per)} for model in models]
     labels = dict.fromkeys(label for column in odds for label in column)
     rows = [(Cell(label), *(column.get(label, Cell()) for column in odds)) for label in labels]
@@ -35,44 +36,67 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
 
     def criterion(name: str) -> Callable[[Compared], Cell]:
         def cell(model: Compared) -> Cell:
-            fit = model.coefficients.fit
-            return Cell() if fit.is_robust else figure(getattr(fit_statistics(fit), name), lambda v: number(v, 1))
+            fit = model.on_common_rows
+            if fit is None or fit.is_robust:
+                return Cell()
+            return figure(getattr(fit_statistics(fit), name), lambda v: number(v, 1))
 
         return cell
 
+    def test(model: Compared) -> Cell:
+        if model.test is None:
+            return Cell()
+        rows = "" if same_rows else f", on {model.rows_tested:,} rows"
+        return Cell(test_phrase(model.coefficients.fit, model.test) + rows)
+
+    same_rows = all(model.on_common_rows is model.coefficients.fit for model in models)
+    common = max((model.on_common_rows.sample.rows_used for model in models if model.on_common_rows), default=0)
+    basis = "lower is better" if same_rows else f"on {common:,} common rows"
+    add("Rows used", lambda model: whole(model.coefficients.fit.sample.rows_used))
+    add("Events", lambda model: whole(model.coefficients.fit.sample.events))
     add("Coefficients", lambda model: whole(len(model.coefficients.fit.beta)))
     add("Method", lambda model: Cell("Firth" if model.coefficients.fit.firth else "Maximum likelihood"))
-    add("AIC (lower is better)", criterion("aic"))
-    add("BIC (lower is better)", criterion("bic"))
+    add(f"AIC ({basis})", criterion("aic"))
+    add(f"BIC ({basis})", criterion("bic"))
     add("Nested with", lambda model: Cell(model.against or ""))
-    add(
-        "Likelihood-ratio test",
-        lambda model: Cell(test_phrase(model.coefficients.fit, model.test) if model.test else ""),
-    )
+    add("Likelihood-ratio test", test)
 
     first = models[0].coefficients
     notes = [
-        f"Odds ratios with {level(first.confidence)} intervals. Every model was refitted to the same "
-        f"{first.fit.sample.rows_used:,} rows, those complete in all their columns.",
+        f"Odds ratios with {level(first.confidence)} intervals, each model on its own rows.",
         *_interval_notes([(model.name, model.coefficients) for model in models]),
         *dict.fromkeys(note for model in models for note in reading_notes(model.coefficients.fit)),
     ]
+    if not same_rows:
+        notes.append(
+            "Fits can be compared only on the same rows. So for AIC and BIC (lower is better) the models were "
+            "refitted to the rows that all can use, and for a test to those that its two models can use."
+        )
     if any(model.coefficients.fit.firth for model in models):
         notes.append("A Firth fit has no AIC or BIC; a test against one holds both models to the larger one’s penalty.")
     if any(model.coefficients.fit.is_robust for model in models):
         notes.append("AIC, BIC and likelihood-ratio tests do not hold with robust or clustered standard errors.")
     headings = (Heading("Predictor", numeric=False), *(Heading(model.name) for model in models))
-    return ResultTable(sample_line(first.fit.sample), headings, tuple(rows), (*comparison.left_out, *notes))
+    return ResultTable(
+        capitalised(chance_phrase(first.fit.sample)), headings, tuple(rows), (*comparison.left_out, *notes)
+    )
 
 
 def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
     fit, confidence = found.adjusted.fit, level(found.adjusted.confidence)
-    crude = {each.label: each for alone in found.crude for each in effects(alone, per)}
+    crude = {each.coefficient: each for alone in found.crude for each in effects(alone, per)}
+    interacting = {each.name for each in fit.coefficients if partners_of(fit.sample, each)}
+
+    def cells(effect: Effect | None) -> tuple[Cell, Cell]:
+        return (effect.cell(), figure(effect.p, p_value)) if effect else (Cell(), Cell())
+
     rows = []
     for adjusted in effects(found.adjusted, per):
-        alone = crude.get(adjusted.label)
-        first = (alone.cell(), figure(alone.p, p_value)) if alone else (Cell(), Cell())
-        rows.append((Cell(adjusted.label), *first, adjusted.cell(), figure(adjusted.p, p_value)))
+        alone = crude.pop(adjusted.coefficient, None)
+        if alone and adjusted.coefficient in interacting:  # the crude one is everyone's, so it gets a row of its own
+            rows.append((Cell(alone.label), *cells(alone), *cells(None)))
+            alone = None
+        rows.append((Cell(adjusted.label), *cells(alone), *cells(adjusted)))
     headings = (
         Heading("Predictor", numeric=False),
         Heading(f"Crude odds ratio ({confidence} CI)", "From a model with this predictor alone"),

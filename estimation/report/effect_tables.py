@@ -19,7 +19,7 @@ def _ratio(value: float) -> str:
 
 
 def _estimated(found: Contrast, style: Callable[[float], str], unit: float) -> Cell:
-    estimate, low, high = (unit * value for value in (found.estimate, *found.simulated))
+    estimate, low, high = (unit * value for value in (found.estimate, *found.interval))
     return compound(f"{style(estimate)} ({span(style(low), style(high))})", estimate=estimate, low=low, high=high)
 
 
@@ -75,12 +75,14 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
     averages = [*found.slopes.values(), *(each.risk for levels in found.levels.values() for each in levels)]
     if any(np.isnan(each.estimate) for each in averages):
         notes.append("A blank average needs a combination of predictors that the data lack.")
+    if fit.limits:
+        notes.append("A level with one outcome only has no such interval; see the bound on its odds ratio.")
     return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))
 
 
-def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None] | None) -> ResultTable:
+def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None]) -> ResultTable:
     fit, confidence = found.draws.fit, level(found.confidence)
-    variables, estimates = fit.sample.variables, [each.estimate for each in found.each]
+    variables, estimates = fit.sample.variables, [each.estimate or each.certainty for each in found.each]
     rows = [
         (
             Cell(title_of(fit.sample, name)),
@@ -88,17 +90,20 @@ def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[
         )
         for name in fit.predictors
     ]
-    intervals = profiles or [each.simulated if each else None for each in estimates]
+    intervals = [
+        profile or (each.estimate and each.estimate.interval)
+        for profile, each in zip(profiles, found.each, strict=True)
+    ]
     rows.append((Cell("Probability"), *(figure(each.probability, percent) if each else Cell() for each in estimates)))
     rows.append((Cell(f"{confidence} interval"), *(between(ends, percent) if ends else Cell() for ends in intervals)))
     if any(pairs := against_the_first(found)):
         for place, (title, style, unit) in enumerate((("Difference (points)", signed, 100), ("Risk ratio", _ratio, 1))):
             cells = (_estimated(pair[place], style, unit) if pair else Cell() for pair in pairs)
             rows.append((Cell(f"{title} vs {names[0]}"), Cell(), *cells))
-    source = f"from {len(found.draws.betas):,} draws of the coefficients"
-    notes = [
-        f"Profile-likelihood intervals for probabilities; others {source}." if profiles else f"Intervals {source}."
-    ]
+    notes = ["Intervals are those that draws of the coefficients tend to."]
+    if any(profiles):
+        which = "probabilities" if all(profiles) else "probabilities of 0 or 1"
+        notes = [f"Intervals of {which} are from the profile likelihood; others are those that draws tend to."]
     for name, each in zip(names, found.each, strict=True):
         notes += [f"{name}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
     headings = (Heading("", numeric=False), *map(Heading, names))

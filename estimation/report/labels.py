@@ -7,7 +7,9 @@ from math import log, prod
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.conditional import Setting, base_setting
 from estimation.data.table import find_name
+from estimation.errors import counted
 from estimation.model.encoding import Coefficient, Part
 from estimation.model.fit import Fit
 from estimation.model.sample import Sample
@@ -26,7 +28,8 @@ class OddsRatio:
 
     def texts(self) -> tuple[str, str]:
         decimals = ratio_decimals(self.estimate, *self.interval)
-        return ratio(self.estimate, decimals), span(*(ratio(end, decimals) for end in self.interval))
+        low, high = (ratio(end, decimals) for end in self.interval)
+        return ratio(self.estimate, decimals), span(low, high)
 
     def cell(self) -> Cell:
         return compound(str(self), odds_ratio=self.estimate, low=self.interval[0], high=self.interval[1])
@@ -43,6 +46,7 @@ class Effect:
     label: str
     odds_ratio: OddsRatio | None
     p: float = np.nan
+    coefficient: str = ""  # the name of the one that it comes from
 
     def cell(self) -> Cell:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()
@@ -87,38 +91,98 @@ def _part_label(sample: Sample, part: Part, per: Units | None) -> str:
             return f"{title}: {short(variable.knots[column + 1])} vs {short(variable.knots[0])}"
 
 
-def coefficient_label(sample: Sample, coefficient: Coefficient, per: Units | None = None) -> str:
-    """With `per`, the label also says what the odds ratio is for."""
-    return " × ".join(_part_label(sample, part, per) for part in coefficient.parts) or "Intercept"
+def _setting_label(sample: Sample, at: Setting) -> str:
+    def spelled(name: str, value: float) -> str:
+        variable = sample.variables[name]
+        return variable.levels[int(value)] if isinstance(variable, Factor) else short(value)
+
+    return (
+        ", at " + " and ".join(f"{title_of(sample, name)} = {spelled(name, value)}" for name, value in at) if at else ""
+    )
+
+
+def coefficient_label(sample: Sample, coefficient: Coefficient, per: Units | None = None, at: Setting = ()) -> str:
+    """With `per`, the label also says what the odds ratio is for; with `at`, where it holds."""
+    own = " × ".join(_part_label(sample, part, per) for part in coefficient.parts)
+    return (own or "Intercept") + _setting_label(sample, at)
 
 
 def coefficient_labels(fit: Fit) -> dict[str, str]:
-    return {each.name: coefficient_label(fit.sample, each) for each in fit.coefficients}
+    sample = fit.sample
+    return {each.name: coefficient_label(sample, each, at=base_setting(sample, each)) for each in fit.coefficients}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A coefficient, or in an interaction one of its conditional values."""
+
+    index: int  # in the arrays of the `Coefficients`
+    coefficient: Coefficient
+    label: str
+    odds_ratio: OddsRatio | None
+
+
+def lines(found: Coefficients, per: Units) -> Iterator[Line]:
+    """Each coefficient, followed by its conditional values. One that holds where no row is has no odds ratio."""
+    fit, sample = found.fit, found.fit.sample
+    conditional: dict[int, dict[Setting, int]] = {}
+    for index, each in enumerate(found.conditionals, len(fit.beta)):
+        conditional.setdefault(each.place, {})[each.at] = index
+    for place, coefficient in enumerate(fit.coefficients):
+        base, others = base_setting(sample, coefficient), conditional.get(place, {})
+        label = coefficient_label(sample, coefficient, per, base) + _counts_label(fit, place)
+        if base and (base not in others or fit.entangled[place]):
+            yield Line(place, coefficient, coefficient_label(sample, coefficient, None, base), None)
+        else:
+            yield Line(place, coefficient, label, odds_ratio(found, place, per))
+            others.pop(base, None)
+        for at, index in others.items():
+            label = coefficient_label(sample, coefficient, per, at)
+            yield Line(index, coefficient, label, _odds_ratio(found, index, coefficient, per))
+
+
+def _counts_label(fit: Fit, place: int) -> str:
+    """Why a coefficient is infinite."""
+    if not place or fit.limits is None or np.isfinite(fit.estimates[place]):
+        return ""
+    coefficient, parts = fit.coefficients[place], []
+    for each, pull in zip(fit.limits.levels, fit.limits.pulls(fit.to_raw[place]), strict=True):
+        if pull:
+            is_own = coefficient.name == f"{each.variable.name}[{each.level}]"
+            counts = f"{counted(each.events, 'event')} in {each.observations:,}"
+            parts.append(counts if is_own else f"{each.level}: {counts}")
+    return f" ({'; '.join(parts[:2])})"
 
 
 def odds_ratio(found: Coefficients, place: int, per: Units) -> OddsRatio | None:
     """None where it means nothing alone: the intercept, half of a quadratic, or a comparison that the data lack."""
-    fit = found.fit
+    if not place or found.fit.entangled[place]:
+        return None
+    return _odds_ratio(found, place, found.fit.coefficients[place], per)
+
+
+def _odds_ratio(found: Coefficients, index: int, coefficient: Coefficient, per: Units) -> OddsRatio | None:
     numbers = [
         variable
-        for name in fit.coefficients[place].term
-        if isinstance(variable := fit.sample.variables[name], Numeric) and variable.shape != "spline"
+        for name in coefficient.term
+        if isinstance(variable := found.fit.sample.variables[name], Numeric) and variable.shape != "spline"
     ]
-    if not place or fit.entangled[place] or any(each.shape == "quadratic" for each in numbers):
+    if any(each.shape == "quadratic" for each in numbers) or np.isnan(found.estimates[index]):
         return None
     rise = prod(log(unit_of(each, per)) if each.shape == "log" else unit_of(each, per) for each in numbers)
     with np.errstate(over="ignore"):
-        estimate, *ends = np.exp(rise * np.array([fit.estimates[place], *found.intervals[place]])).tolist()
+        estimate, *ends = np.exp(rise * np.array([found.estimates[index], *found.intervals[index]])).tolist()
     return OddsRatio(estimate, (ends[0], ends[1]) if rise > 0 else (ends[1], ends[0]))
 
 
 def effects(found: Coefficients, per: Units, with_references: bool = False) -> Iterator[Effect]:
     sample, previous = found.fit.sample, None
-    for place, coefficient in enumerate(found.fit.coefficients):
-        if with_references and len(coefficient.term) == 1 and coefficient.term != previous:
-            variable = sample.variables[coefficient.term[0]]
+    for line in lines(found, per):
+        term = line.coefficient.term
+        if with_references and len(term) == 1 and term != previous:
+            variable = sample.variables[term[0]]
             if isinstance(variable, Factor):
                 yield Effect(f"{title_of(sample, variable.name)}: {variable.levels[variable.reference]}", None)
-        previous = coefficient.term
-        if value := odds_ratio(found, place, per):
-            yield Effect(coefficient_label(sample, coefficient, per), value, float(found.p[place]))
+        previous = term
+        if line.odds_ratio:
+            yield Effect(line.label, line.odds_ratio, float(found.p[line.index]), line.coefficient.name)

@@ -10,7 +10,7 @@ from estimation.errors import listed
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
 from estimation.model.variables import Factor
-from estimation.report.labels import Units, coefficient_label, odds_ratio, title_of
+from estimation.report.labels import Units, lines, title_of
 from estimation.report.numbers import level, number, p_value, percent
 from estimation.report.sentences import capitalised, errors_phrase, fit_line, sample_line, test_name
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
@@ -30,25 +30,20 @@ def interval_note(found: Coefficients) -> str:
     fit = found.fit
     if fit.firth:
         return "Firth’s method: penalised profile-likelihood intervals and penalised likelihood-ratio p-values."
-    if found.profile is not None:
-        return "Profile-likelihood intervals; Wald p-values."
-    return "Wald intervals and p-values" + (f", with {errors_phrase(fit)}." if fit.is_robust else ".")
+    if found.all_profiled:
+        return "Profile-likelihood intervals and likelihood-ratio p-values."
+    note = "Wald intervals and p-values" + (f", with {errors_phrase(fit)}." if fit.is_robust else ".")
+    if fit.limits and fit.is_robust:
+        return f"{note} These give no bound for an infinite estimate."
+    return f"{note} An infinite estimate has its profile bound and likelihood-ratio p-value." if fit.limits else note
 
 
 def reading_notes(fit: Fit) -> list[str]:
     """What a reader could get wrong about this model's odds ratios."""
     variables, notes = fit.sample.variables, []
-    interacting = list(dict.fromkeys(name for term in fit.sample.terms if len(term) > 1 for name in term))
-    if interacting:
-        bases = [
-            f"{name} = {each.levels[each.reference]}"
-            if isinstance(each := variables[name], Factor)
-            else f"{name} = {number(each.knots[0]) if each.knots else 1 if each.shape == 'log' else 0}"
-            for name in interacting
-        ]
+    if any(len(term) > 1 for term in fit.sample.terms):
         notes.append(
-            "In an interaction, a predictor’s own row holds where its partners are at their base "
-            f"({', '.join(bases)}); "
+            "A predictor in an interaction has an odds ratio at each level or quartile of its partner; "
             "a row with × is a ratio of odds ratios."
         )
     if any(not isinstance(each, Factor) and each.shape == "quadratic" for each in variables.values()):
@@ -61,8 +56,8 @@ def coefficient_table(
 ) -> ResultTable:
     fit, confidence = found.fit, level(found.confidence)
     statistic = Heading("t" if fit.covariance.degrees_of_freedom else "z", "The estimate divided by its SE")
-    if fit.firth:
-        statistic = Heading("χ²", "The penalised likelihood-ratio statistic, on one degree of freedom")
+    if found.all_profiled:
+        statistic = Heading("χ²", f"The {test_name(fit)} statistic, on one degree of freedom")
     headings = [
         Heading("Predictor", numeric=False),
         *[Heading("Truth", "The value that the data were simulated with")] * (truth is not None),
@@ -74,20 +69,21 @@ def coefficient_table(
         Heading("Odds ratio", "The odds of the event are multiplied by this; 1 means no association"),
         Heading(f"{confidence} CI of odds ratio", "The confidence interval of the odds ratio"),
     ]
-    true_values = None if truth is None else fit.to_raw @ truth
-    rows = []
-    for place, coefficient in enumerate(fit.coefficients):
-        odds = odds_ratio(found, place, per)
+    true_values = None if truth is None else found.combinations @ truth
+    rows, keys = [], []
+    for line in lines(found, per):
+        place, odds = line.index, line.odds_ratio
         odds_texts = odds.texts() if odds else ("", "")
-        error = fit.standard_errors[place]
+        error = found.errors[place]
+        keys.append(fit.names[place] if place < len(fit.names) else None)
         rows.append(
             (
-                Cell(coefficient_label(fit.sample, coefficient, per)),
+                Cell(line.label),
                 # Rounding error would otherwise show a true zero as 1e-17.
-                *([] if true_values is None else [figure(round(true_values[place] / error, 7) * error)]),
-                figure(fit.estimates[place]),
+                *([] if true_values is None else [figure(np.round(true_values[place] / error, 7) * error)]),
+                figure(found.estimates[place]),
                 figure(error),
-                figure((found.z if found.chi2 is None else found.chi2)[place], lambda value: number(value, 2, 1)),
+                figure((found.chi2 if found.all_profiled else found.z)[place], lambda value: number(value, 2, 1)),
                 figure(found.p[place], p_value),
                 between(found.intervals[place]),
                 Cell(odds_texts[0], odds.estimate if odds and np.isfinite(odds.estimate) else None),
@@ -95,7 +91,7 @@ def coefficient_table(
             )
         )
     notes = filter(None, [fit_line(fit, against_null), " ".join([interval_note(found), *reading_notes(fit)])])
-    return ResultTable(sample_line(fit.sample, fit.firth), tuple(headings), tuple(rows), tuple(notes), fit.names)
+    return ResultTable(sample_line(fit.sample, fit.firth), tuple(headings), tuple(rows), tuple(notes), tuple(keys))
 
 
 def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | None = None) -> ResultTable:
@@ -144,6 +140,8 @@ def term_table(fit: Fit, tests: dict[Term, Test]) -> ResultTable:
     )
     if fit.is_robust:
         note += f" With {errors_phrase(fit)}."
+    if fit.is_robust and fit.limits:
+        note += " Levels with one outcome only are not part of the tests."
     if any(np.isnan(test.p) for test in tests.values()) and fit.is_robust:
         note += " A blank test has more coefficients than the clusters can bear."
     return ResultTable(sample_line(fit.sample, fit.firth), headings, rows, (note,))

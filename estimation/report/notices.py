@@ -1,21 +1,21 @@
 """What happened to the data on the way to a fit, what was done about it, and what to try."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from msgspec.structs import replace
 
-from estimation.analysis.describe import ColumnFacts
-from estimation.data.table import Table
+from estimation.data.doubts import confirmation, is_confirmed
+from estimation.data.steps import Levels, StepEdit
+from estimation.data.table import Table, spell_number
 from estimation.errors import Notice, Remedy, counted, listed, quoted
 from estimation.model.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.edits import set_reference
 from estimation.model.fit import Fit
+from estimation.model.limits import Limits
 from estimation.model.sample import Sample
 from estimation.model.separation import describe
 from estimation.model.variables import Factor, Numeric
 from estimation.report.labels import coefficient_label
-
-_MOST_CODES = 6
+from estimation.report.sentences import dispersion_phrase
 
 
 class Concern(Notice):
@@ -32,31 +32,66 @@ def sample_notices(sample: Sample) -> list[Notice]:
         by_column = listed([f"{name} in {count:,}" for name, count in sample.missing.items()], most=10)
         were = "was" if dropped == 1 else "were"
         notices.insert(0, Notice(f"{counted(dropped, 'row')} {were} left out for missing values: {by_column}."))
-    return notices
+    return notices + _category_offers(sample)
 
 
-def code_notices(sample: Sample, facts: Mapping[str, ColumnFacts]) -> list[Notice]:
-    """Numbers that run 1, 2, 3 often stand for groups, and a slope across groups means nothing."""
+def _category_offers(sample: Sample) -> list[Notice]:
+    """A few whole numbers often stand for groups, and a slope across groups means nothing."""
     notices = []
-    for name, variable in sample.variables.items():
-        levels = facts[name].levels or ()
-        is_line = isinstance(variable, Numeric) and variable.shape == "linear" and facts[name].kind == "number"
-        if is_line and 3 <= len(levels) <= _MOST_CODES and set(levels) == set(map(str, range(1, len(levels) + 1))):
-            text = (
-                f"{quoted(name)} holds only 1 to {len(levels)} and is fitted as a number. Are these codes for groups?"
-            )
-            notices.append(Notice(text, (Remedy("Treat as categories", set_reference(sample.model, name, None)),)))
+    for name, count in sample.possible_codes.items():
+        column, variable = sample.table.column(name), sample.variables[name]
+        assert isinstance(variable, Numeric)
+        if is_confirmed(sample.table, column, "amounts"):
+            continue
+        low, high = (spell_number(end) for end in variable.extent)
+        text = (
+            f"{quoted(name)} holds only {count} whole numbers, from {low} to {high}, and is fitted as an amount. "
+            "If they are codes for groups, treat it as categories."
+        )
+        as_categories = Remedy("Treat as categories", set_reference(sample.model, name, None))
+        notices.append(Notice(text, (as_categories, confirmation("They are amounts", column, "amounts"))))
     return notices
+
+
+def _limit_concern(fit: Fit, limits: Limits) -> Concern:
+    model, several = fit.sample.model, len(limits.levels) > 1
+    ratios = "Their odds ratios are 0 or infinite" if several else "Its odds ratio is 0 or infinite"
+    bound = "" if fit.is_robust else ", and only the bound can be quoted"
+    text = f"One outcome only: {listed([str(each) for each in limits.levels], most=3)}. {ratios}{bound}."
+    names = dict.fromkeys(each.variable.name for each in limits.levels)
+    merges = tuple(filter(None, (_merge(fit.sample, name, limits) for name in names)))
+    remedies = [Remedy("Merge levels", StepEdit(merges))] if merges else []
+    if not fit.is_robust:
+        remedies.append(Remedy("Use Firth’s method", replace(model, method="firth")))
+    return Concern(text, tuple(remedies))
+
+
+def _merge(sample: Sample, name: str, limits: Limits) -> Levels | None:
+    """Unless they have both outcomes between them, the smallest other level joins them."""
+    factor, own = sample.variables[name], [each for each in limits.levels if each.variable.name == name]
+    if not isinstance(factor, Factor):
+        return None
+    codes = [int(each.value) for each in own]
+    if len({each.is_event for each in own}) == 1:
+        by_size = np.argsort(np.bincount(sample.values[name], sample.weights), kind="stable").tolist()
+        codes.append(next(code for code in by_size if code not in codes))
+    if len(codes) == len(factor.levels):
+        return None
+    levels = [factor.levels[code] for code in sorted(codes)]
+    merged = " or ".join(levels) if len(levels) <= 3 else f"Other ({len(levels)} levels)"
+    return Levels(name, dict.fromkeys(levels, merged))
 
 
 def fit_notices(fit: Fit) -> list[Notice]:
     concerns = []
-    if fit.separation:
+    if fit.firth and fit.separation:
         concerns.append(
             f"The data are separated: {describe(fit.separation)} Ordinary estimates would be infinite, so these "
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
             "restates the outcome."
         )
+    if fit.dispersion and not fit.is_robust:
+        concerns.append(f"These intervals are too narrow: {dispersion_phrase(fit.dispersion)}.")
     if fit.entangled.any():
         names = [quoted(coefficient_label(fit.sample, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
         concerns.append(
@@ -65,23 +100,30 @@ def fit_notices(fit: Fit) -> list[Notice]:
             "still hold. Merge levels, choose other reference levels, or leave out a term."
         )
     texts = _dropped(fit)
+    if fit.dispersion and fit.is_robust:
+        texts.append(
+            f"Standard errors are robust, with each row as a cluster, because {dispersion_phrase(fit.dispersion)}."
+        )
     if fit.covariance.kind == "jackknife":
         texts.append(
             f"With {fit.covariance.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
-            "gives intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
+            "can give intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
             f"(the jackknife), and intervals use t on {fit.covariance.degrees_of_freedom} degrees of freedom."
         )
-    return [*map(Concern, concerns), *map(Notice, texts)]
+    if fit.covariance.stepped and fit.sample.clusters:
+        crucial = listed([fit.sample.clusters.levels[code] for code in fit.covariance.stepped])
+        concerns.append(
+            f"Without {fit.sample.clusters.name} {crucial} the data are separated, so some coefficient rests on one "
+            "cluster and its standard error is only rough. Merge rare levels."
+        )
+    limits = [_limit_concern(fit, fit.limits)] if fit.limits else []
+    return [*limits, *map(Concern, concerns), *map(Notice, texts)]
 
 
 def _dropped(fit: Fit) -> list[str]:
     sample = fit.sample
-    constant = [
-        name
-        for name, each in sample.variables.items()
-        if (len(each.levels) == 1 if isinstance(each, Factor) else each.extent[0] == each.extent[1])
-    ]
-    texts = [f"{quoted(name)} is the same in every row used, so it was dropped." for name in constant]
+    constant = [name for name, each in sample.variables.items() if each.is_constant]
+    texts = [f"{quoted(name)} is the same in every row used that has a value, so it was dropped." for name in constant]
     empty, redundant, absorbed = [], [], []
     for place, coefficient in enumerate(fit.aliased):
         label = quoted(coefficient_label(sample, coefficient))

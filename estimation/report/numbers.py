@@ -63,7 +63,9 @@ def ratio_decimals(*ratios: float) -> int:
 
 
 def ratio(value: float, decimals: int = 2) -> str:
-    return f"{value:.{decimals}f}" if decimals > 3 and not math.isnan(value) else number(value, decimals)
+    if value == 0:
+        return "0"
+    return f"{value:.{decimals}f}" if decimals > 3 and math.isfinite(value) else number(value, decimals)
 
 
 def span(low: str, high: str) -> str:

@@ -12,12 +12,13 @@ from estimation.model.sample import Sample
 from estimation.model.separation import describe
 from estimation.model.spec import Term
 from estimation.model.variables import Factor, Numeric
-from estimation.report.labels import OddsRatio, Units, chance_phrase, odds_ratio, title_of, unit_of
+from estimation.report.labels import OddsRatio, Units, chance_phrase, lines, odds_ratio, title_of, unit_of
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
-from estimation.report.sentences import errors_phrase, test_name, test_phrase
+from estimation.report.sentences import dispersion_phrase, errors_phrase, test_name, test_phrase
 
 _SAMPLING = "assumes that rows were not sampled according to their outcome, as they are in a case–control study"
+_MOST_CONDITIONALS = 6
 
 
 def _sample_sentence(sample: Sample, rows_read: int) -> str:
@@ -75,15 +76,23 @@ def _methods(found: Coefficients, rows_read: int) -> str:
         f"fitted by {method}.",
         _sample_sentence(sample, rows_read),
     ]
-    if fit.separation:
+    if fit.limits:
+        pure = listed([str(each) for each in fit.limits.levels], most=10)
+        bound = "" if fit.is_robust else ", with a one-sided profile-likelihood bound"
+        sentences.append(f"A level with one outcome only has an odds ratio of 0 or infinity{bound}: {pure}.")
+    elif fit.separation:
         sentences.append(f"Firth’s method was needed because the data were separated: {describe(fit.separation)}")
     if dropped := [title_of(sample, name) for name in sample.variables if name not in fit.predictors]:
         sentences.append(f"Dropped as constant or redundant: {listed(dropped, most=len(dropped))}.")
-    kind = "penalised profile-likelihood" if fit.firth else "Wald" if found.profile is None else "profile-likelihood"
+    kind = "penalised profile-likelihood" if fit.firth else "profile-likelihood" if found.all_profiled else "Wald"
     sentences.append(
         f"Odds ratios have {level(found.confidence)} {kind} confidence intervals (CI) and "
-        f"{test_name(fit) if fit.firth else 'Wald'} p-values" + f", with {errors_phrase(fit)}" * fit.is_robust + "."
+        f"{test_name(fit) if found.all_profiled else 'Wald'} p-values"
+        + f", with {errors_phrase(fit)}" * fit.is_robust
+        + "."
     )
+    if fit.dispersion and fit.is_robust:
+        sentences.append(f"Robust errors were used because {dispersion_phrase(fit.dispersion)}.")
     rough = ", which are only rough under Firth’s method" * fit.firth
     return " ".join([*sentences, f"Chances are averaged over the sample, with delta-method intervals{rough}."])
 
@@ -106,7 +115,7 @@ class _Results:
         places = {each.parts[0][1]: at for at, each in enumerate(fit.coefficients) if each.term == (name,)}
         if name in self._effects.levels:
             reference, *others = self._effects.levels[name]
-            sentences = [f"{title} is part of an interaction, so it has no single odds ratio."] * interacts
+            sentences = [f"{title} is part of an interaction{self._conditional(name)}."] * interacts
             for column, other in enumerate(others):
                 subject = f"{title} = {other.level}, compared with {reference.level},"
                 chances = self._chances(other, reference)
@@ -118,7 +127,9 @@ class _Results:
         unit = unit_of(variable, self._per)
         slope = self._slope(self._effects.slopes[name], unit if variable.shape == "linear" else 1)
         if interacts:
-            return [f"{title} is part of an interaction, so it has no single odds ratio; {slope}."]
+            return [f"{title} is part of an interaction{self._conditional(name)}; {slope}."]
+        if 0 not in places or fit.entangled[places[0]]:
+            return [f"The data cannot tell the association with {title} apart from that with the other predictors."]
         odds = odds_ratio(self._found, places[0], self._per) if variable.shape in ("linear", "log") else None
         if odds is None:
             return [f"{title} entered as a curve, so it has no single odds ratio ({self._test((name,))}); {slope}."]
@@ -127,7 +138,17 @@ class _Results:
             rise = "doubling of" if unit == 2 else f"{short(unit)}-fold rise in"
         return [f"Each {rise} {title} {self._association(odds, places[0])}; {slope}."]
 
+    def _conditional(self, name: str) -> str:
+        own = [each for each in lines(self._found, self._per) if each.coefficient.term == (name,) and each.odds_ratio]
+        if not 0 < len(own) <= _MOST_CONDITIONALS:
+            return ", so it has no single odds ratio"
+        return f", with these odds ratios ({self._ci}): " + "; ".join(
+            f"{each.label}, {each.odds_ratio}" for each in own
+        )
+
     def _test(self, term: Term) -> str:
+        if term not in self._tests:
+            return "it cannot be tested apart from the other predictors"
         return f"{test_name(self._fit)} test: {test_phrase(self._fit, self._tests[term])}"
 
     def _association(self, odds: OddsRatio, place: int) -> str:
@@ -136,6 +157,8 @@ class _Results:
         if not (low > 1 or high < 1):
             verdict = "had no clear association with the odds"
         estimate, interval = odds.texts()
+        if not interval:
+            return f"had an odds ratio of {estimate}, for which there is no interval"
         return f"{verdict} (odds ratio {estimate}, {self._ci} {interval}, {p_phrase(self._found.p[place])})"
 
     def _slope(self, slope: Average, unit: float) -> str:
@@ -149,8 +172,11 @@ class _Results:
         assert own.difference and own.ratio
         if np.isnan(own.difference.estimate):
             return "the data cannot estimate the average chances"
+        chances = f"the average chance was {percent(own.risk.estimate)} against {percent(reference.risk.estimate)}"
+        if np.isnan(own.difference.se):
+            return chances
         return (
-            f"the average chance was {percent(own.risk.estimate)} against {percent(reference.risk.estimate)} "
+            f"{chances} "
             f"(difference {points(own.difference.estimate)} percentage points, "
             f"{span(*map(points, own.difference.interval))}; "
             f"risk ratio {number(own.ratio.estimate, 2)}, {span(*(number(end, 2) for end in own.ratio.interval))})"

@@ -6,6 +6,7 @@ from estimation.analysis.surface import Surface
 from estimation.analysis.term_tests import Test
 from estimation.data.table import Table
 from estimation.errors import counted, listed
+from estimation.model.dispersion import Dispersion
 from estimation.model.fit import Fit
 from estimation.model.sample import Sample
 from estimation.model.variables import Numeric
@@ -38,6 +39,13 @@ def errors_phrase(fit: Fit) -> str:
     return f"{kind} clustered by {clusters.name} ({covariance.clusters:,} clusters)"
 
 
+def dispersion_phrase(found: Dispersion) -> str:
+    return (
+        f"the rows vary {number(found.chi2 / found.df, 1)} times as much as the binomial distribution allows "
+        f"(Pearson’s χ²({found.df}) = {number(found.chi2, 1)}, {p_phrase(found.p)})"
+    )
+
+
 def test_name(fit: Fit) -> str:
     return "Wald" if fit.is_robust else "penalised likelihood-ratio" if fit.firth else "likelihood-ratio"
 
@@ -67,6 +75,11 @@ def fit_line(fit: Fit, against_null: Test | None) -> str:
 
 def prediction_sentence(fit: Fit, prediction: Prediction, confidence: float, profile: Interval | None) -> str:
     """Under Firth's method the draws are a poor guide, so only the profile interval is ever quoted."""
+    if prediction.certainty and profile:
+        bound = (
+            f"at least {percent(profile[0])}" if prediction.certainty.probability else f"at most {percent(profile[1])}"
+        )
+        return f"{prediction.reason} The {chance_phrase(fit.sample)} is {bound} ({level(confidence)} profile bound)."
     if prediction.estimate is None:
         return prediction.reason
     start = f"The {chance_phrase(fit.sample)} is {percent(prediction.estimate.probability)}"
@@ -75,7 +88,7 @@ def prediction_sentence(fit: Fit, prediction: Prediction, confidence: float, pro
         return f"{start} ({level(confidence)} {kind}: {span(*map(percent, profile))})."
     if fit.firth:
         return f"{start} (Firth’s method; the interval follows)."
-    return f"{start} ({level(confidence)} interval {span(*map(percent, prediction.estimate.simulated))})."
+    return f"{start} ({level(confidence)} interval {span(*map(percent, prediction.estimate.interval))})."
 
 
 def outside_sentence(fit: Fit, prediction: Prediction) -> str:
@@ -99,12 +112,12 @@ def contrast_sentence(found: Predictions, contrast: Contrast, name: str, base: s
     if is_ratio:
         size, ends = (
             f"{number(contrast.estimate, 2)} times that",
-            (number(end, 2) for end in contrast.simulated),
+            (number(end, 2) for end in contrast.interval),
         )
     else:
         side = "lower" if contrast.estimate < 0 else "higher"
         size = f"{number(100 * abs(contrast.estimate), 1)} percentage points {side} than"
-        ends = (points(end) for end in contrast.simulated)
+        ends = (points(end) for end in contrast.interval)
     rough = ", from normal draws and only rough under Firth’s method" * fit.firth
     interval = f"{level(found.confidence)} interval {span(*ends)}{rough}"
     return f"In {name}, the {chance_phrase(fit.sample)} is {size} in {base} ({interval})."

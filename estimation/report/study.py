@@ -37,7 +37,10 @@ def study_table(result: StudyResult) -> ResultTable:
     labels, rows, keys = quantity_labels(result.world.pool), [], []
     for name, by_method in result.performances.items():
         for method, each in by_method.items():
-            fewer = f" ({len(each.figures):,} samples)" * (len(each.figures) < result.done - result.unfitted)
+            count = len(each.figures) + each.infinite
+            remarks = [f"{count:,} samples"] if count < result.done - result.unfitted else []
+            remarks += [f"infinite in {each.infinite:,}"] if each.infinite else []
+            fewer = f" ({', '.join(remarks)})" if remarks else ""
             shares = (_measured(share, is_share=True) for share in (each.coverage, each.power))
             measures = map(_measured, (each.bias, each.sd, each.mean_se))
             rows.append(
@@ -60,8 +63,9 @@ def study_table(result: StudyResult) -> ResultTable:
         f"{percent(result.world.event_rate)} events"
     )
     note = (
-        f"ML is maximum likelihood, and ± the Monte Carlo error. Separated, so fitted by Firth’s method: "
-        f"{result.separated:,}. Could not be fitted, so not in the figures: {result.unfitted:,}. "
+        f"ML is maximum likelihood, and ± the Monte Carlo error. Separated, and fitted as your data would be: "
+        f"{result.separated:,}. An infinite estimate counts only toward coverage and power. "
+        f"Could not be fitted, so not in the figures: {result.unfitted:,}. "
         "Rows are drawn independently."
     )
     return ResultTable(title, headings, tuple(rows), (note,), tuple(keys))

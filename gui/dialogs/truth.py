@@ -25,7 +25,7 @@ class TruthDialog(FormDialog):
         lines = QFormLayout()
         lines.addRow(label("Event rate (%)"), self.rate)
         for (name, text), value in zip(coefficient_labels(fit).items(), fit.to_raw @ world.beta, strict=True):
-            if name != INTERCEPT:
+            if name != INTERCEPT and name in fit.finite_names:
                 field = self.fields[name] = NumberField(text)
                 self._shown[field] = float(f"{value:.4g}")
                 title_label = ElidedLabel(text)

@@ -12,7 +12,7 @@ from estimation.project.stage import Stage
 from estimation.report import model_tables
 from estimation.report.checks import near_copies
 from estimation.report.labels import effects
-from estimation.report.notices import code_notices, fit_notices, reading_notices, sample_notices
+from estimation.report.notices import fit_notices, reading_notices, sample_notices
 from estimation.report.numbers import level
 from estimation.report.sentences import sample_line
 from estimation.special import expit
@@ -93,7 +93,7 @@ class EstimatesPanel(Panel):
         if self._is_proportion:
             return [stages.PROPORTION, stages.TRUTH, *own]
         fit = self.session.value(stages.FIT)
-        slow = bool(fit and fit.firth) or stages.wants_profile(self.session.analysis)
+        slow = bool(fit and (fit.limits or fit.uses_profile(stages.wants_profile(self.session.analysis))))
         return [
             stages.WALD,
             stages.TRUTH,
@@ -109,12 +109,11 @@ class EstimatesPanel(Panel):
         self._plot_menu.setVisible(view == FOREST)
         main: Stage[Any] = stages.PROPORTION if self._is_proportion else stages.WALD
         sample, fit, result = session.value(stages.SAMPLE), session.value(stages.FIT), session.result(main)
-        inflation, facts = session.value(stages.INFLATION), session.value(stages.COLUMNS)
-        if result and self.is_new("notices", result, fit, inflation, facts, self._notes_seen):
+        inflation = session.value(stages.INFLATION)
+        if result and self.is_new("notices", result, fit, inflation, self._notes_seen):
             notes = [each for each in reading_notices(sample.table) if each not in self._notes_seen] if sample else []
             notices = [*(sample_notices(sample) if sample else []), *(fit_notices(fit) if fit else [])]
             notices += near_copies(fit, inflation) if fit and inflation else []
-            notices += code_notices(sample, facts) if sample and facts else []
             self.notices.show_notices([*notices, *notes], result.error)
             self.title.setText(
                 sample_line(sample, bool(fit and fit.firth))

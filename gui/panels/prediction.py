@@ -54,9 +54,10 @@ class PredictionPanel(Panel):
             self.setLayout(column(top, (row(self._controls, (self.plot, 1)), 1), words, margin=12, spacing=4))
 
     def wanted(self) -> Sequence[Stage[Any]]:
-        fit = self.session.value(stages.FIT)
-        profile = bool(fit and fit.firth) or stages.wants_profile(self.session.analysis)
-        return [stages.PREDICTIONS, *[stages.PREDICTION_PROFILES] * profile]
+        found = self.session.value(stages.PREDICTIONS)
+        rows = found.profiled(stages.wants_profile(self.session.analysis)) if found else []
+        is_profiled = any(row is not None for row in rows)
+        return [stages.PREDICTIONS, stages.PREDICTION_PROFILES] if is_profiled else [stages.PREDICTIONS]
 
     def refresh(self) -> None:
         session, analysis = self.session, self.session.analysis
@@ -111,10 +112,10 @@ class PredictionPanel(Panel):
     def _show_contrast(self, found: Predictions, names: list[str], place: int, kind: str, base: int) -> None:
         first, second, fit = found.each[base], found.each[place], found.draws.fit
         is_ratio, series = kind == "Risk ratio", []
-        text = first.reason or second.reason
+        text = f"{first.reason or second.reason} The two cannot be compared."
         if first.estimate and second.estimate:
             contrast = (risk_ratio if is_ratio else difference)(found, first.estimate, second.estimate)
-            series = [Series(kind, place, contrast.draws, contrast.estimate, contrast.simulated)]
+            series = [Series(kind, place, contrast.draws, contrast.estimate, contrast.interval)]
             text = sentences.contrast_sentence(found, contrast, names[place], names[base], is_ratio)
         title = "Risk ratio" if is_ratio else "Difference, in percentage points"
         self.plot.show_series(series, title, f"{level(found.confidence)} interval", not is_ratio, float(is_ratio))

@@ -128,12 +128,17 @@ class StudyPanel(Panel):
         self.power.show_options(
             [(level(each), each) for each in sorted({0.7, 0.8, 0.9, 0.95, study.power})], study.power
         )
-        if world is None:
+        if world is None or not world.pool.finite_names:
             return ""
         labels = words.quantity_labels(world.pool)
         focus = PROBABILITY if view == TRUST and study.focus == PROBABILITY else study.coefficient(world.pool)
         self.focus.show_options(
-            [(text, name) for name, text in labels.items() if view == TRUST or name != PROBABILITY], focus
+            [
+                (labels[name], name)
+                for name in (*world.pool.finite_names, PROBABILITY)
+                if view == TRUST or name != PROBABILITY
+            ],
+            focus,
         )
         return focus
 

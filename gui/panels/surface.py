@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
-from estimation.analysis.surface import SurfaceChoice, surface_axes
+from estimation.analysis.surface import SurfaceChoice, profile_axis, surface_axes
 from estimation.model.fit import Fit
 from estimation.project import stages
 from estimation.project.stage import Stage
@@ -55,7 +55,7 @@ class SurfacePanel(Panel):
         analysis, fit = self.session.analysis, self.session.value(stages.FIT)
         if analysis.model and not analysis.model.terms:
             return stages.PROPORTION_CURVE
-        return stages.PROFILE_CURVE if fit and analysis.profile_of in fit.names else stages.SURFACE
+        return stages.PROFILE_CURVE if fit and profile_axis(fit, analysis.profile_of) else stages.SURFACE
 
     def wanted(self) -> Sequence[Stage[Any]]:
         return [self._stage()]
@@ -69,7 +69,8 @@ class SurfacePanel(Panel):
         self.reset.setVisible(stage is stages.SURFACE and bool(self._choice.x_range or self._choice.y_range))
         if session.result(stages.FIT):
             self._axes.setEnabled(bool(fit and len(fit.names) > 1))
-        if fit and len(fit.names) > 1 and self.is_new("axes", fit, stage, self._choice, session.analysis.profile_of):
+        has_axes = fit and (stage is stages.PROFILE_CURVE or len(fit.finite_names) > 1)
+        if fit and has_axes and self.is_new("axes", fit, stage, self._choice, session.analysis.profile_of):
             self._show_axes(fit, stage)
         draws = session.value(stages.DRAWS) if "draws" in self._overlays else None
         if shown is None or not self.is_new("plot", session.result(stage), truth, draws, self._overlays):
@@ -85,6 +86,8 @@ class SurfacePanel(Panel):
             true_value = None if truth is None else float(fit.to_raw[fit.place(shown.name)] @ truth)
             self.plot.show_curve(shown, coefficient_labels(fit)[shown.name], confidence, true_value, fit.firth)
             self._caption = "The closer the two curves, the better the Wald interval."
+            if shown.quadratic is None:
+                self._caption = "The likelihood rises without end, so the data give a bound on one side only."
         elif sample := session.value(stages.SAMPLE):
             chance = None if truth is None else float(expit(truth[0]))
             self.plot.show_curve(shown, capitalised(chance_phrase(sample)), confidence, chance)
@@ -94,18 +97,23 @@ class SurfacePanel(Panel):
     def _show_axes(self, fit: Fit, stage: Stage[Any]) -> None:
         options = [(text, name) for name, text in coefficient_labels(fit).items()]
         x, y = (
-            (self.session.analysis.profile_of, None)
+            (profile_axis(fit, self.session.analysis.profile_of), None)
             if stage is stages.PROFILE_CURVE
             else surface_axes(fit, self._choice)
         )
         self.x_axis.show_options(options, x)
-        self.y_axis.show_options([*options, ("None: the profile of x alone", None)], y)
-        self.y_axis.forbid(None, "A profile does not hold with robust or clustered standard errors." * fit.is_robust)
+        finite = [each for each in options if each[1] in fit.finite_names and len(fit.finite_names) > 1]
+        self.y_axis.show_options([*finite, ("None: the profile of x alone", None)], y)
+        no_profile = "A profile does not hold with robust or clustered standard errors." if fit.is_robust else ""
+        self.y_axis.forbid(None, no_profile)
+        for name in set(fit.names).difference(fit.finite_names):
+            self.x_axis.forbid(name, no_profile)
 
     def _choose_axes(self, x: str, y: str | None, changed_x: bool) -> None:
-        if y is None:
+        fit = self.session.value(stages.FIT)
+        if y is None or (fit and changed_x and x not in fit.finite_names):
             self.session.set(profile_of=x)
-        elif fit := self.session.value(stages.FIT):
+        elif fit:
             if x == y:  # choosing the other axis's coefficient swaps the two
                 old = surface_axes(fit, self._choice)
                 other = next(name for name in (old if changed_x else old[::-1]) if name != x)

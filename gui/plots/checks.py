@@ -23,7 +23,7 @@ def draw_roc(plot: Plot, found: Accuracy, validation: Validation | None, thresho
     plot.line(100 * found.ranking.roc[0], 100 * found.ranking.roc[1], shades.accent, 2)
     plot.key("━", shades.accent, "these data")
     if validation:
-        plot.line(100 * validation.ranking.roc[0], 100 * validation.ranking.roc[1], shades.second, 1.4, DASHED)
+        plot.line(100 * validation.roc[0], 100 * validation.roc[1], shades.second, 1.4, DASHED)
         plot.key("╍", shades.second, "cross-validated")
     plot.points([100 - 100 * rates["specificity"]], [100 * rates["sensitivity"]], shades.ink, size=10)
     plot.key("●", shades.ink, "threshold")

@@ -48,19 +48,17 @@ class HistogramPlot(Plot):
     ) -> None:
         """Under Firth's method no interval is drawn until the profile intervals have come."""
         fit = found.draws.fit
-        series = [
-            Series(
-                name,
-                place,
-                estimate.draws,
-                estimate.probability,
-                profiles[place] if profiles else None if fit.firth else estimate.simulated,
-                None if truth is None else float(expit(estimate.row @ truth)),
-            )
-            for place, name in enumerate(names)
-            if (estimate := found.each[place].estimate)
-        ]
-        interval = f"{level(found.confidence)} {'profile ' * bool(profiles or fit.firth)}interval"
+        series = []
+        for place, (name, each) in enumerate(zip(names, found.each, strict=False)):
+            profile = profiles[place] if profiles else None
+            if estimate := each.estimate:
+                ends = profile or (None if fit.firth else estimate.interval)
+                true_chance = None if truth is None else float(expit(estimate.row @ truth))
+                series.append(Series(name, place, estimate.draws, estimate.probability, ends, true_chance))
+            elif each.certainty:
+                series.append(Series(name, place, np.zeros(0), each.certainty.probability, profile))
+        is_profile = fit.firth or bool(profiles and all(profiles))
+        interval = f"{level(found.confidence)} {'profile interval' if is_profile else 'interval'}"
         self.show_series(series, capitalised(chance_phrase(fit.sample)) + " (Firth)" * fit.firth, interval)
 
     def show_series(
@@ -74,8 +72,13 @@ class HistogramPlot(Plot):
         """Values are shares; with `percent` they are drawn out of 100."""
         self.series, shades, unit = series, self.colours, 100 if percent else 1
         self.begin(title, "Draws", x_suffix="%" * (percent and null is None))
-        histograms = [binned(each.draws * unit, 0 if percent else 0.005) for each in series]
-        top = max((counts.max() for counts, _ in histograms), default=1)
+        histograms = [
+            binned(each.draws * unit, 0 if percent else 0.005)
+            if len(each.draws)
+            else (np.zeros(1), np.full(2, each.estimate * unit))
+            for each in series
+        ]
+        top = max([1, *(counts.max() for counts, _ in histograms)])
         marks = [end for _, edges in histograms for end in (edges[0], edges[-1])]
         for number, (each, (counts, edges)) in enumerate(zip(series, histograms, strict=True)):
             colour, height = (

@@ -85,15 +85,18 @@ class LikelihoodPlot(Plot):
     ) -> None:
         self._start(curve, title, "Log-lik. less peak")
         shades, floor = self.colours, max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))
-        if np.isfinite(curve.interval).all():
-            self.area(curve.interval, 2 * floor, curve.cutoff, shades.accent, 0.12)
+        has_interval = not np.isnan(curve.interval).any()
+        if has_interval:
+            self.area(
+                np.clip(curve.interval, curve.values[0], curve.values[-1]), 2 * floor, curve.cutoff, shades.accent, 0.12
+            )
             self.rule(curve.cutoff, shades.muted, vertical=False, style=DOTTED)
         self.line(curve.values, np.maximum(curve.profile, 10 * floor), shades.accent, 2)
         self.key("━", shades.accent, "penalised (Firth)" if penalised else "likelihood")
         if curve.quadratic is not None:
             self.line(curve.values, np.maximum(curve.quadratic, 10 * floor), shades.second, style=DASHED)
             self.key("╍", shades.second, "quadratic")
-        if np.isfinite(curve.interval).all():
+        if has_interval:
             self.key("■", mixed(shades.paper, shades.accent, 0.3), f"{level(confidence)} interval")
         self.points([curve.estimate], [0], shades.ink, size=8)
         ends = [curve.values[0], curve.values[-1]]

@@ -15,6 +15,7 @@ from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict
 from estimation.analysis.proportion import estimate_proportion
 from estimation.analysis.term_tests import term_tests
+from estimation.model import covariance as covariances
 from estimation.model.spec import Cluster, Shaped
 
 
@@ -22,30 +23,50 @@ def test_fit_profile_intervals_and_term_tests():
     fit = births()
     assert_allclose([fit.estimates, fit.standard_errors], [R["estimates"], R["se"]], rtol=1e-8)
     assert_allclose([fit_statistics(fit).aic, fit_statistics(fit).bic], [R["aic"], R["bic"]], rtol=1e-10)
-    assert_allclose(infer_coefficients(fit, 0.95, True).profile, R["profile"], rtol=1e-6)
+    found = infer_coefficients(fit, 0.95, True)
+    assert_allclose(found.intervals[:7], R["profile"], rtol=1e-6)
+    assert_allclose(found.p[:7], R["p_profile"], rtol=1e-6)
     assert_allclose([test.chi2 for test in term_tests(fit).values()], R["term_tests"], rtol=1e-7)
 
 
 def test_firth():
     found = infer_coefficients(births(method="firth"), 0.95, False)
     assert_allclose(found.fit.estimates, R["firth"]["estimates"], rtol=1e-6)
-    assert_allclose(found.intervals, R["firth"]["profile"], rtol=1e-5)
-    assert_allclose(found.p, R["firth"]["p"], rtol=1e-5)
+    assert_allclose(found.intervals[:7], R["firth"]["profile"], rtol=1e-5)
+    assert_allclose(found.p[:7], R["firth"]["p"], rtol=1e-5)
 
 
 @pytest.mark.parametrize(
-    ("covariance", "kind"), [("robust", "robust"), (Cluster("family"), "cluster"), (Cluster("ward"), "jackknife")]
+    ("covariance", "kind", "key"),
+    [
+        ("robust", "robust", "robust_se"),
+        (Cluster("family"), "jackknife", "family_jackknife_se"),
+        (Cluster("ward"), "jackknife", "jackknife_se"),
+    ],
 )
-def test_robust_standard_errors(covariance, kind):
+def test_robust_standard_errors(covariance, kind, key):
     fit = births(covariance=covariance)
     assert fit.covariance.kind == kind
-    assert_allclose(fit.standard_errors, R[f"{kind}_se"], rtol=1e-6)
+    assert_allclose(fit.standard_errors, R[key], rtol=1e-6)
+
+
+def test_the_sandwich_for_many_clusters(monkeypatch):
+    monkeypatch.setattr(covariances, "FEWEST_CLUSTERS_FOR_SANDWICH", 45)
+    fit = births(covariance=Cluster("family"))
+    assert fit.covariance.kind == "cluster"
+    assert_allclose(fit.standard_errors, R["cluster_se"], rtol=1e-6)
+
+
+def test_a_predictor_in_an_interaction_is_shown_at_its_partners_quartiles():
+    found = infer_coefficients(births(), 0.95, False)
+    own = [(at, each) for at, each in enumerate(found.conditionals, 7) if found.fit.names[each.place] == "smoke"]
+    assert_allclose([[each.at[0][1], found.estimates[at], found.errors[at]] for at, each in own], R["smoke_at_ages"])
 
 
 def test_few_clusters_use_t_in_intervals_and_draws():
     fit = births(covariance=Cluster("ward"))
     found, critical = infer_coefficients(fit, 0.95, False), stats.t(7).ppf(0.975)
-    assert_allclose(found.wald[:, 1], fit.estimates + critical * fit.standard_errors)
+    assert_allclose(found.wald[:7, 1], fit.estimates + critical * fit.standard_errors)
     assert_allclose(found.p, 2 * stats.t(7).sf(abs(found.z)))
     ages = draw_coefficients(fit, 100_000, 1).betas @ fit.to_raw[1]
     assert ((ages > found.wald[1, 0]) & (ages < found.wald[1, 1])).mean() == pytest.approx(0.95, abs=0.003)

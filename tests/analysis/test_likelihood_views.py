@@ -77,7 +77,7 @@ def test_profile_intervals_end_where_the_ratio_test_rejects(seed):
 
 def test_a_predictions_profile_is_the_intercepts_after_recentring():
     columns = random_columns(3, 60)
-    (ends,) = prediction_profiles(predict(draw_coefficients(fit(columns, ["x"]), 10, 1), [{"x": 1.5}], 0.95))
+    (ends,) = prediction_profiles(predict(draw_coefficients(fit(columns, ["x"]), 10, 1), [{"x": 1.5}], 0.95), True)
     moved = fit(columns | {"x": columns["x"] - 1.5}, ["x"])
     assert_allclose(logit(ends), profile_intervals(moved, moved.to_raw, 0.95)[0], rtol=1e-6)
 
@@ -102,18 +102,20 @@ def test_robust_errors_refuse_profiles():
         infer_coefficients(births(covariance="robust"), 0.95, profile=True)
 
 
-def test_models_are_compared_on_the_same_rows():
+def test_models_keep_their_rows_and_are_compared_on_common_ones():
     columns = random_columns(5)
     columns["z"][:40] = np.nan
     kept = [("line", ("x",)), ("other", ("h",)), ("curve", (Shaped("x", "spline"),))]
     kept = [KeptModel(name, Model("y", terms=terms)) for name, terms in kept] + [KeptModel("gone", Model("h"))]
     found = compare_models(fit(columns, ["x", "z"]), kept, 0.95, False)
-    assert {each.coefficients.fit.sample.rows_used for each in found.models} == {260}
+    assert [each.coefficients.fit.sample.rows_used for each in found.models] == [300, 300, 300, 260]
+    assert {each.on_common_rows.sample.rows_used for each in found.models} == {260}
+    assert [each.rows_tested for each in found.models] == [0, 0, 300, 260]
     assert [each.against for each in found.models] == [None, None, "line", "line"]
     assert found.models[3].test.chi2 == pytest.approx(term_tests(fit(columns, ["x", "z"]))["z",].chi2)
     assert "another outcome" in found.left_out[0]
     crude = crude_and_adjusted(found.models[3].coefficients).crude
-    assert_allclose(crude[0].fit.estimates, found.models[0].coefficients.fit.estimates)
+    assert_allclose(crude[0].fit.estimates, found.models[0].on_common_rows.estimates)
 
 
 @pytest.mark.parametrize("reference", ["a", "d"])

@@ -120,10 +120,10 @@ def test_another_file_is_prepared_as_the_fitted_one_was(tmp_path):
 
 def test_cross_validation_is_seeded_and_keeps_clusters_whole():
     found = births(covariance=Cluster("family"))
-    folds = held_out_counts(found.sample, 1)
+    folds = np.array(held_out_counts(found.sample, np.random.default_rng(1)))
     assert (folds.sum(axis=0) == 1).all()
     assert len(set(zip(found.sample.clusters.codes, folds.argmax(axis=0), strict=True))) == 45
-    first, again, other = (cross_validate(found, seed).ranking.auc_and_error[0] for seed in (1, 1, 2))
+    first, again, other = (cross_validate(found, seed).auc for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -131,4 +131,4 @@ def test_cross_validation_sees_through_noise():
     chance = np.random.default_rng(0)
     noise = {f"n{place}": chance.normal(size=200) for place in range(25)}
     found = fit({"y": chance.random(200) < 0.5, **noise}, noise)
-    assert cross_validate(found, 1).ranking.auc_and_error[0] < 0.58
+    assert cross_validate(found, 1).auc < 0.58

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from builders import fit, random_columns
@@ -24,7 +26,8 @@ TEXT = """age,town,seen,day,score
 
 
 def prepared(*all_steps):
-    return prepare(read_pasted(TEXT, ImportOptions()), all_steps)
+    table = read_pasted(TEXT, ImportOptions())
+    return prepare(replace(table, confirmed=frozenset({("age", "real_values")})), all_steps)
 
 
 def cells(table, name):

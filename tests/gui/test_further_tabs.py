@@ -51,6 +51,7 @@ def test_near_copies_are_pointed_out_beside_the_estimates(app, tmp_path):
     app.open(tmp_path / "calls.csv")
     app.pick("Outcome", "left")
     app.tick("minutes", "calls")
+    app.click("They are amounts")
     assert not app.notices
     app.tick("charge")
     assert "unstable: minutes and charge." in app.notices
@@ -61,6 +62,13 @@ def test_weights_and_trials(app, tmp_path):
     app.pick("Outcome", "Admit")
     app.click("Options")
     app.pick("Weights", "Freq")
+    app.click("Use it")
+    assert "Choose one" in app.notices
+    app.click("Survey weights: each row is one person, who represents others")
+    app.click("Use it")
+    assert "far too narrow" in app.notices and app.session.analysis.model.weights is None
+    app.click("Counts: each row stands for that many identical cases")
+    app.click("Use it")
     assert "4,526 observations · 1,755 events" in app.space.estimates.title.text()
     (tmp_path / "doses.csv").write_text("dead,n,dose\n1,10,1\n4,10,2\n8,10,3\n")
     app.open(tmp_path / "doses.csv")

@@ -193,7 +193,7 @@ def test_too_many_coefficients_are_refused_before_fitting():
 
 def test_wild_values_that_a_subset_would_miss(monkeypatch):
     columns = random_columns(9, rows=30_000)
-    columns["x"][[11, 20_011]], columns["y"][[11, 20_011]] = 99_999_999, [False, True]
+    columns["x"][[11, 20_011]], columns["y"][[11, 20_011]] = 123_456_789, [False, True]
     quick = fit(columns, ["x", "z"])
     monkeypatch.setattr(pilot, "_FEWEST_ROWS", 10**9)
     assert_same_fit(quick, fit(columns, ["x", "z"]), tolerance=1e-5)

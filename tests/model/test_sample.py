@@ -16,7 +16,17 @@ from estimation.model.spec import Cluster, Model, Shaped
         (["FALSE", "TRUE"], "TRUE"),
         (["case", "control"], "case"),
         (["Employed", "Not employed"], "Employed"),
-        (["employed", "unemployed"], "employed"),
+        (["employed", "employed", "unemployed"], "unemployed"),
+        (["Healthy", "Healthy", "Disease"], "Disease"),
+        (["Good", "Bad", "Good"], "Bad"),
+        (["1=Yes", "1=Yes", "2=No"], "1=Yes"),
+        (["0 - Survived", "1 - Lost", "1 - Lost"], "1 - Lost"),
+        (["Died", "Died", "Survived"], "Died"),
+        (["F", "M", "M"], "F"),
+        (["F", "T", "T"], "T"),
+        (["+", "+", "-"], "+"),
+        (["Admitted", "Rejected"], "Admitted"),
+        (["4", "4", "2"], "4"),
         (["no", "no"], "yes"),
         ([1, 1], "1"),
     ],
@@ -47,7 +57,6 @@ def test_an_interaction_brings_its_lower_order_terms():
         ([Shaped("x", "log")], {}, "logarithm of “x”.*row"),
         (["z", Shaped("z", "log")], {}, "two shapes"),
         ([Shaped("g", "spline")], {}, "only a number"),
-        ([Shaped("n", "spline", 6)], {}, "too many equal values"),
         ([("x", "x")], {}, "quadratic"),
         (["x"], {"weights": "z"}, "whole numbers.*row 1.*Survey"),
         (["x"], {"weights": "signed"}, "negative: see “-1” in row 1"),
@@ -68,11 +77,11 @@ def test_distinct_years_are_not_an_id():
 
 
 def test_a_third_outcome_in_rows_that_are_not_used_does_no_harm():
-    data = table(y=[0, 1, 9, 9], x=[1, 2, np.nan, 3], n=[1, 1, 1, 0])
+    data = table(y=[0, 1, 2, 2], x=[1, 2, np.nan, 3], n=[1, 1, 1, 0])
     assert select_sample(data, Model("y", terms=("x",), weights="n")).event_choices == ("0", "1")
 
 
 def test_clusters_that_are_fitted_exactly_are_refused():
-    rows = np.arange(400)
+    rows = np.arange(2000)
     with pytest.raises(InputError, match="rests on single clusters"):
-        fit({"y": rows % 3 == 0, "c": rows % 40}, ["c"], categorical={"c": None}, covariance=Cluster("c"))
+        fit({"y": rows % 3 == 0, "c": rows % 200}, ["c"], categorical={"c": None}, covariance=Cluster("c"))

@@ -33,7 +33,7 @@ def test_verdict_equals_a_plain_linear_program():
         found = fit(columns, terms)
         verdicts.append(bool(found.separation))
         assert verdicts[-1] == separated_by_plain_program(raw_design(found).round(9), columns["y"]), seed
-        assert found.firth == verdicts[-1]
+        assert (found.firth or found.limits is not None) == verdicts[-1]
     assert 30 < sum(verdicts) < 120
 
 

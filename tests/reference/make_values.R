@@ -17,6 +17,16 @@ k <- unname(quantile(b$lwt, 0:3 / 3))  # spelled out, or marginaleffects moves t
 curved <- refit(eval(bquote(low ~ ns(lwt, knots = .(k[2:3]), Boundary.knots = .(k[c(1, 4)])) + race + log(age) * smoke)))
 decile <- cut(fitted(m), unique(quantile(fitted(m), 0:10 / 10)), include.lowest = TRUE)
 observed <- xtabs(cbind(b$low, 1 - b$low) ~ decile); expected <- xtabs(cbind(fitted(m), 1 - fitted(m)) ~ decile)
+# The one mother with six visits had no low birth weight, so glm takes that level toward minus infinity.
+b$visits <- factor(b$ftv)
+limit <- suppressWarnings(glm(low ~ lwt + smoke + visits, binomial, b, control = tight))
+L <- model.matrix(limit)
+held <- function(row, v) { j <- ncol(L)  # the deviance with row . beta held at v, solved for the last coefficient
+  glm.fit(L[, -j] - outer(L[, j], row[-j]), b$low, offset = v * L[, j], family = binomial(), control = tight)$deviance }
+bound <- function(row) uniroot(function(v) held(row, v) - deviance(limit) - qchisq(0.95, 1), c(-3, 8), tol = 1e-12)$root
+own <- as.numeric(seq_len(ncol(L)) == ncol(L))
+at_age <- function(age) { k <- as.numeric(names(coef(m)) == "smoke") + age * (names(coef(m)) == "age:smoke")
+  c(age, sum(k * coef(m)), sqrt(drop(k %*% vcov(m) %*% k))) }
 pair <- function(x) c(x$estimate, x$std.error)
 write_json(list(
   estimates = unname(coef(m)), se = se(vcov(m)), aic = AIC(m), bic = BIC(m),
@@ -36,5 +46,20 @@ write_json(list(
     lwt = pair(avg_slopes(curved, variables = "lwt", eps = 1e-3)), age = pair(avg_slopes(curved, variables = "age", eps = 1e-3)),
     smoke = pair(avg_comparisons(curved, variables = "smoke")),
     smoke_ratio = pair(avg_comparisons(curved, variables = "smoke", comparison = "ratioavg"))),
+  smoke_at_ages = t(sapply(quantile(b$age, 1:3 / 4, names = FALSE), at_age)),
+  p_profile = sapply(seq_along(coef(m)), function(j)
+    pchisq(glm.fit(X[, -j], b$low, family = binomial(), control = tight)$deviance - deviance(m), 1, lower.tail = FALSE)),
+  family_jackknife_se = se(vcovJK(m, cluster = b$family)),
+  limit = list(
+    estimates = unname(head(coef(limit), -1)), se = head(se(vcov(limit)), -1), aic = AIC(limit), bound = bound(own),
+    p = pchisq(held(own, 0) - deviance(limit), 1, lower.tail = FALSE),
+    highest_chance = plogis(bound(c(1, 120, 1, 0, 0, 0, 0, 1))),
+    term_tests = suppressWarnings(Anova(limit))[["LR Chisq"]], vif = unname(vif(limit)[, 1]),
+    auc = as.numeric(auc(b$low, fitted(limit), quiet = TRUE)),
+    smoke = local({  # by hand, as marginaleffects cannot take so large a variance
+      on <- off <- L; on[, "smoke"] <- 1; off[, "smoke"] <- 0
+      g <- colMeans(on * c(dlogis(on %*% coef(limit))) - off * c(dlogis(off %*% coef(limit))))
+      c(mean(plogis(on %*% coef(limit)) - plogis(off %*% coef(limit))), sqrt(drop(g %*% vcov(limit) %*% g))) }),
+    robust_se = head(se(vcovCL(limit, type = "HC0")), -1)),
   proportion = list(wilson = c(prop.test(59, 189, correct = FALSE)$conf.int), exact = c(binom.test(59, 189)$conf.int))
 ), "tests/reference/values.json", digits = 12, auto_unbox = TRUE, pretty = TRUE)

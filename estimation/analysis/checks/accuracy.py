@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from estimation.analysis.proportion import binomial_intervals
+from estimation.analysis.proportion import wilson_intervals
 from estimation.analysis.term_tests import Test
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.special import chdtrc, expit, ndtri
 from estimation.values import Flags, Floats, Interval
 
 _CURVE_POINTS = 400
-_TIE = 1e-11  # equal rows can differ this much in their log-odds, as matrix products round by position
+TIE = 1e-11  # equal rows can differ this much in their log-odds, as matrix products round by position
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Bins:
     variances: Floats
 
     def observed_intervals(self, confidence: float) -> Floats:
-        return binomial_intervals(self.events, self.sizes, confidence)["wilson"]
+        return wilson_intervals(self.events, self.sizes, confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Ranking:
     def of(cls, log_odds: Floats, y: Flags, weights: Floats | None) -> "Ranking":
         order = np.argsort(log_odds)
         rising, counts = log_odds[order], np.ones(len(y)) if weights is None else weights[order]
-        starts = np.flatnonzero(np.diff(rising, prepend=-np.inf) > _TIE)
+        starts = np.flatnonzero(np.diff(rising, prepend=-np.inf) > TIE)
         events = np.add.reduceat(counts * y[order], starts)
         return cls(expit(rising[starts]), events, np.add.reduceat(counts, starts) - events)
 

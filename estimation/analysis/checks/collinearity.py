@@ -7,6 +7,8 @@ import numpy as np
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
 
+_HUGE_ERROR = 1e4  # for an infinite one; the factors are then within 10⁻⁸ of their limits
+
 
 @dataclass(frozen=True)
 class Inflation:
@@ -22,8 +24,7 @@ class Inflation:
 
 def variance_inflation(fit: Fit) -> dict[Term, Inflation]:
     """det V₁₁ · det (V⁻¹)₁₁ for each term's block of the slopes' covariance V."""
-    # Both factors are upper triangular, so leaving out the intercept leaves a square root of V.
-    root = (fit.to_raw @ fit.information_root)[1:, 1:]
+    root = np.linalg.qr((fit.to_raw @ fit.completed_root(_HUGE_ERROR))[1:].T).R.T
     root = root / np.linalg.norm(root, axis=1, keepdims=True)
     inverse, found = np.linalg.inv(root), {}
     interacting = {name for term in fit.sample.terms if len(term) > 1 for name in term}

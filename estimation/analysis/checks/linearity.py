@@ -11,7 +11,7 @@ from estimation.model.edits import set_shape
 from estimation.model.fit import Fit, fit_model
 from estimation.model.sample import select_sample
 from estimation.model.spec import Model, Shaped
-from estimation.model.variables import Numeric, quantiles
+from estimation.model.variables import Numeric, is_two_valued, quantiles
 from estimation.progress import each_reported
 from estimation.special import expit
 from estimation.values import Floats
@@ -25,6 +25,7 @@ class Linearity:
     errors: Floats
     spline: Model | None  # the model with a spline in place of the straight line, if it can be fitted
     test: Test | None
+    obstacle: str = ""  # why a straight line could not be tested
 
 
 def check_linearity(fit: Fit) -> dict[str, Linearity]:
@@ -39,23 +40,23 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         sizes, totals, gaps, spread = (
             np.bincount(bins, each) for each in (counts, counts * values, residuals, variances)
         )
-        seen, spline, test = spread > 1e-8, None, None
-        if variable.shape == "linear":
-            curved = set_shape(sample.model, Shaped(variable.name, "spline"))
-            try:
-                spline, test = (
-                    curved,
-                    nested_test(fit, fit_model(select_sample(sample.table, curved)), known_nested=True),
-                )
-            except InputError:
-                spline = None
-        return Linearity(
-            variable, totals[seen] / sizes[seen], gaps[seen] / spread[seen], spread[seen] ** -0.5, spline, test
-        )
+        seen = spread > 1e-8
+        plotted = (totals[seen] / sizes[seen], gaps[seen] / spread[seen], spread[seen] ** -0.5)
+        if variable.shape != "linear":
+            return Linearity(variable, *plotted, None, None)
+        spline = set_shape(sample.model, Shaped(variable.name, "spline"))
+        try:
+            curved = fit_model(select_sample(sample.table, spline).with_covariance_of(sample))
+        except InputError as error:
+            return Linearity(variable, *plotted, None, None, str(error))
+        test = nested_test(fit, curved, known_nested=True)
+        if test is None or np.isnan(test.p):
+            return Linearity(variable, *plotted, None, None, "The data cannot tell a curve from the other terms.")
+        return Linearity(variable, *plotted, spline, test)
 
     numbers = [
         each
         for name in fit.predictors
-        if isinstance(each := sample.variables[name], Numeric) and name not in sample.flags
+        if isinstance(each := sample.variables[name], Numeric) and not is_two_valued(each, sample.values[name])
     ]
     return {each.variable.name: each for each in each_reported("Checking each predictor’s shape", check, numbers)}

@@ -1,64 +1,128 @@
-"""Cross-validation: each observation is predicted by a model that has not seen it."""
+"""Cross-validation: each observation is predicted by a model that has not seen it.
+
+Ranks are compared only within a fold. Across folds they would compare different models, each of which leans away
+from its own fold, and the AUC would come out too low.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.analysis.checks.accuracy import Bins, Ranking
+from estimation.analysis.checks.accuracy import TIE, Bins, Ranking
 from estimation.analysis.predictions import log_odds_at
 from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
 from estimation.model.sample import Sample
 from estimation.progress import each_reported
-from estimation.values import Flags, Floats
+from estimation.values import Codes, Flags, Floats
 
 FOLDS = 10
+_MOST_REPEATS = 5
+_WORK_FOR_REPEATS = 500_000  # rows × coefficients²; more rows need fewer repeats, as the split then matters less
+_ROC_GRID = np.linspace(0, 1, 201)
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
     folds: int
-    ranking: Ranking
+    repeats: int
+    auc: float
+    roc: Floats  # rows: the false-positive rate, and the mean over the folds of the true-positive rate
+    brier: float
     deciles: Bins
     unpredicted: int  # observations whose level or combination the other folds lacked
 
 
-def held_out_counts(sample: Sample, seed: int) -> Floats:
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    log_odds: Floats
+    y: Flags
+    counts: Floats
+    clusters: Codes | None
+    unpredicted: float
+
+    def concordance(self) -> Floats:
+        """The pairs of an event and a non-event that are ranked rightly, and all such pairs.
+
+        Two cases on new data almost never share a cluster, so such pairs do not count.
+        """
+        found = _concordance(self.log_odds, self.y, self.counts, np.zeros(len(self.y), dtype=np.int32))
+        if self.clusters is not None:
+            found -= _concordance(self.log_odds, self.y, self.counts, self.clusters)
+        return found
+
+
+def held_out_counts(sample: Sample, chance: np.random.Generator) -> list[Floats]:
     """How many of each row's observations fall in each fold. A cluster stays whole; otherwise events are spread."""
-    chance, rows = np.random.default_rng(seed), len(sample.y)
+    rows = len(sample.y)
     if sample.clusters is not None:
-        folds = (chance.permutation(len(sample.clusters.levels)) % FOLDS)[sample.clusters.codes]
+        count = len(sample.clusters.levels)
+        folds = (chance.permutation(count) % np.clip(count // 2, 1, FOLDS))[sample.clusters.codes]
     elif sample.weights is not None:
-        return chance.multinomial(sample.weights.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float)
+        return list(chance.multinomial(sample.weights.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float))
     else:
         shuffled = chance.permutation(rows)
         folds = np.empty(rows, dtype=np.intp)
         folds[np.r_[shuffled[sample.y[shuffled]], shuffled[~sample.y[shuffled]]]] = np.arange(rows) % FOLDS
     members = np.equal.outer(np.arange(folds.max() + 1), folds)
-    return np.asarray(members if sample.weights is None else members * sample.weights)
+    return list(members if sample.weights is None else members * sample.weights)
 
 
 def cross_validate(fit: Fit, seed: int) -> Validation:
-    sample = fit.sample
+    sample, chance = fit.sample, np.random.default_rng(seed)
+    repeats = int(np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, _MOST_REPEATS))
+    splits = [held_out_counts(sample, chance) for _ in range(repeats)]
+    held = [counts for split in splits for counts in split if counts.any()]
+    folds = each_reported("Cross-validating", lambda counts: _predict_fold(fit, counts), held)
+    right, pairs = np.array([fold.concordance() for fold in folds]).T
+    if not pairs.any():
+        raise InputError("There are too few events, non-events or clusters to cross-validate.")
+    rates = [_found_at_each_rate(fold) for fold, count in zip(folds, pairs, strict=True) if count]
+    pooled = Ranking.of(
+        np.concatenate([fold.log_odds for fold in folds]),
+        np.concatenate([fold.y for fold in folds]),
+        np.concatenate([fold.counts for fold in folds]),
+    )
+    return Validation(
+        folds=len(splits[0]),
+        repeats=repeats,
+        auc=float(right.sum() / pairs.sum()),
+        roc=np.array([np.r_[0, _ROC_GRID], np.r_[0, np.average(rates, axis=0, weights=pairs[pairs > 0])]]),
+        brier=pooled.brier,
+        deciles=pooled.bins(10),
+        unpredicted=round(sum(fold.unpredicted for fold in folds) / repeats),
+    )
 
-    def predict_fold(held: Floats) -> tuple[Floats, Flags, Floats]:
-        left = fit.likelihood.counts(slice(None)) - held
-        rows, tested = np.flatnonzero(left), np.flatnonzero(held)
-        training = sample.subset(
-            rows, sample.y[rows], None if sample.weights is None else left[rows], sample.model.method
-        )
-        try:
-            values = {name: each[tested] for name, each in sample.values.items()}
-            log_odds, _ = log_odds_at(fit_model(training), values, len(tested))
-        except InputError:
-            log_odds = np.full(len(tested), np.nan)
-        return log_odds, sample.y[tested], held[tested].astype(float)
 
-    folds = [held for held in held_out_counts(sample, seed) if held.any()]
-    log_odds, y, counts = map(np.concatenate, zip(*each_reported("Cross-validating", predict_fold, folds), strict=True))
+def _predict_fold(fit: Fit, held: Floats) -> _Fold:
+    sample, left = fit.sample, fit.likelihood.counts(slice(None)) - held
+    rows, tested = np.flatnonzero(left), np.flatnonzero(held)
+    training = sample.subset(rows, sample.y[rows], None if sample.weights is None else left[rows], sample.model.method)
+    try:
+        values = {name: each[tested] for name, each in sample.values.items()}
+        log_odds, _ = log_odds_at(fit_model(training), values, len(tested))
+    except InputError:
+        log_odds = np.full(len(tested), np.nan)
     known = np.isfinite(log_odds)
-    if y[known].all() or not y[known].any():
-        raise InputError("There are too few events or non-events to cross-validate.")
-    ranking = Ranking.of(log_odds[known], y[known], counts[known])
-    _ = ranking.auc_and_error, ranking.roc, ranking.brier  # here, not on the window's thread
-    return Validation(len(folds), ranking, ranking.bins(10), int(counts[~known].sum()))
+    rows, unpredicted = tested[known], float(held[tested[~known]].sum())
+    clusters = None if sample.clusters is None else sample.clusters.codes[rows]
+    return _Fold(log_odds[known], sample.y[rows], held[rows].astype(float), clusters, unpredicted)
+
+
+def _concordance(log_odds: Floats, y: Flags, counts: Floats, groups: Codes) -> Floats:
+    """Within each group, and added up. A tie counts a half."""
+    if not len(y):
+        return np.zeros(2)
+    order = np.lexsort((log_odds, groups))
+    opens_group = np.diff(groups[order], prepend=-1) > 0
+    starts = np.flatnonzero(opens_group | (np.diff(log_odds[order], prepend=-np.inf) > TIE))
+    events, others = (np.add.reduceat(counts[order] * each[order], starts) for each in (y, ~y))
+    firsts, group_of = np.flatnonzero(opens_group[starts]), np.cumsum(opens_group[starts]) - 1
+    below = np.cumsum(others) - others
+    right = events @ (below - below[firsts][group_of] + others / 2)
+    return np.array([right, np.add.reduceat(events, firsts) @ np.add.reduceat(others, firsts)])
+
+
+def _found_at_each_rate(fold: _Fold) -> Floats:
+    false_rates, true_rates = Ranking.of(fold.log_odds, fold.y, fold.counts).roc[:, ::-1]
+    return np.asarray(np.interp(_ROC_GRID, false_rates, true_rates))

@@ -15,7 +15,9 @@ from estimation.model.estimate import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION, hi
 from estimation.model.firth import PenalisedLikelihood
 from estimation.model.fit import fit_model
 from estimation.model.likelihood import Likelihood
+from estimation.model.limits import pure_levels
 from estimation.model.rank import is_well_conditioned
+from estimation.model.sample import Sample
 from estimation.model.separation import is_separated, proves_overlap
 from estimation.model.solver import Stopping, maximise
 from estimation.model.stack import Stack
@@ -68,7 +70,7 @@ class Batch:
             done = regular[proven]
             estimates, errors = _estimates(quantities, found.betas[proven], found.inverses[proven])
             plain[done], fates[done] = _wald(estimates, errors, confidence), Fate.ORDINARY
-            fates[[each for each in regular[~proven] if self._is_separated(each)]] = Fate.SEPARATED
+            fates[[each for each in regular[~proven] if self._needs_firth(each)]] = Fate.SEPARATED
 
         penalised = np.full_like(plain, np.nan)
         chosen = np.flatnonzero(fates != Fate.UNFITTED if "firth" in methods else fates == Fate.SEPARATED)
@@ -83,7 +85,13 @@ class Batch:
             results[method] = Replications(figures, own)
         return results
 
-    def _is_separated(self, each: int) -> bool:
+    def _sample(self, each: int, method: Method) -> Sample:
+        return self._world.pool.sample.subset(self._rows[each], self._stack.y[each], None, method)
+
+    def _needs_firth(self, each: int) -> bool:
+        """A sample with a level that lacks an outcome may not, and is left to the ordinary route."""
+        if pure_levels(self._sample(each, "auto")):
+            return False
         design = self._world.pool.likelihood.design.take(self._rows[each])
         return is_separated(Likelihood(design, self._stack.y[each], None))
 
@@ -105,16 +113,16 @@ class Batch:
     def _alone(self, each: int, quantities: Floats, method: Method, confidence: float) -> tuple[Floats, Fate]:
         pool, figures = self._world.pool, np.full((len(quantities), 4), np.nan)
         try:
-            fit = fit_model(pool.sample.subset(self._rows[each], self._stack.y[each], None, method))
+            fit = fit_model(self._sample(each, method))
         except InputError:
             return figures, Fate.UNFITTED
         full = np.zeros((len(quantities), len(pool.encoding)))
         full[:, pool.rank.basis.kept] = kept = np.linalg.solve(pool.to_kept.T, quantities.T).T
         full[:, pool.rank.aliased] = kept @ pool.rank.recipes
         rows, known = fit.on_fitted_columns(full)
-        figures[known] = _wald(rows[known] @ fit.beta, fit.covariance.standard_errors(rows[known]), confidence)
-        if fit.firth:
-            figures[known, 2:] = profile_intervals(fit, rows[known], confidence)
+        figures[known] = _wald(fit.value_of(rows[known]), fit.error_of(rows[known]), confidence)
+        if (profiled := known & (fit.firth | np.isinf(figures[:, 0]))).any():
+            figures[profiled, 2:] = profile_intervals(fit, rows[profiled], confidence)
         return figures, Fate.SEPARATED if fit.separation else Fate.ORDINARY
 
 

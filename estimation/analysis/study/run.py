@@ -13,6 +13,7 @@ from estimation.analysis.study.replicate import Batch, Fate, Method, Replication
 from estimation.analysis.study.world import Truth, World
 from estimation.data.simulate import Rows, Seed
 from estimation.errors import InputError
+from estimation.model.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.parallel import ordered_map
 from estimation.progress import current_monitor, quietly, report
@@ -36,7 +37,9 @@ class Study(Choice, frozen=True):
 
     def coefficient(self, fit: Fit) -> str:
         """The one in focus, or else the first slope."""
-        return self.focus if self.focus in fit.names else fit.names[min(1, len(fit.names) - 1)]
+        if not (names := fit.finite_names):
+            raise InputError("Every coefficient is infinite, so there is no truth to study. Merge levels first.")
+        return self.focus if self.focus in names else next((name for name in names if name != INTERCEPT), names[0])
 
 
 @dataclass(frozen=True)
@@ -56,25 +59,27 @@ class Performance:
     mean_se: Measured
     coverage: Measured
     power: Measured | None  # the share of intervals that leave out zero; a probability has none
+    infinite: int  # estimates that are infinite, which count only toward coverage and power
 
     @classmethod
     def of(cls, truth: float, figures: Floats, has_null: bool) -> "Performance":
-        count = len(figures)
-        estimates, errors, low, high = figures.T
+        finite = figures[np.isfinite(figures[:, 1])]
+        estimates, errors, low, high = *finite[:, :2].T, *figures[:, 2:].T
 
         def mean(values: Floats) -> Measured:
-            return Measured(float(values.mean()), float(values.std(ddof=1) / np.sqrt(count)))
+            return Measured(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
 
         # The error of the standard deviation comes from the fourth moment, as estimates can have long tails.
         squares, sd = mean((estimates - estimates.mean()) ** 2), float(estimates.std(ddof=1))
         return cls(
             truth=truth,
-            figures=figures,
+            figures=finite,
             bias=mean(estimates - truth),
             sd=Measured(sd, squares.error / (2 * sd) if sd else 0.0),
             mean_se=mean(errors),
             coverage=mean((~(low > truth) & ~(high < truth)).astype(float)),
             power=mean(((low > 0) | (high < 0)).astype(float)) if has_null else None,
+            infinite=len(figures) - len(finite),
         )
 
 
@@ -109,8 +114,10 @@ def replicate(
 
 def run_study(world: World, rows: int, study: Study, scenario: Scenario, confidence: float) -> StudyResult:
     pool, row = world.pool, scenario_row(world.pool, scenario)
-    names = [*pool.names, *[PROBABILITY] * (row is not None)]
-    quantities = pool.to_raw if row is None else np.vstack([pool.to_raw, row])
+    study.coefficient(pool)  # refuses a model with none to study
+    names = [*pool.finite_names, *[PROBABILITY] * (row is not None)]
+    quantities = pool.to_raw[np.isfinite(pool.estimates)]
+    quantities = quantities if row is None else np.vstack([quantities, row])
     methods: tuple[Method, ...] = ("auto", "firth") if study.with_firth else (pool.sample.model.method,)
     batches: list[dict[Method, Replications]] = []
 
@@ -119,12 +126,12 @@ def run_study(world: World, rows: int, study: Study, scenario: Scenario, confide
         for method in methods:
             figures = np.concatenate([each[method].figures for each in batches])
             for name, truth, own in zip(names, true_values(world, quantities), figures.transpose(1, 0, 2), strict=True):
-                own = own[np.isfinite(own[:, 0])]
+                own = own[~np.isnan(own[:, 0])]
                 if name == PROBABILITY:
                     chances = expit(own)
                     chances[:, 1] = own[:, 1] * chances[:, 0] * (1 - chances[:, 0])
                     own, truth = chances, expit(truth)
-                if len(own) > 1:
+                if np.isfinite(own[:, 1]).sum() > 1:
                     performances[name][method] = Performance.of(float(truth), own, name != PROBABILITY)
         fates = np.bincount(np.concatenate([each[methods[0]].fates for each in batches]), minlength=len(Fate)).tolist()
         counts = (sum(fates), study.replications, fates[Fate.SEPARATED], fates[Fate.UNFITTED])

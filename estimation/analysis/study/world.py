@@ -55,7 +55,7 @@ class World:
 
     def changed(self, truth: Truth) -> "World":
         fit, beta = self.pool, self.beta
-        edits = {name: value for name, value in truth.coefficients.items() if name in fit.names}
+        edits = {name: value for name, value in truth.coefficients.items() if name in fit.finite_names}
         if edits:
             raw = fit.to_raw @ beta
             beta = beta + np.linalg.solve(
@@ -78,5 +78,5 @@ def draw_dataset(world: World, rows: int, seed: int) -> Dataset:
     codes = np.where(events, levels.index(event), 1 - levels.index(event)).astype(np.int32)
     source = drawn if sample.rows is None else sample.rows[drawn]
     predictors = (sample.table.column(name).take(source) for name in sample.variables)
-    table = Table((TextColumn(sample.outcome, codes, levels), *predictors))
+    table = Table((TextColumn(sample.outcome, codes, levels), *predictors), confirmed=sample.table.confirmed)
     return Dataset(table, rows, world.log_odds[drawn], (sample.outcome, event))

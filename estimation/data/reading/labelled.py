@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -139,4 +140,6 @@ def _with_labels(cells: Cells, labels: Mapping[Any, str], options: ImportOptions
         f"{name} ({code})" if name and counts[name] > 1 else name for name, code in zip(names, spelled, strict=True)
     ]
     levels, recode = arrays.distinct(arrays.from_strings(names))
-    return text_column("", levels, recode[codes], means_nothing(levels, options.missing), keep_order=True)
+    column = text_column("", levels, recode[codes], means_nothing(levels, options.missing), keep_order=True)
+    pairs = zip(names, values, strict=True)
+    return replace(column, numbers={name: value for name, value in pairs if not isinstance(value, str) and name})

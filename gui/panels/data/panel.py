@@ -14,6 +14,7 @@ from estimation.data.sorting import Sort
 from estimation.data.steps import StepEdit
 from estimation.data.table import Table
 from estimation.errors import InputError, counted
+from estimation.model.count_tables import first_reading
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.data_tables import account_table, table_one
@@ -124,7 +125,7 @@ class DataPanel(Panel):
             control.setEnabled(facts is not None)
         if self.is_new("steps", analysis.prepare):
             self._show_steps()
-        if (known := session.result(stages.COLUMNS)) and self.is_new("notices", known):
+        if (known := session.result(stages.COLUMNS)) and self.is_new("notices", known, analysis.model is None):
             self._show_notices(table, facts or {}, known.error)
         if dataset is None or table is None:
             return
@@ -162,7 +163,8 @@ class DataPanel(Panel):
         notes = [] if table is None else reading_notices(table)
         doubts = [Concern(each.doubt.text, each.doubt.remedies) for each in facts.values() if each.doubt]
         remarks = [notice for each in facts.values() for notice in each.notices]
-        self.notices.show_notices([*doubts, *remarks, *notes], error)
+        reading = first_reading(table) if table and self.session.analysis.model is None else None
+        self.notices.show_notices([*filter(None, [reading]), *doubts, *remarks, *notes], error)
         self.notes_shown.emit(notes)
 
     def _go_to_wanted_row(self) -> None:

@@ -4,16 +4,19 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QRadioButton, QWidget
 
 from estimation.analysis.describe import ColumnFacts
+from estimation.errors import InputError, quoted
 from estimation.model.edits import set_counts
+from estimation.model.outcome import NO_SURVEYS
 from estimation.model.spec import Cluster, Model
 from estimation.project import edits, stages
 from estimation.report.numbers import level
 from gui.session import Session
 from gui.widgets.basics import column, holding, label, row, tip, tool
 from gui.widgets.fields import NumberField, Picker
+from gui.widgets.form import FormDialog
 
 _LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
 _NO_LIKELIHOOD = "Not with robust or clustered standard errors, under which the likelihood does not hold."
@@ -46,9 +49,12 @@ class Options(QWidget):
         )
         self.errors = Picker("Std. errors")
         self.errors.picked.connect(lambda kind: session.apply(replace(self._model, covariance=kind)))
-        self._add(self.errors, "Cluster by a column when rows share a person, school or site.")
+        self._add(
+            self.errors,
+            "Automatic is robust only for trials that vary too much. Cluster when rows share a person or site.",
+        )
         self.weights = Picker("Weights")
-        self.weights.picked.connect(lambda name: session.apply(set_counts(self._model, weights=name)))
+        self.weights.picked.connect(self._ask_kind_of_weights)
         self._add(
             self.weights,
             "A column that says how many identical cases each row stands for (frequency weights).",
@@ -82,13 +88,14 @@ class Options(QWidget):
         model, profile = analysis.model, stages.wants_profile(analysis)
         self._body.setEnabled(model is not None)
         firth = bool(model and model.method == "firth") or bool(fit and fit.firth)
-        state = (facts, model, firth, profile, analysis.confidence, analysis.draws, analysis.seed)
+        robust = bool(model and model.asks_robust) or bool(fit and fit.is_robust)
+        state = (facts, model, firth, robust, profile, analysis.confidence, analysis.draws, analysis.seed)
         if state == self._shown or model is None:
             return
-        self._shown, robust = state, model.covariance != "model"
+        self._shown = state
         levels = sorted({*_LEVELS, analysis.confidence})
         self.confidence.show_options([(level(each), each) for each in levels], analysis.confidence)
-        self.interval.show_value(profile or firth)
+        self.interval.show_value((profile and not robust) or firth)
         self._forbid(
             self.interval,
             {
@@ -98,10 +105,10 @@ class Options(QWidget):
         )
         self.method.show_value(model.method)
         alone = "A single proportion needs no penalty." * (not model.terms)
-        self._forbid(self.method, {"firth": _NO_LIKELIHOOD if robust else alone})
+        self._forbid(self.method, {"firth": _NO_LIKELIHOOD if model.asks_robust else alone})
         others = [name for name in facts if name != model.outcome]
         kinds = [("Robust", "robust"), *((f"Clustered by {name}", Cluster(name)) for name in others)]
-        self.errors.show_options([("From the model", "model"), *kinds], model.covariance)
+        self.errors.show_options([("Automatic", "auto"), ("From the model", "model"), *kinds], model.covariance)
         self.errors.setEnabled(not firth or robust)
         self._reasons[self.errors] = "Firth’s method cannot be used with robust or clustered errors." * firth
         counts = [("None", None), *((name, name) for name in others if facts[name].kind == "number")]
@@ -114,6 +121,25 @@ class Options(QWidget):
         if event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn):
             self.hint.setText(self._reasons.get(watched) or self._help[watched])
         return False
+
+    def _ask_kind_of_weights(self, name: str | None) -> None:
+        """Whole numbers do not show which kind they are, and the wrong guess makes every interval too narrow."""
+        if name is None:
+            self._session.apply(set_counts(self._model, weights=None))
+            return
+        self.weights.show_value(self._model.weights)
+        dialog = FormDialog(self, "Kind of weights", f"What does {quoted(name)} hold?", "Use it")
+        counts = QRadioButton("Counts: each row stands for that many identical cases")
+        sampling = QRadioButton("Survey weights: each row is one person, who represents others")
+        dialog.body.addLayout(column(counts, sampling))
+
+        def read() -> Model:
+            if not counts.isChecked():
+                raise InputError(NO_SURVEYS if sampling.isChecked() else "Choose one of the two.")
+            return set_counts(self._model, weights=name)
+
+        dialog.ask(read, self._session.apply)
+        dialog.confirm.setFocus()  # a radio button that gets the focus may be taken for chosen
 
     def _add(self, control: QWidget, help: str) -> None:
         self._help[control] = help

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFormLayout, QMenu
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import InputError, Notice
 from estimation.model import edits
-from estimation.model.outcome import choose_event, possible_events
+from estimation.model.event import choose_event
+from estimation.model.outcome import possible_events
 from estimation.model.spec import Model, Term, expand_terms
 from estimation.project import stages
 from estimation.project.stage import Stage
@@ -117,10 +118,11 @@ class ModelPanel(Panel):
         self._interaction_area.setFixedHeight(min(len(interactions), 4) * (self.fontMetrics().height() + 9))
 
     def _show_events(self, model: Model | None) -> None:
+        table = self.session.value(stages.TABLE)
         facts = self._facts.get(model.outcome) if model and not model.trials else None
         events = possible_events(facts.column, facts.levels) if facts and facts.levels and len(facts.levels) < 3 else ()
         try:
-            current = choose_event(model.outcome, events, model.event) if model and events else None
+            current = choose_event(table, model, events) if table and model and events else None
         except InputError:
             current = None
         self.event_picker.setPlaceholderText("Counted by the outcome" if model and model.trials else "")

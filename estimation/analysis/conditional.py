@@ -1,0 +1,98 @@
+"""A coefficient of a predictor in an interaction, at each level or quartile of its partners."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from estimation.model.encoding import Coefficient
+from estimation.model.fit import Fit
+from estimation.model.sample import Sample
+from estimation.model.variables import Factor, Numeric, is_two_valued, quantiles
+from estimation.values import Floats
+
+_MOST_SETTINGS = 12  # past this, several partners are varied one at a time
+
+Setting = tuple[tuple[str, float], ...]  # each partner with its value; a factor's is the code of its level
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional:
+    place: int  # of the coefficient
+    at: Setting
+    combination: Floats  # on the fitted columns
+
+
+def partners_of(sample: Sample, coefficient: Coefficient) -> tuple[str, ...]:
+    own = set(coefficient.term)
+    above = (term for term in sample.terms if own and own < set(term))
+    return tuple(dict.fromkeys(name for term in above for name in term if name not in own))
+
+
+def base_setting(sample: Sample, coefficient: Coefficient) -> Setting:
+    """Where the coefficient itself holds: where its partners' columns are all zero."""
+
+    def base(name: str) -> float:
+        variable = sample.variables[name]
+        if isinstance(variable, Factor):
+            return variable.reference
+        return variable.knots[0] if variable.knots else float(variable.shape == "log")
+
+    return tuple((name, base(name)) for name in partners_of(sample, coefficient))
+
+
+def conditionals(fit: Fit) -> tuple[Conditional, ...]:
+    """Those that the data can estimate. Half of a quadratic has none, as it means nothing alone."""
+    sample, found = fit.sample, []
+    values = {name: _values_shown(sample, name) for term in sample.terms if len(term) > 1 for name in term}
+    for place, coefficient in enumerate(fit.coefficients):
+        partners, own = partners_of(sample, coefficient), [sample.variables[name] for name in coefficient.term]
+        if not partners or any(isinstance(each, Numeric) and each.shape == "quadratic" for each in own):
+            continue
+        settings = list(_settings(sample, {name: values[name] for name in partners}))
+        rows, estimable = fit.on_fitted_columns(np.array([_row(fit, coefficient, at) for at in settings]))
+        found += [Conditional(place, settings[at], rows[at]) for at in np.flatnonzero(estimable)]
+    return tuple(found)
+
+
+def _values_shown(sample: Sample, name: str) -> list[float]:
+    variable, values = sample.variables[name], sample.values[name]
+    if isinstance(variable, Factor):
+        return [variable.reference, *variable.compared]
+    if is_two_valued(variable, values):
+        return list(variable.extent)
+    quartiles = np.unique(quantiles(values, np.array([0.25, 0.5, 0.75]), sample.weights, between=False))
+    if len(quartiles) == 1:  # most rows share one value, so the others are shown by their median
+        rest = values != quartiles[0]
+        weights = None if sample.weights is None else sample.weights[rest]
+        if rest.any():
+            quartiles = np.union1d(quartiles, quantiles(values[rest], np.array([0.5]), weights, between=False))
+    return list(quartiles.tolist())
+
+
+def _settings(sample: Sample, values: dict[str, list[float]]) -> Iterator[Setting]:
+    if len(values) == 1 or prod(map(len, values.values())) <= _MOST_SETTINGS:
+        return (tuple(zip(values, each, strict=True)) for each in product(*values.values()))
+    usual = {name: min(each, key=lambda value: abs(value - sample.typical[name])) for name, each in values.items()}
+    return iter(dict.fromkeys(tuple((usual | {name: value}).items()) for name in values for value in values[name]))
+
+
+def _row(fit: Fit, coefficient: Coefficient, at: Setting) -> Floats:
+    """The change in every working column for one raw unit of the coefficient's own."""
+    encoding, variables = fit.encoding, fit.sample.variables
+    unit = prod(
+        1 / each.scale
+        for name in coefficient.term
+        if isinstance(each := variables[name], Numeric) and each.shape != "spline"
+    )
+    columns = {name: variables[name].working(np.array([value]))[:, 0] for name, value in at}
+    row = np.zeros(len(encoding))
+    for term in encoding.terms:
+        if set(coefficient.term) <= set(term):
+            others = [name for name in term if name not in coefficient.term]
+            for chosen in product(*(np.flatnonzero(columns[name]).tolist() for name in others)):
+                parts = tuple(zip(others, chosen, strict=True))
+                row[encoding.place((*coefficient.parts, *parts))] = unit * prod(columns[n][c] for n, c in parts)
+    return row
