@@ -19,7 +19,7 @@ from estimation.data.simulate import Seed, Simulation
 from estimation.data.sorting import Sort
 from estimation.data.steps import Step
 from estimation.errors import InputError, quoted
-from estimation.files import replacing
+from estimation.files import KnownFiles, replacing
 from estimation.model.spec import Model
 from estimation.values import Choice
 
@@ -50,6 +50,11 @@ class DataSource(ImportOptions, frozen=True):
     @property
     def title(self) -> str:
         return Path(self.path).name if self.path else "Simulated data" if self.simulate else "Pasted data"
+
+    @property
+    def is_left_out(self) -> bool:
+        """Choices that were saved alone say that their data were pasted, but not what was pasted."""
+        return self.pasted == ""
 
 
 class Analysis(Choice, frozen=True):
@@ -113,17 +118,29 @@ def decode_analysis(text: str, path: Path) -> Analysis:
     return replace(analysis, data=replace(data, path=os.path.normpath(Path(os.path.realpath(path)).parent / data.path)))
 
 
-def encode_analysis(analysis: Analysis, path: Path) -> bytes:
-    """The data file is named relative to `path` where it can be, so that the two can move together."""
+def encode_analysis(analysis: Analysis, path: Path, look_outside: bool = True) -> bytes:
+    """The data file is named relative to `path` where it can be, so that the two can move together.
+
+    Without `look_outside`, a data file that is neither beside nor below `path` keeps only its name.
+    """
     if analysis.data.path:
-        with suppress(ValueError):  # on Windows there is no way from one drive to another
-            relative = Path(os.path.relpath(analysis.data.path, Path(os.path.realpath(path)).parent)).as_posix()
-            analysis = replace(analysis, data=replace(analysis.data, path=relative))
+        given, folder = Path(analysis.data.path), Path(os.path.realpath(path)).parent
+        source = given if given.is_relative_to(folder) else Path(os.path.realpath(given.parent), given.name)
+        if look_outside or source.is_relative_to(folder):
+            with suppress(ValueError):  # on Windows there is no way from one drive to another
+                source = Path(os.path.relpath(source, folder))
+        stored = (
+            source.as_posix() if look_outside or not (source.is_absolute() or ".." in source.parts) else source.name
+        )
+        analysis = replace(analysis, data=replace(analysis.data, path=stored))
     return msgspec.json.format(msgspec.json.encode(analysis)) + b"\n"
 
 
-def write_analysis(analysis: Analysis, path: Path, private: bool = False) -> None:
-    with replacing(path, private) as stream:
+def write_analysis(analysis: Analysis, path: Path, private: bool = False, known: KnownFiles | None = None) -> None:
+    """Only a private copy holds the text that was pasted."""
+    if analysis.data.pasted and not private:
+        analysis = replace(analysis, data=replace(analysis.data, pasted=""))
+    with replacing(path, private, known) as stream:
         stream.write(encode_analysis(analysis, path))
 
 

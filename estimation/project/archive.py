@@ -13,7 +13,7 @@ from estimation.data.reading import limits
 from estimation.data.simulate import Dataset
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import InputError, quoted
-from estimation.files import replacing
+from estimation.files import KnownFiles, replacing
 from estimation.progress import report
 from estimation.project.analysis import decode_analysis, encode_analysis
 from estimation.project.history import Project
@@ -48,7 +48,7 @@ class _TableEntry(Choice, frozen=True):
     notes: tuple[str, ...] = ()
 
 
-def write_project(project: Project, path: Path, private: bool = False) -> None:
+def write_project(project: Project, path: Path, private: bool = False, known: KnownFiles | None = None) -> None:
     entries = []
     arrays: dict[str, Any] = {}
     for place, column in enumerate(project.source.table.columns):
@@ -57,10 +57,10 @@ def write_project(project: Project, path: Path, private: bool = False) -> None:
         arrays |= {f"{place}{suffix}": values for suffix, values in own.items()}
     if project.source.true_log_odds is not None:
         arrays[_TRUTH] = project.source.true_log_odds
-    with replacing(path, private) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with replacing(path, private, known) as stream, zipfile.ZipFile(stream, "w") as archive:
         texts = {
             "manifest.json": msgspec.json.encode(_Manifest(FORMAT, FORMAT_VERSION, f"LogitLab {VERSION}")),
-            "analysis.json": encode_analysis(project.analysis, path),
+            "analysis.json": encode_analysis(project.analysis, path, look_outside=False),
             "table.json": msgspec.json.encode(_TableEntry(tuple(entries), project.source.table.notes)),
         }
         for name, text in texts.items():

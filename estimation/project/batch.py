@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from estimation.errors import InputError, quoted
-from estimation.files import require_other_file
+from estimation.files import KnownFiles, require_other_file, require_replaceable, stamp_of
 from estimation.project import stages
 from estimation.project.analysis import read_analysis
 from estimation.project.archive import SUFFIX, read_project, write_project
@@ -13,7 +13,7 @@ from estimation.project.output import Json, run_analysis
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document
-from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
+from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
 
 
 class BatchRun:
@@ -27,23 +27,35 @@ class BatchRun:
             for path in paths:
                 if path.suffix.lower() not in map(str.lower, suffixes):
                     raise InputError(f"The name {quoted(path.name)} must end in {' or '.join(suffixes)}.")
-        if file.suffix.lower() == SUFFIX:
+        self._known = KnownFiles(file)
+        is_project = file.suffix.lower() == SUFFIX
+        if is_project:
             project = read_project(file)
             self._analysis = project.analysis
             self._results.put(stages.SOURCE, project.analysis, project.source)
         else:
             self._analysis = read_analysis(file)
-        for path in (*projects, *scripts, *map(data_path, scripts), *reports):
+            if self._analysis.data.is_left_out:
+                raise InputError(
+                    f"{quoted(file.name)} holds choices for pasted data, but not the data. "
+                    "Put the data in a file, and replace “pasted” with the “path” of that file."
+                )
+        for path in (*projects, *scripts, *reports):
             require_other_file(path, self._analysis.data.path)
+            require_replaceable(path)
+            if stamp_of(path) and path.samefile(file) and not (is_project and path in projects):
+                raise InputError(f"{quoted(path.name)} is the file that is being run. Choose another name.")
 
     def results_as_json(self) -> Json:
         return run_analysis(self._analysis, self._results)
 
     def write_files(self) -> None:
         for path in self._projects:
-            write_project(Project(self._analysis, self._results.get(stages.SOURCE, self._analysis)), path)
+            project = Project(self._analysis, self._results.get(stages.SOURCE, self._analysis))
+            write_project(project, path, known=self._known)
         for path in self._scripts:
-            write_script(self._results.get(stages.FIT, self._analysis), self._analysis.confidence, path)
+            fit = self._results.get(stages.FIT, self._analysis)
+            write_script(fit, self._analysis.confidence, path, self._analysis.data.path)
 
     def document(self) -> Document:
         return build_document(self._analysis, self._results)

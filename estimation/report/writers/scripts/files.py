@@ -4,16 +4,18 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
-from estimation.files import replacing
+from estimation.files import replacing, write_new
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor
 from estimation.report.writers.data import write_csv
 from estimation.report.writers.scripts.python import python_lines
 from estimation.report.writers.scripts.r import r_lines
+from estimation.report.writers.scripts.text import stored_levels
 
 SCRIPT_KINDS = {"R script": ".R", "Python script": ".py"}
 _RESERVED = {
@@ -23,18 +25,17 @@ _RESERVED = {
 }
 
 
-def data_path(script: Path) -> Path:
-    return script.with_name(f"{script.stem}-data.csv")
-
-
-def write_script(fit: Fit, confidence: float, path: Path) -> None:
+def write_script(fit: Fit, confidence: float, path: Path, source: str | None = None) -> Path:
+    """Returns the data file, which replaces nothing and never takes the name of the `source`."""
     if path.suffix.lower() not in (".r", ".py"):
         raise InputError("The name of a script must end in .R or .py.")
     names = _plain_names(fit.predictors)
     lines = r_lines if path.suffix.lower() == ".r" else python_lines
-    with replacing(data_path(path)) as data, replacing(path) as script:
-        write_csv(_rows(fit, names), data, mark=False)
-        script.write("\n".join([*lines(fit, names, data_path(path).name, confidence), ""]).encode())
+    with replacing(path) as script:
+        write_rows = partial(write_csv, _rows(fit, names), mark=False)
+        data = write_new(path.with_name(f"{path.stem}-data.csv"), write_rows, [source] if source else [])
+        script.write("\n".join([*lines(fit, names, data.name, confidence), ""]).encode())
+    return data
 
 
 def _plain_names(columns: Iterable[str]) -> dict[str, str]:
@@ -55,7 +56,9 @@ def _rows(fit: Fit, names: dict[str, str]) -> Table:
     for column, name in names.items():
         variable, values = sample.variables[column], sample.values[column]
         columns.append(
-            TextColumn(name, values, variable.levels) if isinstance(variable, Factor) else NumberColumn(name, values)
+            TextColumn(name, values, stored_levels(variable))
+            if isinstance(variable, Factor)
+            else NumberColumn(name, values)
         )
     if sample.weights is not None:
         columns.append(NumberColumn("count", sample.weights))

@@ -4,14 +4,22 @@ import json
 import re
 
 from estimation import VERSION
+from estimation.data.reading.apostrophes import inert
 from estimation.model.fit import Fit
-from estimation.model.variables import Numeric
+from estimation.model.variables import Factor, Numeric
 
 
 def literal(text: str) -> str:
     """A string that R and Python both read, in ASCII so that no locale can garble it."""
-    escaped = json.dumps(text, ensure_ascii=False).replace("\\u0000", "")
+    escaped = json.dumps(text.replace("\0", "␀"), ensure_ascii=False)  # a string in R cannot hold a null
     return re.sub(r"[^ -~]", lambda m: f"\\u{ord(m[0]):04x}" if ord(m[0]) < 0x10000 else f"\\U{ord(m[0]):08x}", escaped)
+
+
+def stored_levels(factor: Factor) -> tuple[str, ...]:
+    """As the data file has them: numbered, if any could act as a formula or be altered by a reader of CSV."""
+    if all(level and level.isprintable() and level == inert(level.strip()) for level in factor.levels):
+        return factor.levels
+    return tuple(str(place + 1) for place in range(len(factor.levels)))
 
 
 def header(fit: Fit) -> list[str]:
