@@ -1,10 +1,10 @@
 """The one kind of table that the screen, the clipboard and files all show."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from estimation.data.reading.apostrophes import inert
 from estimation.report.numbers import MINUS, number, span
 
 
@@ -45,12 +45,6 @@ def compound(text: str, **parts: float) -> Cell:
 
 def between(ends: tuple[float, float], style: Callable[[float], str] = number) -> Cell:
     return compound(span(style(ends[0]), style(ends[1])), low=ends[0], high=ends[1])
-
-
-def inert(text: str) -> str:
-    """The text so that a spreadsheet does not take it for a formula."""
-    is_formula = text.lstrip()[:1] in ("=", "+", "-", "@") and not re.fullmatch(r"-\d+(\.\d+)?", text)
-    return "'" + text if is_formula else text
 
 
 def for_spreadsheet(cell: Cell) -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from estimation.data.reading import arrays
+from estimation.data.reading.apostrophes import restored
 from estimation.data.reading.cells import Cells
 from estimation.data.reading.dates import OTHER_DATE, ZONE_OFFSET, read_iso_dates
 from estimation.data.reading.missing import means_no_number, means_nothing
 from estimation.data.reading.numbers import parse_numbers, read_numbers
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.styles import EXACT_WHOLE_NUMBERS, Style, survey
-from estimation.data.reading.words import text_column, tidy_text
+from estimation.data.reading.words import restored_texts, text_column, tidy_text
 from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, spell_number
 from estimation.errors import ImportOptionsError, listed, quoted
 from estimation.values import Flags, Floats
@@ -24,7 +25,7 @@ class Draft:
     """A column's cells, and what they show by themselves about its type."""
 
     def __init__(self, cells: Cells, options: ImportOptions) -> None:
-        self.cells = cells
+        self.cells = cells = replace(cells, texts=restored_texts(cells.texts))
         self.nothing = means_nothing(cells.texts, options.missing)
         self.no_number = self.nothing | means_no_number(cells.texts)
         self.counts = np.where(self.no_number, 0, cells.counts)
@@ -173,7 +174,7 @@ def _spelled_out(cells: Cells) -> Cells:
 
 def distinct_names(given: dict[int, str]) -> tuple[list[str], list[str]]:
     """A tidy name of its own for the column at each place, and notes on those that had none."""
-    tidy = {place: " ".join(tidy_text(name).split()) for place, name in given.items()}
+    tidy = dict(zip(given, restored([" ".join(tidy_text(name).split()) for name in given.values()]), strict=True))
     reserved = set(tidy.values())
     names: dict[str, None] = {}
     last_suffix: dict[str, int] = {}

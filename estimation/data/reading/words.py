@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from estimation.data.reading import arrays
+from estimation.data.reading.apostrophes import restored
 from estimation.data.reading.arrays import Texts
 from estimation.data.table import TextColumn
 from estimation.values import Codes, Flags, Indices
@@ -25,6 +26,13 @@ def tidy_text(text: str) -> str:
 def tidy_texts(texts: Texts) -> Texts:
     """`tidy_text` for a whole array."""
     return arrays.rewritten(arrays.trimmed(texts), _beyond_ascii(texts), tidy_text)
+
+
+def restored_texts(texts: Texts) -> Texts:
+    """Without the apostrophes that saving put before them. Distinct texts stay distinct."""
+    if not len(texts) or not arrays.to_numpy(pc.starts_with(texts, "'")).any():
+        return texts
+    return arrays.from_strings(restored(arrays.to_strings(texts)))
 
 
 def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_order: bool = False) -> TextColumn:

@@ -1,27 +1,31 @@
 """Saving a table of data as CSV or as an Excel workbook, with text that stays text."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from estimation.data.levels import as_categories
+from estimation.data.reading.apostrophes import inert, restored
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
 from estimation.files import replacing
 from estimation.progress import report
-from estimation.report.table import inert
+from estimation.report.writers.workbook import workbook, write_text
 
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
 _CELLS_AT_ONCE = 200_000
 
 
 def save_table(table: Table, path: Path) -> None:
-    workbook = path.suffix.lower() == ".xlsx"
-    if workbook and (len(table) > _EXCEL_ROWS or len(table.columns) > _EXCEL_COLUMNS):
+    is_workbook = path.suffix.lower() == ".xlsx"
+    if is_workbook and (len(table) > _EXCEL_ROWS or len(table.columns) > _EXCEL_COLUMNS):
         raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Save as CSV.")
     with replacing(path) as stream:
-        (_write_workbook if workbook else write_csv)(table, stream)
+        (_write_workbook if is_workbook else write_csv)(table, stream)
 
 
 def write_csv(table: Table, stream: BinaryIO, mark: bool = True) -> None:
@@ -34,8 +38,9 @@ def write_csv(table: Table, stream: BinaryIO, mark: bool = True) -> None:
             return pa.DictionaryArray.from_arrays(pa.array(column.codes, mask=column.missing()), levels)
         values = pa.array(column.values, mask=column.missing())
         if isinstance(column, DateColumn):
-            days = column.values.astype("datetime64[D]")
-            return pa.array(days, mask=column.missing()) if np.array_equal(days, column.values, True) else values
+            return (
+                values if _has_times(column) else pa.array(column.values.astype("datetime64[D]"), mask=column.missing())
+            )
         with suppress(pa.ArrowInvalid):
             values = values.cast(pa.int64())  # whole numbers would otherwise get exponents
         if column.stray is not None:
@@ -51,22 +56,42 @@ def write_csv(table: Table, stream: BinaryIO, mark: bool = True) -> None:
             writer.write(whole.slice(start, size))
 
 
-def _write_workbook(table: Table, stream: BinaryIO) -> None:
-    import xlsxwriter
+def _has_times(column: DateColumn) -> bool:
+    return not np.array_equal(column.values.astype("datetime64[D]"), column.values, equal_nan=True)
 
-    with xlsxwriter.Workbook(stream, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+
+def _for_workbook(texts: Sequence[str]) -> tuple[str, ...]:
+    """A workbook's text is never a formula, so it gets apostrophes only where reading would take its own off."""
+    return tuple(texts if restored(texts) == list(texts) else map(inert, texts))
+
+
+def _with_workbook_texts(column: Column) -> Column:
+    if isinstance(column, TextColumn):
+        used = as_categories(column)
+        return replace(used, levels=_for_workbook(used.levels))
+    if isinstance(column, NumberColumn) and column.stray is not None:
+        return replace(column, stray=as_categories(_with_workbook_texts(column.stray)))
+    return column
+
+
+def _write_workbook(table: Table, stream: BinaryIO) -> None:
+    columns = [_with_workbook_texts(column) for column in table.columns]
+    has_times = [isinstance(column, DateColumn) and _has_times(column) for column in columns]
+    with workbook(stream, row_by_row=True) as book:
+        bold = book.add_format({"bold": True})
+        day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for place, name in enumerate(table.names):
-            sheet.set_column(place, place, min(max(len(name) + 2, 11), 40))
-            sheet.write_string(0, place, name, book.add_format({"bold": True}))
+        for place, name in enumerate(_for_workbook(table.names)):
+            sheet.set_column(place, place, min(max(len(name) + 2, 20 if has_times[place] else 11), 40))
+            write_text(sheet, 0, place, name, bold)
         for row in range(len(table)):
             if row % 200 == 0:
                 report("Saving", row / len(table))
-            for place, column in enumerate(table.columns):
+            for place, column in enumerate(columns):
                 if isinstance(column, NumberColumn) and np.isfinite(column.values[row]):
                     sheet.write_number(row + 1, place, column.values[row])
                 elif isinstance(column, DateColumn) and column.values[row] >= np.datetime64("1900-03-01"):
-                    sheet.write_datetime(row + 1, place, column.values[row].item())
+                    sheet.write_datetime(row + 1, place, column.values[row].item(), moment if has_times[place] else day)
                 elif text := column.cell(row):
-                    sheet.write_string(row + 1, place, text)
+                    write_text(sheet, row + 1, place, text)

@@ -5,17 +5,16 @@ import math
 import textwrap
 from typing import Any, BinaryIO
 
-import xlsxwriter
-
 from estimation.report.document import Document, Figure, Pictures
 from estimation.report.table import Cell, ResultTable
+from estimation.report.writers.workbook import workbook, write_text
 
 _ROW_PIXELS = 20
 _TEXT_COLUMNS, _LETTERS_PER_LINE = 7, 125
 
 
 def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> None:
-    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+    with workbook(stream) as book:
         styles = {
             "title": book.add_format({"bold": True}),
             "heading": book.add_format({"bold": True, "top": 1, "bottom": 1, "text_wrap": True, "align": "right"}),
@@ -31,8 +30,8 @@ def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> Non
             sheet.fit_to_pages(1, 0)
             sheet.set_column(0, 0, 36)
             sheet.set_column(1, 60, 15)
-            sheet.write_string(0, 0, document.title, styles["title"])
-            sheet.write_string(1, 0, document.subtitle)
+            write_text(sheet, 0, 0, document.title, styles["title"])
+            write_text(sheet, 1, 0, document.subtitle)
             for block in section.blocks:
                 if isinstance(block, ResultTable):
                     line = _write_table(sheet, line, block, styles)
@@ -52,7 +51,7 @@ def _write_words(sheet: Any, line: int, text: str, styles: dict[str, Any]) -> in
     # A row is at most 409 points high.
     for part in textwrap.wrap(text, 25 * _LETTERS_PER_LINE):
         sheet.merge_range(line, 0, line, _TEXT_COLUMNS - 1, "", styles["words"])
-        sheet.write_string(line, 0, part, styles["words"])
+        write_text(sheet, line, 0, part, styles["words"])
         sheet.set_row(line, 15 * (len(part) // _LETTERS_PER_LINE + 1))
         line += 1
     return line
@@ -64,18 +63,18 @@ def _numbers(cell: Cell) -> dict[str, float | str]:
 
 
 def _write_table(sheet: Any, line: int, table: ResultTable, styles: dict[str, Any]) -> int:
-    sheet.write_string(line, 0, table.title, styles["title"])
+    write_text(sheet, line, 0, table.title, styles["title"])
     sheet.set_row(line + 1, 32)
     target = 0
     for place, heading in enumerate(table.headings):
         cells = [row[place] for row in table.rows]
         for part in dict.fromkeys(name for cell in cells for name in _numbers(cell)) or [""]:
             title = f"{heading.text}, {part}" if part else heading.text
-            sheet.write_string(line + 1, target, title, styles["heading" if heading.numeric else "left heading"])
+            write_text(sheet, line + 1, target, title, styles["heading" if heading.numeric else "left heading"])
             for number, cell in enumerate(cells, line + 2):
                 value = _numbers(cell).get(part)
                 if isinstance(value, str):
-                    sheet.write_string(number, target, value, styles["right"] if heading.numeric else None)
+                    write_text(sheet, number, target, value, styles["right"] if heading.numeric else None)
                 elif value is not None and math.isfinite(value):
                     is_share = part == "share" or cell.text.split(" (")[0].count("%") > 0
                     sheet.write_number(number, target, value, styles["percent"] if is_share else None)

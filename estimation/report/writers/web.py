@@ -5,8 +5,9 @@ from collections.abc import Callable
 from html import escape
 from typing import BinaryIO
 
+from estimation.data.reading.apostrophes import inert
 from estimation.report.document import Block, Document, Figure, Pictures
-from estimation.report.table import Cell, Heading, ResultTable, for_spreadsheet, inert
+from estimation.report.table import Cell, Heading, ResultTable, for_spreadsheet
 
 _RULE = "1px solid #000"
 _STYLE = """

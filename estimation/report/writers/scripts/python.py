@@ -2,8 +2,7 @@
 
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor
-from estimation.report.table import inert
-from estimation.report.writers.scripts.text import has_spline, header, literal
+from estimation.report.writers.scripts.text import has_spline, header, literal, stored_levels
 
 
 def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
@@ -12,7 +11,7 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
     def part(column: str, place: int) -> str:
         variable, values = sample.variables[column], f'data["{names[column]}"]'
         if isinstance(variable, Factor):
-            return f"({values} == {literal(inert(variable.levels[variable.compared[place]]))})"
+            return f"({values} == {literal(stored_levels(variable)[variable.compared[place]])})"
         if variable.shape == "spline":
             heights = [int(knot == place + 1) for knot in range(len(variable.knots))]
             return f'CubicSpline({list(variable.knots)}, {heights}, bc_type="natural")({values})'

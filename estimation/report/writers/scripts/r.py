@@ -2,8 +2,7 @@
 
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor
-from estimation.report.table import inert
-from estimation.report.writers.scripts.text import has_spline, header, literal
+from estimation.report.writers.scripts.text import has_spline, header, literal, stored_levels
 
 
 def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
@@ -18,8 +17,10 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         + (f",\n              colClasses = c({classes}))" if classes else ")"),
     ]
     for name, factor in factors.items():
-        levels = [factor.levels[code] for code in (factor.reference, *factor.compared)]
-        stored, shown = (", ".join(map(literal, each)) for each in (map(inert, levels), levels))
+        stored, shown = (
+            ", ".join(literal(levels[code]) for code in (factor.reference, *factor.compared))
+            for levels in (stored_levels(factor), factor.levels)
+        )
         lines.append(
             f"d${name} <- factor(d${name}, levels = c({stored})" + f", labels = c({shown})" * (stored != shown) + ")"
         )
