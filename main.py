@@ -5,10 +5,14 @@ import os
 import sys
 from pathlib import Path
 
+_MEMORY_FOR_QT = 200e6  # Qt ends the process if it cannot load its parts
+
 
 def main(arguments: list[str] | None = None) -> int:
     # Arrow otherwise reserves a gigabyte of addresses, which a cap on memory counts.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
+    # BLAS is held to one thread anyway. It would reserve memory for each core, and try for ever if it got none.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
         return _run(arguments[1:])
@@ -40,18 +44,23 @@ def _run(arguments: list[str]) -> int:
         parser.add_argument(option, type=Path, action="append", default=[], metavar="FILE", help=help)
     options = parser.parse_args(arguments)
 
+    from estimation.data.reading import limits
     from estimation.errors import InputError
-    from estimation.project.batch import BatchRun
-    from estimation.project.output import to_json
 
     try:
-        run = BatchRun(options.file, options.save, options.script, options.report)
-        output = run.results_as_json()
-        run.write_files()
-        if options.report:
-            from gui.app import write_reports_offscreen
+        with limits.plain_lack_of_memory():
+            from estimation.project.batch import BatchRun
+            from estimation.project.output import to_json
 
-            write_reports_offscreen(run.document(), options.report)
+            run = BatchRun(options.file, options.save, options.script, options.report)
+            output = run.results_as_json()
+            run.write_files()
+            if options.report:
+                document = run.document()
+                limits.check_memory(_MEMORY_FOR_QT, limits.MORE_MEMORY, "Writing the report")
+                from gui.app import write_reports_offscreen
+
+                write_reports_offscreen(document, options.report)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

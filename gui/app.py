@@ -1,6 +1,7 @@
 """Starting the application."""
 
 import gc
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -19,6 +20,9 @@ from gui.widgets.prompts import show_problem
 from gui.window import MainWindow
 
 _PAUSE_MS = 100  # for the empty window to be painted
+
+# Qt would paint large pictures on several threads, and wait for ever for one that a cap on memory did not let start.
+os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
 
 
 def create_application() -> QApplication:

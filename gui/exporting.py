@@ -1,5 +1,6 @@
 """Turning a document into a file. Figures and the PDF need Qt; the other writers are in `estimation`."""
 
+import io
 from collections.abc import Callable, Mapping
 from html import escape
 from pathlib import Path
@@ -18,6 +19,7 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
+from estimation.data.reading import limits
 from estimation.files import replacing
 from estimation.progress import report
 from estimation.report.document import Document, Figure, Picture, Pictures
@@ -25,24 +27,39 @@ from estimation.report.writers.web import block_html, title_html, write_html
 from gui.plots.figures import render
 from gui.plots.plot import PRINT_SCALE, png_bytes
 
+_WORKING_MEMORY = 80e6
+
+
+def draw_figure(figure: Figure) -> QImage:
+    _check_memory()
+    return render(figure)
+
 
 def draw_figures(document: Document) -> dict[Figure, QImage]:
-    return {figure: render(figure) for figure in document.figures()}
+    return {figure: draw_figure(figure) for figure in document.figures()}
+
+
+def _check_memory() -> None:
+    """Qt does not report that memory has run out: it leaves a picture blank, or ends the process."""
+    limits.check_memory(_WORKING_MEMORY, limits.MORE_MEMORY, "Writing the report")
 
 
 def write_report(document: Document, images: Mapping[Figure, QImage], path: Path) -> None:
     """Any thread may call this."""
     report("Writing the report")
     suffix = path.suffix.lower()
-    with replacing(path) as stream:
-        if suffix == ".pdf":
-            _print_pdf(document, images, stream)
-            return
+    _check_memory()
+    content = io.BytesIO()  # so that no library meets a full disk half way
+    if suffix == ".pdf":
+        _print_pdf(document, images, content)
+    else:
         pictures = {
             figure: Picture(png_bytes(image), image.width() // PRINT_SCALE, image.height() // PRINT_SCALE)
             for figure, image in images.items()
         }
-        _writer(suffix)(document, pictures, stream)
+        _writer(suffix)(document, pictures, content)
+    with replacing(path) as stream:
+        stream.write(content.getbuffer())
 
 
 def _writer(suffix: str) -> Callable[[Document, Pictures, BinaryIO], None]:

@@ -4,10 +4,13 @@ import gc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
+from estimation.data.reading.limits import plain_lack_of_memory
+from estimation.errors import InputError
 from estimation.progress import Cancelled, Monitor, monitored
 
 
@@ -46,7 +49,12 @@ class Worker(QObject):
         )
         job: _Job = _Job(monitor, deliver, fail)
         self._job = job
-        self._thread.submit(self._run, job, work)
+        try:
+            with plain_lack_of_memory():
+                self._thread.submit(self._run, job, work)
+        except InputError as error:  # its thread did not start, so nothing else would ever end the job
+            monitor.cancel()
+            QTimer.singleShot(0, self, partial(self._end, (job, fail, error)))
 
     def cancel(self) -> None:
         if self._job:
@@ -59,7 +67,7 @@ class Worker(QObject):
 
     def _run(self, job: _Job, work: Callable[[], Any]) -> None:
         try:
-            with monitored(job.monitor):
+            with monitored(job.monitor), plain_lack_of_memory():
                 job.monitor.checkpoint()
                 self._ended.emit((job, job.deliver, work()))
         except Cancelled:

@@ -1,12 +1,14 @@
 """How much can be read, and a quick refusal of anything more."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from estimation.errors import InputError
+from estimation.progress import Cancelled
 
 MOST_BYTES = 4 * 10**9
 MOST_ROWS = 20_000_000
@@ -14,6 +16,10 @@ MOST_COLUMNS = 20_000
 
 LESS_DATA = "Close other programs, or save a copy with fewer rows or only the columns that you need."
 
+MORE_MEMORY = "Close other programs, or allow LogitLab more memory."
+
+_NEXT_TO_NOTHING = 30e6
+_SIGNS_OF_LACK = ("failed to map segment", "cannot allocate memory", "can't start new thread")
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
@@ -34,12 +40,26 @@ def check_shape(rows: int, columns: int) -> None:
             )
 
 
-def check_memory(needed: float, advice: str = LESS_DATA) -> None:
+def check_memory(needed: float, advice: str = LESS_DATA, work: str = "Reading the data") -> None:
     """Refuse unless `needed` more bytes can be had."""
     if needed > (available := available_memory()):
         raise InputError(
-            f"Reading the data needs about {_amount(needed)} of memory, and {_amount(available)} is available. {advice}"
+            f"{work} needs about {_amount(needed)} of memory, and {_amount(available)} is available. {advice}"
         )
+
+
+@contextmanager
+def plain_lack_of_memory() -> Iterator[None]:
+    """Under a cap on memory, it may be a library that fails to load or a thread that fails to start."""
+    try:
+        yield
+    except (InputError, Cancelled):
+        raise
+    except Exception as error:
+        is_sure = isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in _SIGNS_OF_LACK)
+        if is_sure or available_memory() < _NEXT_TO_NOTHING:
+            raise InputError(f"There is not enough free memory for this. {MORE_MEMORY}") from None
+        raise
 
 
 def available_memory() -> int:
