@@ -7,11 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip, QWidget
 
 from estimation.data.table import spell_number
 from estimation.errors import InputError, quoted
 from gui.widgets.basics import shortened, tip
+
+_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
 
 class Picker(QComboBox):
@@ -77,13 +80,22 @@ class Picker(QComboBox):
         event.ignore()
 
 
+def typable(value: float) -> str:
+    """The number spelled so that `typed_number` takes it back: 1.125 gets a fourth decimal."""
+    text = spell_number(float(value))
+    return text + "0" if _TWO_WAYS.fullmatch(text) else text
+
+
+def _compact(text: str) -> str:
+    return "".join(text.split()).replace("−", "-")
+
+
 def typed_number(text: str) -> float:
-    """A number as people type it, with a point or a comma. 1,250 could be either, and is refused."""
-    typed = "".join(text.split()).replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
-        raise InputError(
-            f"{quoted(text)} can be read in two ways. Type {typed.replace(',', '')} or {typed.replace(',', '.')}."
-        )
+    """A number as people type it, with a point or a comma. 1,250 and 10.000 could be either, and are refused."""
+    typed = _compact(text)
+    if _TWO_WAYS.fullmatch(typed):
+        whole, decimal = re.sub("[.,]", "", typed), typable(float(typed.replace(",", ".")))
+        raise InputError(f"{quoted(text)} can be read in two ways. Type {whole} or {decimal}.")
     grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", typed)
     try:
         value = float(typed.replace(",", "" if grouped else "."))
@@ -111,6 +123,8 @@ class NumberField(QLineEdit):
         self.setAccessibleName(name)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._limits, self._whole = limits, whole
+        self._before_typing = value
+        self._is_half_entered = False  # whether a live field has announced the start of what is being typed
         if value is not None:
             self.show_value(value)
         self.textEdited.connect(lambda _: self._check(announce=live))
@@ -118,9 +132,7 @@ class NumberField(QLineEdit):
 
     def number(self) -> float:
         try:
-            value = typed_number(
-                self.text().replace(",", "") if self._whole and re.search(r",\d{3}$", self.text()) else self.text()
-            )
+            value = typed_number(self._settled_text())
         except InputError as error:
             raise InputError(f"{self.accessibleName()}: {error}") from None
         low, high = self._limits
@@ -133,7 +145,8 @@ class NumberField(QLineEdit):
     def show_value(self, value: float) -> None:
         """Leaves alone what the user is typing."""
         if not (self.hasFocus() and self.isModified()):
-            self.setText(spell_number(float(value)))
+            self._before_typing = value
+            self.setText(typable(value))
             self.setCursorPosition(0)
             self._mark("")
 
@@ -143,20 +156,41 @@ class NumberField(QLineEdit):
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the cursor
 
-    def _finish(self) -> None:
-        typed = self.isModified()
-        self.setModified(False)
-        self._check(announce=typed)
+    def _settled_text(self) -> str:
+        """The text, without its doubt where the field allows just one of the two readings."""
+        typed = _compact(self.text())
+        if self._whole and _THOUSANDS.fullmatch(typed):
+            return re.sub("[.,]", "", typed)
+        low, high = self._limits
+        if _TWO_WAYS.fullmatch(typed) and not low <= float(re.sub("[.,]", "", typed)) <= high:
+            return typed + "0"
+        return self.text()
 
-    def _check(self, announce: bool) -> None:
+    def _finish(self) -> None:
+        typed, text = self.isModified(), self.text()
+        self.setModified(False)
+        if not (problem := self._check(announce=typed)):
+            self._before_typing = self.number()
+        elif typed:
+            if self._is_half_entered and self._before_typing is not None:
+                self.entered.emit(self._before_typing)  # or 10.000 would leave 10 behind
+                self.setText(text)
+                self._mark(problem)
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(problem))
+        self._is_half_entered = False
+
+    def _check(self, announce: bool) -> str:
+        """Returns the problem, if there is one."""
         try:
             value = self.number()
         except InputError as error:
             self._mark(str(error))
-            return
+            return str(error)
         self._mark("")
         if announce:
+            self._is_half_entered = self.isModified()
             self.entered.emit(value)
+        return ""
 
     def _mark(self, problem: str) -> None:
         if bool(problem) != (self.property("role") == "invalid"):
@@ -164,3 +198,9 @@ class NumberField(QLineEdit):
             self.style().unpolish(self)
             self.style().polish(self)
         self.setToolTip(tip(problem))
+
+
+def enter_typed_number(window: QWidget) -> None:
+    """A number that is still being typed counts as part of the work."""
+    if isinstance(field := window.focusWidget(), NumberField) and field.isModified():
+        field.editingFinished.emit()
