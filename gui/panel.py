@@ -1,7 +1,8 @@
 """What every panel shares: it asks for results only while it is visible, and dims what is out of date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -20,7 +21,8 @@ class Panel(QWidget):
         self._drawn: dict[str, tuple[Any, ...]] = {}
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setProperty("role", "paper")
-        session.watch(lambda: self.wanted() if self.isVisible() else ())
+        session.watch(self._wanted_if_shown)
+        self.destroyed.connect(partial(_forget, session, self._wanted_if_shown))
         session.changed.connect(self._refresh_if_shown)
 
     def wanted(self) -> Sequence[Stage[Any]]:
@@ -49,9 +51,16 @@ class Panel(QWidget):
         super().showEvent(event)
         self.session.advance()
 
+    def _wanted_if_shown(self) -> Sequence[Stage[Any]]:
+        return self.wanted() if self.isVisible() else ()
+
     def _refresh_if_shown(self) -> None:
         if self.isVisible() and self.session.has_data:
             self.refresh()
+
+
+def _forget(session: Session, wishes: Callable[[], Sequence[Stage[Any]]], *_: object) -> None:
+    session.unwatch(wishes)
 
 
 def _same(first: Any, second: Any) -> bool:

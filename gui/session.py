@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from estimation.errors import InputError
-from estimation.files import require_other_file
+from estimation.files import KnownFiles, require_other_file, require_replaceable
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.history import History, Project
 from estimation.project.sources import respelled
 from estimation.project.stage import Result, Results, Stage, Task
 from estimation.values import Choice
-from gui.errands import Errands
+from gui.errands import Errands, Kind
 from gui.jobs import Worker
 
 Value = TypeVar("Value")
@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 class Session(QObject):
     changed = Signal()
     opened = Signal()  # other work has taken the place of the last
+    data_replaced = Signal(object)  # by other rows; (whether the rest of the work stays)
     saved = Signal(object)  # (the path of any file that was written, a remark on it)
 
     def __init__(self, parent: QObject) -> None:
@@ -32,6 +33,8 @@ class Session(QObject):
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
         self.path: Path | None = None  # of the project
+        self.files = KnownFiles()
+        self._data: tuple[object, ...] | None = None  # what the panels have been showing results of
         self._history: History | None = None
         self._last_saved: Project | None = None
         self._results = Results()
@@ -113,21 +116,29 @@ class Session(QObject):
         try:
             for source in filter(None, (self.analysis.data, other_source)):
                 require_other_file(path, source.path)
+            require_replaceable(path, self.files)
         except InputError as error:
             self.errands.failed.emit(error)
             return False
         return True
 
     def save(
-        self, path: Path, write: Callable[[], None], then: Callable[[], None] | None = None, remark: str = ""
+        self,
+        path: Path,
+        write: Callable[[], str | None],
+        then: Callable[[], None] | None = None,
+        remark: str = "",
+        kind: Kind = "export",
     ) -> None:
-        def done(_: None) -> None:
-            self.saved.emit((path, remark))
+        """`write` may return a remark of its own."""
+
+        def done(own_remark: str | None) -> None:
+            self.saved.emit((path, own_remark or remark))
             if then:
                 then()
 
         if self.may_write(path):
-            self.errands.run(write, done)
+            self.errands.run(write, done, kind=kind, path=path)
 
     def mark_saved(self, project: Project | None, path: Path | None) -> None:
         """A save that ends after other work was opened says nothing about that work."""
@@ -154,10 +165,10 @@ class Session(QObject):
         self.worker.start(lambda: respelled(work()), deliver, fail)
         self.changed.emit()
 
-    def begin(self, project: Project, path: Path | None) -> None:
+    def begin(self, project: Project, path: Path | None, files: KnownFiles | None = None) -> None:
         self._history, self._results = History(project), Results()
-        self._last_saved, self.path = project, path
-        self.resume()
+        self._last_saved, self.path, self.files = project, path, files or KnownFiles()
+        self.resume(is_same_work=False)
         self.opened.emit()
 
     def continue_with(self, project: Project) -> None:
@@ -168,23 +179,30 @@ class Session(QObject):
         """`wishes` is asked, after each change, which stages it needs."""
         self._wishes.append(wishes)
 
+    def unwatch(self, wishes: Callable[[], Sequence[Stage[Any]]]) -> None:
+        self._wishes.remove(wishes)
+
     def cancel(self) -> None:
+        self.errands.cancel(spare_saves=self.worker.busy)
         self.paused = self._task is not None
         self._task = None
         self.worker.cancel()
-        self.errands.cancel()
         self.advance()
 
-    def resume(self) -> None:
+    def resume(self, *, is_same_work: bool = True) -> None:
         self.paused = False
         if self.has_data:
             self._results.put(stages.SOURCE, self.analysis, self.project.source)
+            before, self._data = self._data, (self.project.source, self.analysis.like)
+            if before and before != self._data:
+                self._preview = None
+                self.data_replaced.emit(is_same_work)
         self.advance()
 
     def close(self) -> None:
         self._closed = True
         self.worker.close()
-        self.errands.worker.close()
+        self.errands.close()
 
     def advance(self) -> None:
         """Finish what takes no time, keep or replace the running job, and tell the panels."""
@@ -220,5 +238,8 @@ class Session(QObject):
 
     def _crash(self, error: Exception) -> None:
         assert self._task
+        if isinstance(error, InputError):
+            self._receive(Result(self._task, error=error))
+            return
         self._receive(Result(self._task, error=InputError("An unexpected error stopped this calculation.")))
         raise error

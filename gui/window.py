@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,14 +12,15 @@ from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
     QSizePolicy,
-    QSplitter,
     QStackedWidget,
     QToolBar,
     QToolButton,
     QWidget,
 )
 
+from estimation.errors import listed, quoted
 from estimation.project import stages
+from estimation.project.history import Project
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving
@@ -30,7 +31,10 @@ from gui.recovery import Autosave, Leftover, find_leftovers
 from gui.session import Session
 from gui.theme import icon, style_sheet
 from gui.widgets.basics import button, column, holding, label, row, tool, with_menu
+from gui.widgets.fields import enter_typed_number
+from gui.widgets.form import FormDialog
 from gui.widgets.prompts import recent_files
+from gui.widgets.spare import Spare
 from gui.widgets.tab_order import move_focus
 
 if TYPE_CHECKING:
@@ -52,7 +56,14 @@ class MainWindow(QMainWindow):
         self.saving = Saving(self, session)
         self.opening = Opening(self, session, self.saving.before_discarding)
         self.autosave = Autosave(session)
-        self._may_close = False
+        self._given_up: Project | None = None  # what the user chose not to save before closing
+        editing = Editing(self, session)
+        self._spare = Spare(
+            self,
+            self._empty_workspace,
+            lambda workspace: workspace.build(self.opening, self.saving, editing),
+            lambda: session.worker.busy,
+        )
         self._build_toolbar()
 
         self.start = StartPage(
@@ -69,6 +80,8 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(session)
         self.setStatusBar(self.status)
         session.changed.connect(self._refresh)
+        session.data_replaced.connect(self._renew_workspace)
+        session.errands.cancelled.connect(self._tell_cancelled)
         self.resize(1366, 740)
         geometry = QSettings().value("geometry")
         self.is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
@@ -78,14 +91,9 @@ class MainWindow(QMainWindow):
     @cached_property
     def workspace(self) -> "Workspace":
         """Made when it is first needed, so that the window opens sooner."""
-        from gui.workspace import Workspace
-
-        workspace = Workspace(self.session, self.opening, self.saving, Editing(self, self.session))
+        workspace = self._spare.take()
         self._pages.addWidget(workspace)
-        for place, splitter in enumerate(workspace.findChildren(QSplitter)):
-            if isinstance(state := QSettings().value(f"splitter{place}"), QByteArray):
-                splitter.restoreState(state)
-            splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
+        workspace.enter()
         return workspace
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -104,11 +112,12 @@ class MainWindow(QMainWindow):
         self.opening.open_path(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        enter_typed_number(self)
         if self.session.errands.busy or self.saving.drawing:
             event.ignore()
             self.status.showMessage("Closing as soon as the file is written…", 1000)
             QTimer.singleShot(200, self, self.close)
-        elif self.session.has_unsaved_changes and not self._may_close:
+        elif self.session.has_unsaved_changes and self.session.project != self._given_up:
             event.ignore()
             self.saving.before_discarding(self._close_anyway)
         else:
@@ -116,17 +125,41 @@ class MainWindow(QMainWindow):
             self.shut_down()
 
     def shut_down(self) -> None:
+        self._spare.discard()
         self.session.close()
         self.autosave.close()
         for leftover in self._leftovers:
             leftover.lock.unlock()
+
+    def _empty_workspace(self) -> "Workspace":
+        from gui.workspace import Workspace
+
+        return Workspace(self.session)
+
+    def _renew_workspace(self, is_same_work: bool) -> None:
+        old = self.workspace
+        del self.workspace
+        for dialog in self.findChildren(FormDialog):
+            if dialog.isVisible():  # it asks about the data that are gone
+                dialog.reject()
+        old.leave()
+        if is_same_work:
+            self.workspace.show_views_of(old)
+        self._pages.setCurrentWidget(self.workspace)
+        self._pages.removeWidget(old)
+        self.workspace.setFocus()
+        self._spare.prepare()
+
+    def _tell_cancelled(self, paths: list[Path]) -> None:
+        names = list(dict.fromkeys(quoted(path.name) for path in paths))
+        self.status.showMessage(f"Cancelled: {listed(names)} {'were' if names[1:] else 'was'} not saved.", 20_000)
 
     def _follow_theme(self) -> None:
         self.setStyleSheet(style_sheet())
         self.session.changed.emit()
 
     def _close_anyway(self) -> None:
-        self._may_close = True
+        self._given_up = self.session.project
         self.close()
 
     def _build_toolbar(self) -> None:
@@ -202,11 +235,9 @@ class MainWindow(QMainWindow):
             name = session.path.name if session.path and not session.analysis.like else session.analysis.title
             self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – LogitLab")
             self.setWindowModified(session.has_unsaved_changes)
-            self._pages.setCurrentWidget(self.workspace)
+            if self._pages.currentWidget() is self.start:
+                self._pages.setCurrentWidget(self.workspace)
+                self._spare.prepare()
 
     def _open_manual(self) -> None:
         ManualDialog(self, self.workspace.help_page if self.session.has_data else "getting-started").show()
-
-
-def _remember_splitter(splitter: QSplitter, key: str, *_: int) -> None:
-    QSettings().setValue(key, splitter.saveState())

@@ -1,7 +1,14 @@
-"""The model's controls beside the tabs of results."""
+"""The model's controls beside the tabs of results.
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget, QWidget
+A workspace only ever shows one set of data. Other data get a new one, so no panel has anything to forget.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
@@ -17,30 +24,42 @@ from gui.panels.study import StudyPanel
 from gui.panels.surface import SurfacePanel
 from gui.session import Session
 from gui.widgets.basics import named, row, split
+from gui.widgets.fields import NumberField
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+Part = TypeVar("Part", bound=QWidget)
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, opening: Opening, saving: Saving, editing: Editing) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+
+    def build(self, opening: Opening, saving: Saving, editing: Editing) -> Iterator[None]:
+        """Yields between panels, where the window may attend to the user."""
+        session = self._session
         # Panels are served in the order in which they are made.
-        self.estimates = EstimatesPanel(session)
-        self.model = ModelPanel(session)
-        self.prediction, self.surface = PredictionPanel(session), SurfacePanel(session)
-        self.data = DataPanel(
-            session,
-            editing.ask_filter,
-            editing.offer_changes,
-            opening.offer_source,
-            opening.ask_import_options,
+        self.estimates = self._own(EstimatesPanel(session))
+        yield
+        self.model = self._own(ModelPanel(session))
+        self.prediction = self._own(PredictionPanel(session))
+        yield
+        self.surface = self._own(SurfacePanel(session))
+        yield
+        self.data = self._own(
+            DataPanel(
+                session, editing.ask_filter, editing.offer_changes, opening.offer_source, opening.ask_import_options
+            )
         )
-        self.compare = ComparePanel(session)
-        self.effects = EffectsPanel(session, PredictionPanel(session, upright=True), saving.offer_scoring)
-        self.checks = ChecksPanel(session)
+        self.compare = self._own(ComparePanel(session))
+        yield
+        self.effects = self._own(EffectsPanel(session, PredictionPanel(session, upright=True), saving.offer_scoring))
+        yield
+        self.checks = self._own(ChecksPanel(session))
         self.checks.row_wanted.connect(self._show_row)
-        self.study = StudyPanel(session, editing.ask_study_truth)
+        yield
+        self.study = self._own(StudyPanel(session, editing.ask_study_truth))
+        yield
         plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
         self.results = split(DOWN, (self.estimates, 300), (plots, 340))
         self.estimates.enlarged.connect(plots.setHidden)
@@ -61,15 +80,42 @@ class Workspace(QWidget):
         whole = split(ACROSS, (self.model, 286), (self.tabs, 1080))
         whole.setStretchFactor(1, 1)
         self.setLayout(row(whole))
-        self._had_model = True
-        session.changed.connect(self._follow_model)
-        session.opened.connect(self._start)
         self.data.scenario_added.connect(self._show_prediction)
+
+    def enter(self) -> None:
+        """Take up the session's data, in the layout that the user last chose."""
+        for place, splitter in enumerate(self.findChildren(QSplitter)):
+            if isinstance(state := QSettings().value(f"splitter{place}"), QByteArray):
+                splitter.restoreState(state)
+            splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
+        self._had_model = True
+        self._session.changed.connect(self._follow_model)
+        self._session.opened.connect(self._start)
         self._follow_model()
+
+    def show_views_of(self, other: "Workspace") -> None:
+        """Work that goes on with other rows stays on the same tab and views."""
+        chosen = {bar.accessibleName(): bar.currentIndex() for bar in other.findChildren(QTabBar)}
+        for bar in self.findChildren(QTabBar):
+            if self._had_model == other._had_model and bar.isTabEnabled(place := chosen.get(bar.accessibleName(), 0)):
+                bar.setCurrentIndex(place)
+
+    def leave(self) -> None:
+        self._session.changed.disconnect(self._follow_model)
+        self._session.opened.disconnect()  # a panel's lambda would stay connected after the panel is gone
+        for field in self.findChildren(NumberField):
+            field.setModified(False)  # or losing the focus would enter it for the next data
+        self.hide()
+        self.deleteLater()
 
     @property
     def help_page(self) -> str:
         return self._help_pages[self.tabs.currentWidget()]
+
+    def _own(self, part: Part) -> Part:
+        """So that it goes with the workspace, even with one that was never finished."""
+        part.setParent(self)
+        return part
 
     def _show_row(self, row: int) -> None:
         self.tabs.setCurrentWidget(self.data)
@@ -99,3 +145,7 @@ class Workspace(QWidget):
                 self.tabs.setTabEnabled(place, has_model or self.tabs.widget(place) is self.data)
             if has_model:
                 self.tabs.setCurrentWidget(self.results)
+
+
+def _remember_splitter(splitter: QSplitter, key: str, *_: int) -> None:
+    QSettings().setValue(key, splitter.saveState())

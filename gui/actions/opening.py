@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from estimation.analysis.study.world import Likeness, World
 from estimation.data.simulate import MOST_ROWS, Simulation
 from estimation.errors import ImportOptionsError, InputError
+from estimation.files import KnownFiles, stamp_of
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, DataSource, read_analysis
 from estimation.project.archive import SUFFIX, read_project
 from estimation.project.history import Project
-from estimation.project.sources import load_project
+from estimation.project.sources import load_project, respelled
 from gui.dialogs.import_options import ImportDialog
 from gui.dialogs.simulate import SimulateDialog
 from gui.dialogs.truth import TruthDialog
@@ -39,16 +40,11 @@ class Opening(QObject):
         path = path.absolute()
         then = partial(remember_file, path) if remember else None
         if path.suffix.lower() == SUFFIX:
-            self.start(partial(read_project, path), then, path)
-            return
-        try:
-            self.load(
-                read_analysis(path) if path.suffix.lower() == ".json" else Analysis(DataSource(path=str(path))),
-                True,
-                then,
-            )
-        except InputError as error:
-            self._refuse(error)
+            self.start(partial(read_project, path), then, path, files=KnownFiles(path))
+        elif path.suffix.lower() == ".json":
+            self._open_choices(path, then)
+        else:
+            self.load(Analysis(DataSource(path=str(path))), True, then)
 
     def start(
         self,
@@ -56,9 +52,13 @@ class Opening(QObject):
         then: Callable[[], object] | None = None,
         path: Path | None = None,
         refused: Callable[[InputError], None] | None = None,
+        files: KnownFiles | None = None,
     ) -> None:
         def begin(project: Project) -> None:
-            self._session.begin(project, path)
+            if path and files and files.has_changed(path):  # such as by the save that was just asked for
+                self.start(read, then, path, refused, KnownFiles(path))
+                return
+            self._session.begin(project, path, files)
             if then:
                 then()
 
@@ -66,20 +66,32 @@ class Opening(QObject):
             read, lambda project: self._before_discarding(partial(begin, project)), refused or self._refuse
         )
 
-    def load(self, analysis: Analysis, is_new: bool, then: Callable[[], object] | None = None) -> None:
+    def load(
+        self,
+        analysis: Analysis,
+        is_new: bool,
+        then: Callable[[], object] | None = None,
+        files: KnownFiles | None = None,
+    ) -> None:
         """Read an analysis's data, as new work or as one more step of the current work."""
 
         def refused(error: InputError) -> None:
             if isinstance(error, ImportOptionsError):
                 dialog = ImportDialog(self._window, analysis.data, error)
-                dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new, then))
+                dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new, then, files))
             else:
                 self._refuse(error)
 
+        def go_on(before: Analysis, project: Project) -> None:
+            """Choices made while only the data were being read again are kept."""
+            if replace(analysis, data=before.data) == before:
+                project = respelled(Project(replace(self._session.analysis, data=analysis.data), project.source))
+            self._session.continue_with(project)
+
         if is_new:
-            self.start(partial(load_project, analysis), then, None, refused)
+            self.start(partial(load_project, analysis), then, None, refused, files)
         else:
-            self._session.read(partial(load_project, analysis), self._session.continue_with, refused)
+            self._session.read(partial(load_project, analysis), partial(go_on, self._session.analysis), refused)
 
     def open_file(self) -> None:
         if path := ask_data_file(self._window, "Open", own_kinds=True):
@@ -151,10 +163,12 @@ class Opening(QObject):
             add_action(menu, "Back to the real data", partial(self._session.edit, edits.back_to_the_data(analysis)))
         if analysis.like or analysis.data.simulate:
             add_action(menu, "Change the simulation…", self.simulate_like if analysis.like else self.simulate)
-        add_action(menu, "Read the file again", partial(self.load, analysis, False)).setEnabled(
-            bool(analysis.data.path)
-        )
+        add_action(menu, "Read the file again", self.read_again).setEnabled(bool(analysis.data.path))
         add_action(menu, "Use another file, with the same steps and model…", self.replace_file)
+
+    def read_again(self) -> None:
+        if source := self._found_source():
+            self.load(replace(self._session.analysis, data=source), is_new=False)
 
     def replace_file(self) -> None:
         if path := ask_data_file(self._window, "Use another file"):
@@ -164,9 +178,31 @@ class Opening(QObject):
             self.load(replace(analysis, data=source), is_new=False)
 
     def ask_import_options(self) -> None:
-        analysis = self._session.analysis
-        dialog = ImportDialog(self._window, analysis.data)
-        dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new=False))
+        if found := self._found_source():
+            analysis, dialog = self._session.analysis, ImportDialog(self._window, found)
+            dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new=False))
+
+    def _found_source(self) -> DataSource | None:
+        """A project knows the way only to a file that is beside or below it, so the user may have to show it."""
+        source = self._session.analysis.data
+        if source.path is None or stamp_of(Path(source.path)):
+            return source
+        path = ask_data_file(self._window, f"Where is {source.title}?")
+        return replace(source, path=str(path)) if path else None
+
+    def _open_choices(self, path: Path, then: Callable[[], object] | None) -> None:
+        files = KnownFiles(path)
+        try:
+            analysis = read_analysis(path)
+        except InputError as error:
+            self._refuse(error)
+            return
+        if not analysis.data.is_left_out:
+            self.load(analysis, True, then, files)
+        elif data := ask_data_file(self._window, f"{path.name} holds no data. Choose the data file"):
+            self.load(
+                replace(analysis, data=DataSource(path=str(data), missing=analysis.data.missing)), True, then, files
+            )
 
     def _refuse(self, error: InputError) -> None:
         show_problem(self._window, str(error))

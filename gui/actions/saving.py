@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from estimation.analysis.scoring import score_rows
+from estimation.data.reading.limits import plain_lack_of_memory
 from estimation.data.table import Table
 from estimation.errors import ImportOptionsError, InputError
 from estimation.project import edits, sources, stages
@@ -20,12 +21,13 @@ from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document, Figure
 from estimation.report.sentences import scoring_sentence
 from estimation.report.writers.data import save_table
-from estimation.report.writers.scripts.files import SCRIPT_KINDS, data_path, write_script
+from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
 from gui.dialogs.import_options import ImportDialog
 from gui.dialogs.report import ReportDialog
 from gui.session import Session
 from gui.widgets.basics import add_action
-from gui.widgets.prompts import ask_data_file, ask_save_file, may_replace, remember_file, show_problem
+from gui.widgets.fields import enter_typed_number
+from gui.widgets.prompts import ask_data_file, ask_save_file, remember_file, show_problem
 
 _TABLE_KINDS = {"CSV file": ".csv", "Excel workbook": ".xlsx"}
 Button = QMessageBox.StandardButton
@@ -70,11 +72,16 @@ class Saving(QObject):
         )
 
     def save_project(self, ask: bool = False, then: Callable[[], object] | None = None) -> None:
-        session, project, results = self._session, self._session.project, self._session.snapshot()
+        enter_typed_number(self._window)
+        session, history = self._session, self._session.history
         path = None if ask else session.path
         path = path or ask_save_file(self._window, "Save the project", self._stem, {"LogitLab project": SUFFIX})
-        if path is None:
+        if path is None or session.history is not history:  # other work may have opened behind the dialog
             return
+        project, results, files = session.project, session.snapshot(), session.files
+
+        def write() -> None:
+            write_project(Project(_as_shown(project.analysis, results), project.source), path, known=files)
 
         def saved() -> None:
             session.mark_saved(project, path)
@@ -82,12 +89,11 @@ class Saving(QObject):
             if then:
                 then()
 
-        session.save(
-            path, lambda: write_project(Project(_as_shown(project.analysis, results), project.source), path), saved
-        )
+        session.save(path, write, saved, kind="project")
 
     def before_discarding(self, proceed: Callable[[], object]) -> None:
         """Go on once unsaved work has been saved or given up."""
+        enter_typed_number(self._window)
         if not self._session.has_unsaved_changes:
             proceed()
             return
@@ -97,22 +103,30 @@ class Saving(QObject):
         box.setInformativeText("Otherwise your changes since the last save are lost.")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.button(Button.Discard).setText("Don’t save")
+        asked_about = self._session.project
 
         def answered() -> None:
             answer = box.standardButton(box.clickedButton())
             box.deleteLater()
+            # Changes made since the question, or during the save, get a question of their own.
             if answer == Button.Save:
-                self.save_project(then=proceed)
-            elif answer == Button.Discard:
+                self.save_project(then=partial(self.before_discarding, proceed))
+            elif answer == Button.Discard and self._session.project == asked_about:
                 proceed()
+            elif answer == Button.Discard:
+                self.before_discarding(proceed)
 
         box.finished.connect(answered)
         box.open()
 
     def save_analysis(self) -> None:
-        analysis, results = self._session.analysis, self._session.snapshot()
+        enter_typed_number(self._window)
+        analysis, results, files = self._session.analysis, self._session.snapshot(), self._session.files
+        remark = "The pasted data are not in it." if analysis.data.pasted else ""
         if path := ask_save_file(self._window, "Save the choices", self._stem, {"LogitLab analysis": ".json"}):
-            self._session.save(path, lambda: write_analysis(_as_shown(analysis, results), path))
+            self._session.save(
+                path, lambda: write_analysis(_as_shown(analysis, results), path, known=files), remark=remark
+            )
 
     def save_data(self) -> None:
         table = self._session.value(stages.TABLE)
@@ -122,10 +136,12 @@ class Saving(QObject):
             self._session.save(path, partial(save_table, table, path))
 
     def save_script(self, kind: str) -> None:
-        session, fit = self._session, self._session.value(stages.FIT)
-        path = fit and ask_save_file(self._window, f"Save as {kind}", self._stem, {kind: SCRIPT_KINDS[kind]})
-        if fit and path and session.may_write(data_path(path)) and may_replace(self._window, data_path(path)):
-            session.save(path, partial(write_script, fit, session.analysis.confidence, path))
+        analysis, fit = self._session.analysis, self._session.value(stages.FIT)
+        if fit and (path := ask_save_file(self._window, f"Save as {kind}", self._stem, {kind: SCRIPT_KINDS[kind]})):
+            self._session.save(
+                path,
+                lambda: f"Its rows are in {write_script(fit, analysis.confidence, path, analysis.data.path).name}.",
+            )
 
     def ask_report(self) -> None:
         def chosen(choices: tuple[tuple[SectionName, ...], str]) -> None:
@@ -139,8 +155,7 @@ class Saving(QObject):
         dialog.ask(dialog.choices, chosen)
 
     def save_report(self, path: Path) -> None:
-        from gui.exporting import write_report  # with the plots, which the empty window does without
-        from gui.plots.figures import render
+        from gui.exporting import draw_figure, write_report  # with the plots, which the empty window does without
 
         session, images = self._session, dict[Figure, QImage]()
 
@@ -148,13 +163,19 @@ class Saving(QObject):
             """One figure at each turn of the event loop, so that the window stays live."""
             self.drawing -= bool(images)
             if figure := next((each for each in document.figures() if each not in images), None):
-                images[figure] = render(figure)
+                try:
+                    with plain_lack_of_memory():
+                        images[figure] = draw_figure(figure)
+                except InputError as error:
+                    show_problem(self._window, str(error))
+                    return
                 self.drawing += 1
                 QTimer.singleShot(0, self, partial(draw_next, document))
             else:
-                session.save(path, partial(write_report, document, images, path))
+                session.save(path, partial(write_report, document, images, path), kind="report")
 
-        session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next)
+        if session.may_write(path):
+            session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next, path=path)
 
     def offer_scoring(self, menu: QMenu) -> None:
         add_action(menu, "Score these rows…", self.score)
@@ -188,4 +209,4 @@ class Saving(QObject):
             else:
                 show_problem(self._window, str(error))
 
-        session.errands.run(scored, save, refuse)
+        session.errands.run(scored, save, refuse, kind="export")

@@ -1,14 +1,18 @@
 import shutil
 import stat
 import sys
+from threading import Event
 
 import docx
 import pytest
 from builders import EXAMPLES
 from PySide6.QtWidgets import QSplitter
 
+from estimation.progress import checkpoint
 from estimation.project import stages
+from estimation.project.archive import read_project
 from gui import app as application
+from gui.actions import saving
 
 
 def test_a_project_outlives_its_source_file(launch, tmp_path):
@@ -57,6 +61,144 @@ def test_the_source_file_is_never_written_over(app, tmp_path):
     app.answer_files(saving=path)
     app.menu("Save", "Save the data")
     assert "the data come from" in app.dialog.text() and path.read_bytes() == (EXAMPLES / "births.csv").read_bytes()
+
+
+def save_as(app, path):
+    app.answer_files(saving=path)
+    app.menu("Save", "Save project as")
+
+
+def terms_in(path):
+    return str(read_project(path).analysis.model.terms)
+
+
+def test_two_windows_do_not_overwrite_each_other(births, launch, tmp_path):
+    path = tmp_path / "both.logitlab"
+    save_as(births, path)
+    second = launch()
+    second.open(path)
+    second.tick("ui")
+    second.menu("Save", "Save project")
+    second.tick("ftv")
+    second.menu("Save", "Save project")
+    second.window.hide()
+    births.tick("ptl")
+    births.menu("Save", "Save project")
+    assert "changed by another window" in births.dialog.text() and births.window.isWindowModified()
+    assert "ftv" in terms_in(path)
+
+
+def test_opening_the_project_that_is_saved_first_shows_what_was_saved(births, tmp_path):
+    save_as(births, tmp_path / "a.logitlab")
+    births.tick("ui")
+    births.open(tmp_path / "a.logitlab")
+    births.click("Save")
+    assert "Uterine irritability" in births.rows()
+
+
+def test_a_source_outside_the_folder_is_read_again_or_asked_for(launch, tmp_path):
+    (tmp_path / "work").mkdir()
+    first, source = launch(), tmp_path / "a.csv"
+    source.write_text("y,x\n1,2\n0,3\n")
+    first.open(source)
+    save_as(first, tmp_path / "work" / "a.logitlab")
+    source.write_text("y,x\n1,2\n0,3\n1,4\n")
+    first.menu("Source", "Read the file again")
+    assert len(first.session.project.source.table) == 3
+    first.window.hide()
+
+    later = launch()
+    later.open(tmp_path / "work" / "a.logitlab")
+    later.answer_files(saving=source)
+    later.menu("Save", "Save the data")
+    assert "the data come from" in later.dialog.text()
+    later.click("OK")
+    later.answer_files(opening=source.rename(tmp_path / "b.csv"))
+    later.menu("Source", "Read the file again")
+    assert len(later.session.project.source.table) == 3
+
+
+def test_choices_without_their_pasted_data_ask_for_a_file(app, tmp_path):
+    (tmp_path / "a.json").write_text('{"data": {"pasted": ""}, "model": {"outcome": "low", "terms": ["age"]}}')
+    app.answer_files(opening=EXAMPLES / "births.csv")
+    app.window.opening.open_path(tmp_path / "a.json")
+    app.settle()
+    assert "age" in app.rows()
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """Makes one of the writers wait until the event is set, or its work is cancelled."""
+    go = Event()
+
+    def held(name):
+        work = getattr(saving, name)
+
+        def slow(*arguments, **options):
+            while not go.wait(0.01):
+                checkpoint()
+            return work(*arguments, **options)
+
+        monkeypatch.setattr(saving, name, slow)
+        return go
+
+    yield held
+    go.set()
+
+
+def test_a_save_does_not_wait_for_a_report(births, hold, tmp_path):
+    hold("build_document")
+    births.window.saving.save_report(tmp_path / "a.docx")
+    births.answer_files(saving=tmp_path / "a.logitlab")
+    births.window.saving.save_project()
+    births.qtbot.waitUntil(lambda: births.session.path is not None and births.window.status.cancel.isVisible())
+    births.click("Cancel")
+    assert "“a.docx” was not saved" in births.window.status.currentMessage()
+    assert [each.name for each in tmp_path.glob("a.*")] == ["a.logitlab"]
+
+
+@pytest.mark.parametrize("has_report", [True, False])
+def test_cancel_stops_a_save_only_when_it_is_alone_and_says_so(births, hold, tmp_path, has_report):
+    hold("build_document")
+    go = hold("write_project")
+    if has_report:
+        births.window.saving.save_report(tmp_path / "a.docx")
+    births.answer_files(saving=tmp_path / "a.logitlab")
+    births.window.saving.save_project()
+    births.qtbot.waitUntil(births.window.status.cancel.isVisible)
+    births.click("Cancel", settle=False)
+    assert ("“a.logitlab” was not saved" in births.window.status.currentMessage()) != has_report
+    go.set()
+    births.settle()
+    assert (tmp_path / "a.logitlab").exists() == has_report
+
+
+@pytest.mark.parametrize("is_closing", [True, False])
+def test_changes_during_the_save_that_was_asked_for_are_not_lost(births, hold, tmp_path, is_closing):
+    go = hold("write_project")
+    births.tick("ui")
+    births.window.close() if is_closing else births.example("Titanic")
+    births.answer_files(saving=tmp_path / "a.logitlab")
+    births.click("Save", settle=False)
+    births.tick("ftv", settle=False)
+    go.set()
+    births.settle()
+    assert births.window.isVisible() and "Save your work" in births.dialog.text()
+    births.click("Save")
+    assert "ftv" in terms_in(tmp_path / "a.logitlab")
+
+
+def test_changes_while_closing_waits_for_a_report_are_not_lost(births, hold, tmp_path):
+    hold("build_document")
+    births.tick("ui")
+    births.window.close()
+    births.window.saving.save_report(tmp_path / "a.docx")
+    births.click("Don’t save", settle=False)
+    births.tick("ftv", settle=False)
+    births.qtbot.waitUntil(births.window.status.cancel.isVisible)
+    births.click("Cancel")
+    births.qtbot.waitUntil(lambda: births.dialog is not None)
+    assert "Save your work" in births.dialog.text()
 
 
 def test_recovery_after_a_crash(launch, tmp_path):
