@@ -1,6 +1,9 @@
-"""Works the window as a user does: by the names on its controls."""
+"""Works the window as a user does: it finds controls by their names, and presses them with the pointer."""
 
-from PySide6.QtCore import QPoint, Qt
+from itertools import cycle
+
+import pointer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -22,6 +25,7 @@ class Driver:
     def __init__(self, window, qtbot, monkeypatch):
         self.window, self.session, self.qtbot, self._monkeypatch = window, window.session, qtbot, monkeypatch
         self._answers = {}
+        self._tick_spots = cycle((pointer.box_of, pointer.name_of))
 
     @property
     def space(self):
@@ -52,7 +56,7 @@ class Driver:
     def click(self, name, settle=True):
         button = self.find(QAbstractButton, name)
         assert button.isEnabled(), name
-        self.qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        pointer.press_button(button)
         if settle:
             self.settle()
 
@@ -60,58 +64,54 @@ class Driver:
         box = self.find(QComboBox, name, index)
         place = box.findText(text, Qt.MatchFlag.MatchStartsWith | Qt.MatchFlag.MatchCaseSensitive)
         assert box.isEnabled() and place >= 0 and box.model().item(place).isEnabled(), (name, text)
-        box.setCurrentIndex(place)
+        pointer.choose_option(box, place)
         self.settle()
 
     def type(self, name, text, index=0):
-        field = self.find(QLineEdit, name, index)
-        field.setFocus()
-        field.selectAll()
-        self.qtbot.keyClicks(field, text)
-        self.qtbot.keyClick(field, Qt.Key.Key_Tab)
+        pointer.type_into(self.find(QLineEdit, name, index), text)
         self.settle()
 
     def tab(self, *titles):
         for title in titles:
             bars = [bar for bar in self.window.findChildren(QTabBar) if bar.isVisible()]
             bar, place = next((bar, at) for bar in bars for at in range(bar.count()) if bar.tabText(at) == title)
-            self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+            pointer.click(bar, bar.tabRect(place).center())
             assert bar.currentIndex() == place
             self.settle()
 
     def menu(self, button, *texts):
-        """An open menu would block the test, so it is only asked to fill itself."""
-        menu = (self.find(QAbstractButton, button) if isinstance(button, str) else button).menu()
-        for text in texts:
-            menu.aboutToShow.emit()
-            action = next(each for each in menu.actions() if each.text().startswith(text))
-            assert action.isEnabled(), text
-            menu = action.menu()
-        action.trigger()
-        self.settle()
+        button = self.find(QAbstractButton, button) if isinstance(button, str) else button
+        assert button.isEnabled(), button.text()
+        self._choose(lambda: pointer.press_button(button), texts)
 
     def tick(self, *names, settle=True):
-        view = self.space.model.predictors.list
         for name in names:
-            (item,) = view.findItems(name, Qt.MatchFlag.MatchExactly | Qt.MatchFlag.MatchCaseSensitive)
-            view.scrollToItem(item)
-            self.qtbot.mouseClick(view.viewport(), LEFT, pos=QPoint(60, view.visualItemRect(item).center().y()))
-            QApplication.processEvents()
+            self._tick(self.space.model.predictors.list, name)
             if settle:
                 self.settle()
 
     def tick_levels(self, *levels):
-        ticks = self.find(QWidget, "Levels")
         for level in levels:
-            (item,) = ticks.findItems(level, Qt.MatchFlag.MatchExactly)
-            ticks.scrollToItem(item)
-            self.qtbot.mouseClick(ticks.viewport(), LEFT, pos=ticks.visualItemRect(item).center())
+            self._tick(self.find(QWidget, "Levels"), level)
 
     def change_column(self, name, *texts):
         self.tab("Data", "Rows")
         grid = self.space.data.grid
-        grid.view.setCurrentIndex(grid.model.index(0, grid.model.table.names.index(name)))
-        self.menu(self.space.data.change, *texts)
+        self._choose(lambda: pointer.click_heading(grid.view, grid.model.table.names.index(name)), texts)
+
+    def _choose(self, open_menu, texts):
+        def choose(menu):
+            for text in texts:
+                actions = [each for each in menu.actions() if each.text().startswith(text)]
+                assert actions and actions[0].isEnabled(), (text, [each.text() for each in menu.actions()])
+                menu = pointer.click_action(menu, actions[0])
+
+        assert pointer.with_popup(open_menu, choose), f"no menu opened for {texts}"
+        self.settle()
+
+    def _tick(self, view, name):
+        """On the box and on the name by turns, as people do both."""
+        pointer.click(view.viewport(), next(self._tick_spots)(view, name))
 
     def answer_files(self, opening=None, saving=None):
         if not self._answers:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.data.conditions import holds
@@ -15,39 +14,28 @@ from estimation.errors import InputError, quoted
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
 from gui.widgets.fields import Picker, typed_number
 from gui.widgets.form import FormDialog
+from gui.widgets.tick_list import TickList, is_ticked, set_ticked
 
 Facts = dict[str, ColumnFacts]
 _FOR_LEVELS: tuple[Test, ...] = ("is", "is_not", "missing", "not_missing")
 
 
-class LevelTicks(QListWidget):
+class LevelTicks(TickList):
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Levels")
+        super().__init__("Levels")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self._items: dict[str, QTreeWidgetItem] = {}
 
     def show_levels(self, levels: tuple[str, ...]) -> None:
         self.clear()
-        for level in levels:
-            item = QListWidgetItem(level, self)
-            item.setCheckState(Qt.CheckState.Unchecked)
-            item.setToolTip(tip(level))
+        self._items = {level: QTreeWidgetItem(self, [level]) for level in levels}
+        for level, item in self._items.items():
+            set_ticked(item, False)
+            item.setToolTip(0, tip(level))
         self.setFixedHeight(min(max(len(levels), 2), 9) * max(self.sizeHintForRow(0), 18) + 6)
 
     def ticked(self) -> tuple[str, ...]:
-        items = (self.item(place) for place in range(self.count()))
-        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """A press anywhere on the row ticks it."""
-        if item := self.itemAt(event.position().toPoint()):
-            self.setCurrentItem(item)
-            checked = item.checkState() == Qt.CheckState.Checked
-            item.setCheckState(Qt.CheckState.Unchecked if checked else Qt.CheckState.Checked)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """Not passed on, or a click on the box itself would tick twice."""
+        return tuple(level for level, item in self._items.items() if is_ticked(item))
 
 
 class ConditionEditor(QWidget):
@@ -99,7 +87,7 @@ class ConditionEditor(QWidget):
 
     def _show_values(self) -> None:
         test = self.test.value
-        needed, ticking = test not in ("missing", "not_missing"), self.levels.count() > 0
+        needed, ticking = test not in ("missing", "not_missing"), self.levels.topLevelItemCount() > 0
         self.levels.setVisible(needed and ticking)
         self.first.setVisible(needed and not ticking)
         for part in (self._and, self.second):

@@ -1,18 +1,11 @@
 """The list of columns to tick. Beside each ticked one, a menu says how it enters the model."""
 
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QMenu,
-    QToolButton,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import counted
@@ -26,6 +19,7 @@ from gui.theme import colours
 from gui.widgets.basics import add_action, column, holding, label, literal, named, row, tip, tool, with_menu
 from gui.widgets.fields import NumberField
 from gui.widgets.form import FormDialog
+from gui.widgets.tick_list import TickList, is_ticked, set_ticked
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _SHAPES: dict[Shape, tuple[str, str]] = {
@@ -36,6 +30,12 @@ _SHAPES: dict[Shape, tuple[str, str]] = {
 }
 
 
+class _Untick(NamedTuple):
+    name: str
+    before: Model
+    after: Model
+
+
 class PredictorList(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -43,25 +43,17 @@ class PredictorList(QWidget):
         self._facts: dict[str, ColumnFacts] = {}
         self._items: dict[str, QTreeWidgetItem] = {}
         self._shown: dict[str, tuple[bool, bool, str, str]] = {}
+        self._last_untick: _Untick | None = None
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search predictors")
         self.search.textChanged.connect(self._filter)
-        session.opened.connect(self.search.clear)
-        self.list = named(QTreeWidget(), "Predictors")
+        session.opened.connect(self._start)
+        self.list = TickList("Predictors")
         self.list.setColumnCount(2)
-        self.list.setHeaderHidden(True)
-        self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        self.list.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0") * 13)
         self.list.itemChanged.connect(self._tick)
-        self.list.itemPressed.connect(self._note_press)
-        self.list.itemClicked.connect(self._tick_by_name)
         self.list.installEventFilter(self)
-        self._at_press = Qt.CheckState.Unchecked
         several = with_menu(tool("Tick several", picture="more"), self._offer_several)
         self.setLayout(column(row(label("Predictors", "heading"), (self.search, 1), several), self.list))
 
@@ -101,6 +93,10 @@ class PredictorList(QWidget):
             return True
         return False
 
+    def _start(self) -> None:
+        self.search.clear()
+        self._last_untick = None
+
     def _describe(self, name: str, model: Model | None, ticked: bool) -> str:
         facts = self._facts.get(name)
         if facts is None:
@@ -138,7 +134,7 @@ class PredictorList(QWidget):
 
     def _show_row(self, item: QTreeWidgetItem, name: str, ticked: bool, taken: bool, text: str) -> None:
         facts = self._facts.get(name)
-        item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        set_ticked(item, ticked)
         item.setDisabled(taken)
         item.setToolTip(0, tip((facts and facts.column.label) or name))
         item.setForeground(1, colours().muted)
@@ -214,20 +210,22 @@ class PredictorList(QWidget):
             facts = self._facts.get(name)
             item.setHidden(wanted not in f"{name}\n{facts.column.label if facts else ''}".casefold())
 
-    def _note_press(self, item: QTreeWidgetItem) -> None:
-        self._at_press = item.checkState(0)
-
-    def _tick_by_name(self, item: QTreeWidgetItem) -> None:
-        """A click anywhere on the row ticks it, not only one on the box."""
-        if item.checkState(0) == self._at_press and not item.isDisabled():
-            checked = self._at_press == Qt.CheckState.Checked
-            item.setCheckState(0, Qt.CheckState.Unchecked if checked else Qt.CheckState.Checked)
-
     def _tick(self, item: QTreeWidgetItem) -> None:
-        change = edits.add_terms if item.checkState(0) == Qt.CheckState.Checked else edits.remove_terms
-        term = (item.text(0),)
+        change = self._add if is_ticked(item) else self._remove
         # The change can rebuild the list, and Qt crashes if the item goes while it is still being ticked.
-        QTimer.singleShot(0, self, lambda: self._session.apply(change(self._model, [term])))
+        QTimer.singleShot(0, self, partial(change, item.text(0)))
+
+    def _add(self, name: str) -> None:
+        """Ticked straight back, as by a double click, a predictor has its shape and its interactions again."""
+        last, self._last_untick = self._last_untick, None
+        if last and (last.name, last.after) == (name, self._model):
+            self._session.apply(last.before)
+        else:
+            self._session.apply(edits.add_terms(self._model, [(name,)]))
+
+    def _remove(self, name: str) -> None:
+        self._last_untick = _Untick(name, self._model, edits.remove_terms(self._model, [(name,)]))
+        self._session.apply(self._last_untick.after)
 
 
 def _roles(model: Model | None) -> dict[str | None, str]:

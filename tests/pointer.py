@@ -1,0 +1,181 @@
+"""A person's pointer and keys.
+
+Events go to the window, not to a widget, so Qt decides what lies under the pointer, what takes the focus and what
+makes a double click. A control that is covered or out of reach fails the test.
+"""
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QScrollArea,
+    QStyle,
+    QStyleOptionSlider,
+    QStyleOptionViewItem,
+)
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+class OutOfReach(AssertionError):
+    """Something else lies where the pointer would press."""
+
+
+def reach(widget, point=None):
+    """Scroll to the point. Returns the window and the place in it."""
+    window, point = widget.window(), widget.rect().center() if point is None else point
+    # As a desktop does when a window is clicked.
+    if QApplication.focusWindow() is not window.windowHandle() and not QApplication.activePopupWidget():
+        window.activateWindow()
+    parent = widget
+    while parent is not window:
+        parent = parent.parentWidget()
+        if isinstance(parent, QScrollArea) and parent.widget().isAncestorOf(widget):
+            inside = widget.mapTo(parent.widget(), point)
+            parent.ensureVisible(inside.x(), inside.y(), 4, 4)
+    place = widget.mapTo(window, point)
+    found = window.childAt(place) or window
+    if not (window.rect().contains(place) and (found is widget or widget.isAncestorOf(found))):
+        raise OutOfReach(f"{found} lies over {widget} {widget.accessibleName()!r} at {place}")
+    return window.windowHandle(), place
+
+
+def click(widget, point=None, button=LEFT):
+    window, place = reach(widget, point)
+    QTest.mouseClick(window, button, PLAIN, place)
+
+
+def double_click(widget, point=None):
+    window, place = reach(widget, point)
+    QTest.mouseDClick(window, LEFT, PLAIN, place)
+
+
+def drag(widget, start, end):
+    window, place = reach(widget, start)
+    QTest.mousePress(window, LEFT, PLAIN, place)
+    for share in (0.5, 1):
+        QTest.mouseMove(window, place + (end - start) * share)
+    QTest.mouseRelease(window, LEFT, PLAIN, place + end - start)
+
+
+def press_key(key, modifier=PLAIN):
+    """To whatever has the focus."""
+    assert QApplication.focusWindow(), "no window has the focus"
+    QTest.keyClick(QApplication.focusWindow(), key, modifier)
+
+
+def press_button(button):
+    """A check box may be much wider than the part of it that can be clicked."""
+    click(button, QPoint(8, button.height() // 2) if isinstance(button, QCheckBox) else None)
+
+
+def type_into(field, text):
+    """Click the field, replace what it holds and leave it."""
+    click(field, QPoint(6, field.height() // 2))
+    assert field.hasFocus(), f"a click did not give {field.accessibleName()!r} the focus"
+    press_key(Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    if text:
+        QTest.keyClicks(field, text)
+    else:
+        press_key(Qt.Key.Key_Backspace)
+    press_key(Qt.Key.Key_Tab)
+
+
+def with_popup(gesture, use):
+    """Make the gesture, and `use` the menu or list that it opens. Returns whether one did.
+
+    A button's menu runs an event loop of its own until it closes, so it has to be used from a timer.
+    """
+    used, failures = [], []
+
+    def use_if_open():
+        if used or not (popup := QApplication.activePopupWidget()):
+            return
+        used.append(True)
+        try:
+            # The press that opened it has not ended yet.
+            QTest.mouseRelease(popup.windowHandle(), LEFT, PLAIN, QPoint(-1, -1))
+            use(popup)
+        except BaseException as failure:
+            failures.append(failure)
+        while left_open := QApplication.activePopupWidget():
+            left_open.close()
+
+    timer = QTimer(interval=0)
+    timer.timeout.connect(use_if_open)
+    timer.start()
+    try:
+        gesture()
+        use_if_open()
+    finally:
+        timer.stop()
+    if failures:
+        raise failures[0]
+    return bool(used)
+
+
+def _move_and_click(widget, point):
+    """Menus and drop-down lists ignore a click unless the pointer has travelled to it."""
+    window, place = reach(widget, point)
+    for step in (12, 0):
+        QTest.mouseMove(window, place + QPoint(step, 0))
+    QTest.mouseClick(window, LEFT, PLAIN, place)
+
+
+def click_action(menu, action):
+    """Returns the submenu that opens, if the action has one."""
+    submenu = action.menu()
+    if menu.sizeHint().height() > menu.height():
+        menu.setActiveAction(action)  # scrolls to it
+    _move_and_click(menu, menu.actionGeometry(action).center())
+    assert QApplication.activePopupWidget() is submenu, "the click neither opened a submenu nor closed the menu"
+    return submenu
+
+
+def click_option(box, place):
+    """In a drop-down list that is open."""
+    view, index = box.view(), box.model().index(place, 0)
+    view.scrollTo(index)
+    _move_and_click(view.viewport(), QPoint(10, view.visualRect(index).center().y()))
+
+
+def choose_option(box, place):
+    def choose(_):
+        click_option(box, place)
+        assert not QApplication.activePopupWidget(), "the click did not close the list"
+
+    assert with_popup(lambda: click(box), choose), f"{box.accessibleName()!r} did not open"
+
+
+def click_heading(table, place):
+    header = table.horizontalHeader()
+    table.scrollTo(table.model().index(max(table.rowAt(0), 0), place))
+    click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 15, header.height() // 2))
+
+
+def handle_of(slider):
+    option = QStyleOptionSlider()
+    slider.initStyleOption(option)
+    handle = QStyle.SubControl.SC_SliderHandle
+    return slider.style().subControlRect(QStyle.ComplexControl.CC_Slider, option, handle, slider).center()
+
+
+def box_rect(view, index):
+    option = QStyleOptionViewItem()
+    option.initFrom(view)
+    option.rect, option.features = view.visualRect(index), QStyleOptionViewItem.ViewItemFeature.HasCheckIndicator
+    return view.style().subElementRect(QStyle.SubElement.SE_ItemViewItemCheckIndicator, option, view)
+
+
+def box_of(view, name):
+    """Where the named row of a list has its check box, once it is scrolled into view."""
+    model = view.model()
+    (index,) = [model.index(row, 0) for row in range(model.rowCount()) if model.index(row, 0).data() == name]
+    view.scrollTo(index)
+    return box_rect(view, index).center()
+
+
+def name_of(view, name):
+    return box_of(view, name) + QPoint(20, 0)
