@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from estimation.data.reading.options import spell_lines, typed_lines
 from estimation.errors import InputError, Notice
 from estimation.project.analysis import DataSource
 from gui.jobs import Worker
@@ -69,6 +70,8 @@ class ImportDialog(FormDialog):
         self.missing = named(
             QLineEdit("; ".join(source.missing), placeholderText="such as: unknown; -99"), "Missing words"
         )
+        self.keep = named(QLineEdit(spell_lines(source.keep_rows), placeholderText="such as: 2; 190"), "Rows to keep")
+        self.keep.setToolTip("Rows that were skipped as units, totals or notes, by the numbers in the note on them")
         for picker, value in (
             (self.separator, source.separator),
             (self.decimal, source.decimal),
@@ -77,9 +80,9 @@ class ImportDialog(FormDialog):
             picker.show_value(value)
         forms = QFormLayout(), QFormLayout()
         for place, control in enumerate(
-            (self.separator, self.decimal, self.header, self.encoding, self.sheet, self.missing)
+            (self.separator, self.decimal, self.header, self.keep, self.encoding, self.sheet, self.missing)
         ):
-            forms[place // 3].addRow(label(control.accessibleName()), control)
+            forms[place // 4].addRow(label(control.accessibleName()), control)
         self.grid, self._found = DataGrid("Preview"), label(role="muted")
         self._veil = Veil(self.grid)
         self.body.addLayout(row((forms[0], 1), (forms[1], 1), spacing=24))
@@ -96,6 +99,7 @@ class ImportDialog(FormDialog):
             self.sheet.picked,
             self.header.valueChanged,
             self.missing.textChanged,
+            self.keep.textChanged,
         ):
             signal.connect(self._preview)
         self._preview()
@@ -109,11 +113,18 @@ class ImportDialog(FormDialog):
             sheet=self.sheet.value if self.sheet.count() else self._source.sheet,
             header_row=None if self.header.value() < 0 else self.header.value(),
             missing=tuple(filter(None, map(str.strip, self.missing.text().split(";")))),
+            keep_rows=typed_lines(self.keep.text()),
         )
 
     def _preview(self) -> None:
-        source = self.source()
         self._veil.cover()
+        try:
+            source = self.source()
+        except InputError as error:
+            self._worker.cancel()
+            self.confirm.setEnabled(False)
+            self.notices.show_notices([], error)
+            return
         self._worker.start(lambda: _read_preview(source), self._show, self._fail)
 
     def _show(self, outcome: tuple[Any, tuple[str, ...]]) -> None:

@@ -1,3 +1,4 @@
+import pointer
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel
@@ -55,11 +56,29 @@ def test_a_file_that_does_not_decode_opens_the_import_options(app, tmp_path):
     assert len(column(app, "region").levels) == 3
 
 
+def test_a_skipped_row_is_brought_back_in_the_import_options(app, tmp_path):
+    (tmp_path / "sums.csv").write_text("name,ill,age\nAnn,0,6\nBen,1,7\nCy,1,2\nTotal,2,15\n")
+    app.open(tmp_path / "sums.csv")
+    assert "enter 5 under “Rows to keep”" in app.notices
+    app.click("Import options…")
+    app.type("Rows to keep", "Total")
+    assert "“Total” is not the number of a row" in app.notices and not app.dialog.confirm.isEnabled()
+    app.type("Rows to keep", "5")
+    assert app.dialog.grid.model.rowCount() == 4
+    app.click("Read the data")
+    assert column(app, "age").values.tolist() == [6, 7, 2, 15]
+    app.click("Import options…")
+    app.type("Rows to keep", "")
+    app.click("Read the data")
+    assert len(column(app, "age")) == 3
+
+
 def test_steps_are_listed_removable_and_replayed(messy, tmp_path):
     messy.change_column("age", "Treat values as missing")
     messy.type("Values", "999")
     messy.click("Apply")
     messy.click("Filter rows…")
+    messy.pick("Column", "age")
     messy.type("Value", "30")
     messy.click("Filter")
     kept = len(column(messy, "age"))
@@ -122,8 +141,9 @@ def test_merging_and_ordering_levels(messy):
     messy.change_column("region", "Merge, rename")
     table = messy.dialog.table
     names = [table.item(row, 0).text() for row in range(4)]
-    table.item(names.index("north"), 1).setText("North")
-    table.selectRow(3)
+    pointer.click(table.viewport(), table.visualItemRect(table.item(names.index("north"), 1)).center())
+    messy.qtbot.keyClicks(QApplication.focusWidget(), "North")
+    pointer.click(table.viewport(), table.visualItemRect(table.item(3, 0)).center())
     for _ in range(3):
         messy.click("Move up")
     messy.click("Apply")

@@ -12,10 +12,12 @@ from estimation.data.reading import limits
 from estimation.data.reading.blocks import Block, find_swallowed_rows, read_part, read_rows
 from estimation.data.reading.cells import Collector
 from estimation.data.reading.columns import Draft, Typist, distinct_names
-from estimation.data.reading.layout import Layout, find_footer, find_layout, footer_note
+from estimation.data.reading.layout import Layout, find_footer, find_layout
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.rows import Part, Row, Source
+from estimation.data.reading.skipped import Skipped
 from estimation.data.reading.styles import Style
+from estimation.data.reading.totals import Claim, ends_in_sums, unproven
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import ImportOptionsError, InputError, counted, listed
 from estimation.parallel import THREADS, map_columns
@@ -33,45 +35,84 @@ class Reading:
     decimal: DecimalMark | None
 
 
+@dataclass(frozen=True)
+class _Ending:
+    last_row: Row | None  # of those that were read
+    footer: Sequence[Row]
+    claims: Sequence[Claim]
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """The outcome of going through the source once."""
+
+    layout: Layout
+    columns: dict[int, Column]  # by their places in a row
+    notes: list[str]
+    decimal: DecimalMark | None
+    ending: _Ending | None  # None if only the start was read
+
+
 def read_grid(source: Source, options: ImportOptions, most_rows: int | None = None) -> Reading:
     """The table in the source; with `most_rows`, only its start, typed by a few hundred rows."""
     if not 0 <= (options.header_row or 0) <= _LAST_HEADER_ROW:
         raise ImportOptionsError(
             f"The header row must be from 1 to {_LAST_HEADER_ROW:,}, or 0 if the file has no header."
         )
+    found = _read(source, options, most_rows, None)
+    skipped = _skipped(found, options)
+    if skipped.restored or skipped.unproven:
+        # Every row has a say in the types of the columns, so these cannot just be added.
+        del found
+        found = _read(source, options, most_rows, skipped)
+        columns = list(found.columns.values())
+    else:
+        columns = [_without_last_row(each) if skipped.sums else each for each in found.columns.values()]
+    if most_rows is not None and most_rows < len(columns[0]):
+        columns = [column.take(np.arange(most_rows)) for column in columns]
+    notes = (*found.layout.notes, *skipped.notes(source.line_word, found.ending is not None), *found.notes)
+    return Reading(Table(tuple(columns), notes), found.layout.header_line, found.decimal)
+
+
+def _skipped(found: _Pass, options: ImportOptions) -> Skipped:
+    ending = found.ending or _Ending(None, (), ())
+    sums = [ending.last_row] if ending.last_row and ends_in_sums(list(found.columns.values())) else []
+    data = [] if sums else unproven(ending.claims, found.columns)
+    totals = [claim.row for claim in ending.claims[len(data) :]]
+    footer = sorted([*ending.footer, *totals], key=lambda row: row.line)
+    return Skipped(found.layout.second_header, footer, sums, data, frozenset(options.keep_rows))
+
+
+def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped: Skipped | None) -> _Pass:
+    """Until it is known which rows are `skipped`, every row that is in doubt is left out."""
     parts = source.parts()
     head, is_whole = _head(parts, options.header_row or 0)
     limits.check_shape(0, max((len(row.cells) for row in head), default=0) - 1)
     layout = find_layout(head, options, source.line_word)
     limits.check_shape(0, layout.named_width)
-    body = [row for row in head if row.line >= layout.first_line]
-    collection = _Collection(source, layout, options, [None] * len(layout.names))
+    left_out = skipped.lines if skipped else {row.line for row in layout.second_header}
+    body = [row for row in head if row.line > layout.header_line and row.line not in left_out]
+    collection = _Collection(source, layout, options, skipped, [None] * len(layout.names))
     collection.add_rows(body, is_last=is_whole)
     drafts = collection.drafts()
     if not is_whole and most_rows is None:
         # Columns of many numbers are converted part by part. Should a later cell put the style of their
         # first rows in doubt, they are read again and kept as text until all of it has been seen.
         styles = [draft.expected_style() for draft in drafts]
-        collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
+        collection = _Collection(source, layout, options, skipped, styles, _expected_rows(source, layout))
         drafts = collection.read_all(body, parts)
         if any(doubts := [draft.needs_its_text() for draft in drafts]):
             styles = [None if doubt else style for doubt, style in zip(doubts, styles, strict=True)]
             drafts.clear()
             parts = source.parts()
             _head(parts, options.header_row or 0)
-            collection = _Collection(source, layout, options, styles, _expected_rows(source, layout))
+            collection = _Collection(source, layout, options, skipped, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
     if not collection.rows:
         raise InputError(f"The file has a header on {source.line_word} {layout.header_line} but no rows of data.")
     typist = Typist.of(drafts, options, source.separator)
     columns, name_notes = _columns(drafts, layout, typist)
-    notes = [*layout.notes, *collection.notes(), *name_notes, *typist.notes]
-    if (is_whole or most_rows is None) and _ends_in_sums(columns):
-        columns = [_first_rows(column, collection.rows - 1) for column in columns]
-        notes.append("Skipped the last row, as totals: each of its numbers is the sum of those above it.")
-    if most_rows is not None and most_rows < len(columns[0]):
-        columns = [column.take(np.arange(most_rows)) for column in columns]
-    return Reading(Table(tuple(columns), tuple(notes)), layout.header_line, typist.mark)
+    return _Pass(layout, columns, [*collection.notes(), *name_notes, *typist.notes], typist.mark, collection.ending)
 
 
 def _expected_rows(source: Source, layout: Layout) -> int:
@@ -106,12 +147,14 @@ class _Collection:
         source: Source,
         layout: Layout,
         options: ImportOptions,
+        skipped: Skipped | None,
         styles: Sequence[Style | None],
         expected_rows: int = 0,
     ) -> None:
         self._source, self._layout, self._options, self._styles = source, layout, options, styles
         self._collectors = [Collector(expected_rows) for _ in styles]
-        self._footer: list[Row] = []
+        self._skipped = skipped
+        self.ending: _Ending | None = None
         self._swallowing_row: int | None = None
         self._overlong_lines: list[int] = []
         self._empty_rows = self._bytes = self.rows = 0
@@ -142,11 +185,22 @@ class _Collection:
 
     def add_rows(self, rows: Sequence[Row], *, is_last: bool) -> None:
         if is_last:
-            self._footer = find_footer(rows, self._layout, self._options.missing)
-            end = self._footer[0].line if self._footer else np.inf
-            last = max((row.line for row in rows if row.line < end and not row.is_empty()), default=0)
-            rows = [row for row in rows if row.line <= last]
+            rows = self._without_footer(rows)
+        if self._skipped:
+            # A note has fewer cells than the header, and is filled up only because the user asks for it.
+            lines, width = {row.line for row in self._skipped.restored}, len(self._layout.names)
+            rows = [row.padded(width) if row.line in lines else row for row in rows]
         self._add(read_rows(rows, self._layout, self._styles))
+
+    def _without_footer(self, rows: Sequence[Row]) -> list[Row]:
+        footer, claims = find_footer(rows, self._layout, self._options.missing)
+        in_doubt = {row.line for row in (*footer, *(claim.row for claim in claims))}
+        left_out = self._skipped.lines if self._skipped else in_doubt
+        rows = [row for row in rows if row.line not in left_out]
+        while rows and rows[-1].is_empty():
+            rows.pop()
+        self.ending = _Ending(rows[-1] if rows else None, footer, claims)
+        return rows
 
     def _add(self, block: Block) -> None:
         if self._source.separator and self._swallowing_row is None:
@@ -179,11 +233,9 @@ class _Collection:
                 f"A cell in row {self._swallowing_row:,} of the data holds what looks like more rows, "
                 "between two quotes. If it does, remove those quotes from the file."
             )
-        if self._footer:
-            yield footer_note(self._footer, self._source.line_word)
 
 
-def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[list[Column], list[str]]:
+def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[dict[int, Column], list[str]]:
     """The columns that have a name or a value, and notes on their names. Uses up the drafts."""
     kept = {place: draft for place, draft in enumerate(drafts) if layout.names[place] or not draft.is_empty()}
     drafts.clear()
@@ -191,34 +243,16 @@ def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[list[
     names, notes = distinct_names({place: layout.names[place] for place in kept})
     if skipped := max(kept) - min(kept) + 1 - len(kept):
         notes.append(f"Skipped {counted(skipped, 'empty column')} with no name.")
-    columns: list[Column] = []
+    columns: dict[int, Column] = {}
     for name, place in zip(names, list(kept), strict=True):
         report("Reading", 0.9 + 0.1 * len(columns) / len(names))
-        columns.append(typist.column(name, kept.pop(place)))
+        columns[place] = typist.column(name, kept.pop(place))
     return columns, notes
 
 
-def _ends_in_sums(columns: Sequence[Column]) -> bool:
-    """Whether the last row is one of totals under a label that is not known, or under none."""
-    last = len(columns[0]) - 1
-    filled = [column for column in columns if column.cell(last)]
-    numbers = [c.values for c in filled if isinstance(c, NumberColumn) and not np.isnan(c.values[last])]
-    labels = [c for c in filled if not isinstance(c, NumberColumn) or np.isnan(c.values[last])]
-    if not numbers or len(labels) > 1 or (len(numbers) == 1 and len(filled) == len(columns)):
-        return False
-    if any(isinstance(c, TextColumn) and np.count_nonzero(c.codes == c.codes[last]) > 1 for c in labels):
-        return False
-    with np.errstate(over="ignore", invalid="ignore"):
-        if not all(np.isclose(np.nansum(values[:last]), values[last], rtol=1e-9, atol=0) for values in numbers):
-            return False
-    # A few small numbers, or some of either sign, can add up to an ordinary value by chance.
-    sizes = [np.abs(values[np.abs(values) > 0]) for values in numbers if values[last]]
-    return any(len(size) > 4 and size[-1] > size[:-1].max() for size in sizes)
-
-
-def _first_rows(column: Column, count: int) -> Column:
-    """The column without its last row, and without a level or a stray cell that only that row had."""
-    column = column.take(np.arange(count))
+def _without_last_row(column: Column) -> Column:
+    """A level or a stray cell that only that row had goes with it."""
+    column = column.take(np.arange(len(column) - 1))
     if isinstance(column, TextColumn):
         return as_categories(column)
     if isinstance(column, NumberColumn) and column.stray is not None:

@@ -10,22 +10,21 @@ from estimation.data.reading.dates import ISO_DATE, OTHER_DATE
 from estimation.data.reading.missing import NO_NUMBER
 from estimation.data.reading.numbers import looks_like_number
 from estimation.data.reading.options import ImportOptions
-from estimation.data.reading.rows import Row, cell_text
-from estimation.errors import ImportOptionsError, InputError, counted, listed
+from estimation.data.reading.rows import Row, cell_text, described
+from estimation.data.reading.totals import SUM, Claim, statistic_named
+from estimation.errors import ImportOptionsError, InputError
 
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 100_000
 _DATE = re.compile(f"{ISO_DATE}|{OTHER_DATE}")
 _NO_ANSWER = NO_NUMBER | {"null", "none", "missing", "unknown", "refused", "inf", "-inf", "?", "-"}
-_TOTAL = re.compile(r"((grand|sub|overall)[ -]?)?totals?( \(.*\))?:?|(sum|summe|gesamt|totaal|totale):?", re.I)
-_SUMMARY = re.compile(r"(mean|average|median|count|min|max|sd):?", re.I)
 
 
 @dataclass(frozen=True)
 class Layout:
     names: tuple[str, ...]  # as the header has them: possibly blank or repeated
     header_line: int  # 0 if there is no header
-    first_line: int  # the data start on or after this line
+    second_header: tuple[Row, ...]  # units or descriptions
     row_width: int  # how many cells most data rows have
     notes: tuple[str, ...]
 
@@ -99,43 +98,41 @@ def find_layout(head: Sequence[Row], options: ImportOptions, line_word: str) -> 
         )
     pattern = _Pattern(rows[start:][: _sample_size(rows[-1])], options.missing)
     if chosen == 0:
-        return Layout(("",) * pattern.width, 0, 1, pattern.width, ())
+        return Layout(("",) * pattern.width, 0, (), pattern.width, ())
     if chosen is None:
         start = _find_header(rows[: _sample_size(rows[-1])], pattern, line_word)
     header, notes = rows[start], []
     if start:
-        notes.append(f"Skipped above the header: {_described(rows[:start], line_word)}.")
+        notes.append(f"Skipped above the header: {described(rows[:start], line_word)}.")
     end = start + 1
     while end < min(start + 3, len(rows) - 1) and _is_second_header(rows[end], pattern):
         end += 1
-    if end > start + 1:
-        notes.append(f"Skipped as units or a second header: {_described(rows[start + 1 : end], line_word)}.")
     above = rows[start - 1] if start and rows[start - 1].line == header.line - 1 else None
-    return Layout(_names(header, above, pattern), header.line, rows[end - 1].line + 1, pattern.width, (*notes,))
+    return Layout(_names(header, above, pattern), header.line, (*rows[start + 1 : end],), pattern.width, (*notes,))
 
 
-def find_footer(tail: Sequence[Row], layout: Layout, missing: Sequence[str]) -> list[Row]:
-    """The rows of totals and notes that end the given data rows."""
+def find_footer(tail: Sequence[Row], layout: Layout, missing: Sequence[str]) -> tuple[list[Row], list[Claim]]:
+    """The rows that end the given data rows and cannot be data, and those that their numbers must decide."""
     rows = [row for row in tail if not row.is_empty()]
     if len(rows) < 2:
-        return []
+        return [], []
     rows = rows[-_sample_size(rows[0]) :]
     # The pattern goes by the later half of its sample, and here the footer must not be in that half.
     pattern = _Pattern(rows[::-1], missing)
     empty_lines = [row.line for row in tail if row.is_empty() and rows[0].line < row.line < rows[-1].line]
     last_gap = max(empty_lines, default=rows[-1].line)
-    end = len(rows)
-    while end > 1:
-        row = rows[end - 1]
+    footer: list[Row] = []
+    claims: list[Claim] = []
+    for row in rows[:0:-1]:
         set_apart = row.line > last_gap or row.line - 1 in empty_lines
-        if not (_is_total(row, pattern) or _is_note(row, pattern, layout, set_apart)):
+        claim = _claim(row, pattern, set_apart)
+        if _is_note(row, pattern, layout, set_apart) or (claim and _cannot_be_data(claim, pattern, layout)):
+            footer.insert(0, row)
+        elif claim:
+            claims.insert(0, claim)
+        else:
             break
-        end -= 1
-    return rows[end:]
-
-
-def footer_note(footer: Sequence[Row], line_word: str) -> str:
-    return f"Skipped below the data, as totals or notes: {_described(footer, line_word)}."
+    return footer, claims
 
 
 def _sample_size(row: Row) -> int:
@@ -148,12 +145,6 @@ def _is_value(text: str) -> bool:
 
 def _filled(row: Row) -> list[int]:
     return [place for place, cell in enumerate(row.cells) if cell_text(cell)]
-
-
-def _described(rows: Sequence[Row], line_word: str) -> str:
-    if len(rows) > 3:
-        return f"{counted(len(rows), line_word)} from {line_word} {rows[0].line} ({rows[0].excerpt()}) on"
-    return listed([f"{line_word} {row.line} ({row.excerpt()})" for row in rows])
 
 
 def _find_header(rows: Sequence[Row], pattern: _Pattern, line_word: str) -> int:
@@ -223,15 +214,22 @@ def _names(header: Row, above: Row | None, pattern: _Pattern) -> tuple[str, ...]
     return tuple(names)
 
 
-def _is_total(row: Row, pattern: _Pattern) -> bool:
-    texts = row.texts()
-    words = [place for place in _filled(row) if not _is_value(texts[place]) and texts[place] != "-"]
+def _words(row: Row) -> list[int]:
+    return [place for place, text in enumerate(row.texts()) if text and text != "-" and not _is_value(text)]
+
+
+def _claim(row: Row, pattern: _Pattern, set_apart: bool) -> Claim | None:
+    texts, words = row.texts(), _words(row)
     if not words or pattern.recurs(words[0], texts[words[0]]) or pattern.compare(row)[0] - pattern.numeric:
-        return False
-    if _TOTAL.fullmatch(texts[words[0]]):
-        return True
-    # "Average" may well be a rating, so it counts only where the column has no ratings.
-    return bool(_SUMMARY.fullmatch(texts[words[0]])) and words == [0] and 0 not in pattern.repetitive
+        return None
+    statistic = statistic_named(texts[words[0]])
+    return statistic and Claim(row, statistic, set_apart or words[0] in pattern.numeric)
+
+
+def _cannot_be_data(claim: Claim, pattern: _Pattern, layout: Layout) -> bool:
+    """A dose may be “Max” and a score “Average”, but no number or date is “Total”."""
+    is_short = len(claim.row.cells) < layout.named_width
+    return is_short or (claim.statistic is SUM and _words(claim.row)[0] in pattern.numeric)
 
 
 def _is_note(row: Row, pattern: _Pattern, layout: Layout, set_apart: bool) -> bool:

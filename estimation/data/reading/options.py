@@ -1,10 +1,16 @@
 """What the user can say about how a file is to be read."""
 
-from typing import Literal
+import re
+from collections.abc import Iterable
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from estimation.errors import InputError, quoted
 from estimation.values import Choice
 
 DecimalMark = Literal[".", ","]
+_LONGEST_RUN = 1000  # far more rows than are ever skipped together
 
 FILE_KINDS: dict[str, tuple[str, ...]] = {
     "Text": (".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"),
@@ -25,3 +31,25 @@ class ImportOptions(Choice, frozen=True):
     header_row: int | None = None  # the line or sheet row, from 1; 0 if there is no header
     sheet: str | None = None
     missing: tuple[str, ...] = ()  # more words to read as missing
+    keep_rows: tuple[Annotated[int, Meta(ge=1)], ...] = ()  # lines or sheet rows to read as data, not to skip
+
+
+def spell_lines(lines: Iterable[int]) -> str:
+    """As they are typed in the import options: 2; 190-195."""
+    known = set(lines)
+    starts = sorted(line for line in known if line - 1 not in known)
+    ends = sorted(line for line in known if line + 1 not in known)
+    return "; ".join(str(start) if start == end else f"{start}-{end}" for start, end in zip(starts, ends, strict=True))
+
+
+def typed_lines(text: str) -> tuple[int, ...]:
+    lines: set[int] = set()
+    for part in re.findall(r"[^;,\s]+", re.sub(r"\s*[-–]\s*", "-", text)):
+        run = re.fullmatch(r"([1-9][0-9]{0,8})(?:-([0-9]{1,9}))?", part)
+        numbers = range(int(run[1]), int(run[2] or run[1]) + 1) if run else ()
+        if not 0 < len(numbers) <= _LONGEST_RUN:
+            raise InputError(
+                f"Rows to keep: {quoted(part)} is not the number of a row, or a short run such as 190-195."
+            )
+        lines.update(numbers)
+    return tuple(sorted(lines))

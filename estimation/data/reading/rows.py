@@ -1,13 +1,13 @@
 """What text files and workbooks have in common: rows of cells, delivered a part at a time."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from estimation.data.reading.arrays import PADDING, Texts
 from estimation.data.reading.options import DecimalMark
 from estimation.data.table import spell_number
-from estimation.errors import quoted
+from estimation.errors import counted, listed, quoted
 
 Cell = str | float  # a float is a number that the file stores as one
 
@@ -26,9 +26,18 @@ class Row(NamedTuple):
     def is_empty(self) -> bool:
         return not any(map(cell_text, self.cells))
 
+    def padded(self, width: int) -> "Row":
+        return Row(self.line, self.cells + [""] * (width - len(self.cells)))
+
     def excerpt(self) -> str:
         text = ", ".join(filter(None, self.texts()))
         return quoted(text if len(text) <= 60 else text[:59] + "…")
+
+
+def described(rows: Sequence[Row], line_word: str) -> str:
+    if len(rows) > 3:
+        return f"{counted(len(rows), line_word)} from {line_word} {rows[0].line} ({rows[0].excerpt()}) on"
+    return listed([f"{line_word} {row.line} ({row.excerpt()})" for row in rows])
 
 
 @dataclass(frozen=True)
