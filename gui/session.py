@@ -89,8 +89,7 @@ class Session(QObject):
         return found.error if found else None
 
     def edit(self, analysis: Analysis, gesture: Hashable = None) -> None:
-        self.history.add(Project(analysis, self.project.source), gesture)
-        self.resume()
+        self.continue_with(Project(analysis, self.project.source), gesture)
 
     def set(self, gesture: Hashable = None, **choices: Any) -> None:
         self.edit(replace(self.analysis, **choices), gesture)
@@ -171,8 +170,10 @@ class Session(QObject):
         self.resume(is_same_work=False)
         self.opened.emit()
 
-    def continue_with(self, project: Project) -> None:
-        self.history.add(project)
+    def continue_with(self, project: Project, gesture: Hashable = None) -> None:
+        if project != self.project and (shown := self.value(stages.SAMPLE)):
+            project = Project(edits.with_event_fixed(project.analysis, shown), project.source)
+        self.history.add(project, gesture)
         self.resume()
 
     def watch(self, wishes: Callable[[], Sequence[Stage[Any]]]) -> None:

@@ -28,13 +28,13 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
     for term in dict.fromkeys(each.term for each in fit.coefficients[1:]):
         above = frozenset(other for other in fit.sample.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
-    hypotheses = {terms: _testable(fit, _constraints(fit, terms)) for pair in pairs.values() for terms in pair}
+    hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
     found = _statistics(fit, hypotheses)
-    tests = {
-        term: chi2_test(fit, found[whole] - found[above], len(hypotheses[whole]) - len(hypotheses[above]))
+    return {
+        term: chi2_test(fit, found[whole] - found[above], df)
         for term, (whole, above) in pairs.items()
+        if (df := len(hypotheses[whole]) - len(hypotheses[above]))
     }
-    return {term: test for term, test in tests.items() if test.df}
 
 
 def _constraints(fit: Fit, terms: Terms) -> Floats:
@@ -53,16 +53,8 @@ def _constraints(fit: Fit, terms: Terms) -> Floats:
     return np.asarray(axes[:, np.count_nonzero(sizes > 1e-6) :].T @ fit.to_kept[places])
 
 
-def _testable(fit: Fit, rows: Floats) -> Floats:
-    """Wald's test can be made only of the part of a hypothesis that stays finite."""
-    if not (fit.is_robust and fit.limits and (pulls := fit.limits.pulls(rows)).any()):
-        return rows
-    axes, sizes, _ = np.linalg.svd(pulls)
-    return np.asarray(axes[:, np.count_nonzero(sizes > 1e-7) :].T @ rows)
-
-
 def null_test(fit: Fit) -> Test | None:
-    slopes, terms = _testable(fit, fit.to_kept[1:]), frozenset(fit.sample.terms)
+    slopes, terms = fit.to_kept[1:], frozenset(fit.sample.terms)
     if not len(slopes):
         return None
     if fit.firth or fit.is_robust:
@@ -84,7 +76,7 @@ def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]
         if not len(rows):
             found[terms] = 0.0
         elif fit.ends(rows).any():
-            found[terms] = _by_refitting(fit, terms)
+            found[terms] = np.nan if fit.is_robust else _by_refitting(fit, terms)
         else:
             by_size[len(rows)].append(terms)
     for alike in by_size.values():

@@ -47,7 +47,7 @@ def _run(flags: list[bool]) -> int:
 def _only_negatives(values: Floats, count: int) -> bool:
     """Whether the lowest `count` values are all that is below zero, and do not lead on to the others."""
     rest = values[count:]
-    return bool(count and len(rest) > 2 and rest[0] >= 0 and rest[0] - values[count - 1] > 2 * np.diff(rest[:6]).min())
+    return bool(count and len(rest) > 2 and rest[0] >= 0 and rest[0] - values[count - 1] >= 2 * np.diff(rest[:6]).min())
 
 
 def _isolated(values: Floats, counts: Indices, most: int) -> int:

@@ -13,7 +13,7 @@ from estimation.errors import InputError, Notice, Remedy, quoted
 from estimation.model.edits import set_counts
 from estimation.model.spec import Model, expand_terms
 
-_FREQUENCY_NAME = re.compile(r"_?(freq|frequency|frequencies|n|count|counts|cases|number|total)_?", re.IGNORECASE)
+_FREQUENCY_NAME = re.compile(r"_?(freq|frequency|frequencies|n|count|counts|cases|num|total)_?", re.IGNORECASE)
 _TRIALS_NAME = re.compile(
     r"(^|[\W_])(n|size|totals?|trials?|attempts|visitors|visits|users|sessions|impressions|sent|tested|patients)"
     r"([\W_]|$)",
@@ -21,7 +21,7 @@ _TRIALS_NAME = re.compile(
 )
 _FEW_ROWS = 4  # too few to be single cases that anyone would model
 _MOST_CELLS = 100_000
-_MOST_OFFERS = 2
+_MOST_OFFERS, _MOST_CANDIDATES = 2, 8
 
 
 def require_single_cases(table: Table, model: Model) -> None:
@@ -90,29 +90,42 @@ def _events_question(table: Table, model: Model, outcome: Column) -> Notice | No
 def _frequency_question(table: Table, model: Model, outcome: Column) -> Notice | None:
     if len(table) * len(table.columns) > _MOST_CELLS:
         return None
-    most = max(len(table) // 2, 2)
-    unused = set(table.names) - {outcome.name, *(table.column(term[0]).name for term in expand_terms(model))}
-    named = [column for column in table.columns if _FREQUENCY_NAME.fullmatch(column.name) and column is not outcome]
-    keys = [column for column in table.columns if column not in named and count_distinct(column, most) <= most]
-    others = [column for column in table.columns if column not in named and column not in keys]
-    if outcome not in keys or not (named or len(others) == 1):
+    used = {table.column(term[0]) for term in expand_terms(model)}
+    candidates = [
+        column
+        for column in table.columns
+        if column is not outcome
+        and (column not in used or _FREQUENCY_NAME.fullmatch(column.name))
+        and _is_counts(column)
+    ]
+    if len(candidates) > _MOST_CANDIDATES or any(is_confirmed(table, each, "not_counts") for each in candidates):
         return None
-    categories = [as_categories(column) for column in keys]
-    if len(np.unique([each.codes for each in categories], axis=1).T) < len(table):
-        return None  # a table of counts lists each combination once
-    cells = prod(len(each.levels) for each in categories)
-    if named:
-        candidates = named if not others or cells <= 4 * len(table) else []
-    else:
-        candidates = [column for column in others if cells == len(table) and column.name in unused]
-    for column in candidates:
-        if _is_counts(column) and not is_confirmed(table, column, "not_counts"):
+    for column in sorted(candidates, key=lambda each: not _FREQUENCY_NAME.fullmatch(each.name)):
+        if _is_cross_table(table, outcome, column):
             return Notice(
-                f"Each combination of values has one row, so {quoted(column.name)} seems to say how many identical "
-                "cases the row stands for. Does it? It must not be a survey (sampling) weight.",
+                f"{quoted(column.name)} seems to say how many identical cases each row stands for. Does it? "
+                "It must not be a survey (sampling) weight.",
                 (
                     Remedy("It counts cases", set_counts(model, weights=column.name)),
                     confirmation("Each row is one case", column, "not_counts"),
                 ),
             )
     return None
+
+
+def _is_cross_table(table: Table, outcome: Column, counts: Column) -> bool:
+    """Whether the other columns list combinations, the outcome among them. Row numbers and shares are passed over."""
+    rows = len(table)
+    most = max(rows // 2 if rows <= 16 else (rows - 1) // 2, 2)  # so many levels are pairs, not categories
+    keys = [column for column in table.columns if column is not counts and count_distinct(column, most) <= most]
+    if outcome not in keys:
+        return False
+    categories = [as_categories(column) for column in keys]
+    cells = prod(len(each.levels) for each in categories)
+    is_each_once = np.unique([each.codes for each in categories], axis=1).shape[1] == rows
+    passed_over = len(table.columns) - 1 - len(keys)
+    if not _FREQUENCY_NAME.fullmatch(counts.name):
+        return is_each_once and cells <= 1.25 * rows and passed_over <= 1
+    if not passed_over:
+        return is_each_once or (cells <= rows and "freq" in counts.name.casefold())
+    return is_each_once and cells <= 4 * rows

@@ -22,15 +22,16 @@ FEWEST_CLUSTERS_FOR_SANDWICH = 200
 
 @dataclass(frozen=True)
 class Covariance:
-    kind: Literal["model", "robust", "cluster", "jackknife"]
+    kind: Literal["model", "robust", "cluster", "jackknife", "scaled"]
     root: Floats  # V = root root′, on the fitted columns
     clusters: int = 0
     stepped: tuple[int, ...] = ()  # clusters whose jackknife refit is one Newton step, as it has no maximum
+    freedom: int | None = None
 
     @property
     def degrees_of_freedom(self) -> int | None:
         """Of the t distribution that replaces the normal, where one does."""
-        return self.clusters - 1 if self.kind == "jackknife" else None
+        return self.clusters - 1 if self.kind == "jackknife" else self.freedom
 
     def critical_value(self, confidence: float) -> float:
         share, freedom = (1 + confidence) / 2, self.degrees_of_freedom

@@ -20,6 +20,11 @@ class Dispersion:
     df: int
     p: float
 
+    @property
+    def is_decisive(self) -> bool:
+        """With fewer rows, robust errors are too unsteady to be used unasked."""
+        return self.df >= _FEWEST_DF
+
 
 def excess_dispersion(sample: Sample, log_odds: Floats, coefficients: int) -> Dispersion | None:
     """The test, if it shows too much variation."""
@@ -28,7 +33,7 @@ def excess_dispersion(sample: Sample, log_odds: Floats, coefficients: int) -> Di
     repeats = sample.table.column(sample.model.weights) if sample.model.weights else None
     count = int(repeats.values[rows].sum()) if isinstance(repeats, NumberColumn) else len(rows)
     df = count - coefficients
-    if df < _FEWEST_DF or count == sample.observations:  # single trials cannot vary too much
+    if df < 1 or count == sample.observations:  # single trials cannot vary too much
         return None
     chances, others = special.expit(log_odds), special.expit(-log_odds)
     gaps = np.bincount(groups, sample.weights * np.where(sample.y, others, -chances))

@@ -11,8 +11,12 @@ from estimation.errors import InputError, Remedy, listed, quoted
 from estimation.model.spec import Model
 from estimation.values import Floats
 
-_YES = re.compile(r"\b(yes|true|ja|oui|s[iíì]|sim|positive|pos|present|cases?|events?|dead|died|death|deceased)\b")
-_NO = re.compile(r"\b(no|not|non|none|never|without|false|nein|nee|nej|não|negative|neg|absent|controls?)\b|n['’]t\b")
+_YES = re.compile(
+    r"\b(yes|true|ja|oui|s[iíì]|sim|positive|pos|present|cases?|events?|dead|died|death|deceased)\b|\w\+$"
+)
+_NO = re.compile(
+    r"\b(no|not|non|none|never|without|false|nein|nee|nej|não|negative|neg|absent|controls?|free)\b|n['’]t\b|^non|\w[-−]$"
+)
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"j", "n"}, {"+", "-"}, {"+", "−"})
 _YES_INITIALS = ("y", "t", "j", "+")
 _ACHIEVED = re.compile(r"\b(success|admitted|accepted|approved|pass|passed|survived|won)\b")

@@ -15,7 +15,7 @@ from estimation.model.encoding import Coefficient, Encoding
 from estimation.model.estimate import Point, firth_estimate, maximum_likelihood, null_start
 from estimation.model.firth import PenalisedLikelihood
 from estimation.model.likelihood import Likelihood
-from estimation.model.limits import FAR, Limits, PureLevel, pure_levels, rows_in
+from estimation.model.limits import FAR, Limits, PureLevel, outweighed_levels, pure_levels, rows_in
 from estimation.model.pilot import draw_pilot
 from estimation.model.rank import Rank, find_rank
 from estimation.model.sample import Sample, row_clusters
@@ -43,6 +43,7 @@ class Fit:
     # With levels that have one outcome only, `beta` stands far out and the roots lack those directions.
     limits: Limits | None = None
     rest: "Fit | None" = None  # of the rows outside those levels
+    outweighed: tuple[PureLevel, ...] = ()  # such levels, where other separation has called for Firth's method
 
     @property
     def beta(self) -> Floats:
@@ -247,7 +248,8 @@ def _finite_fit(sample: Sample, likelihood: Likelihood, pilot: Likelihood | None
     values, _, information = likelihood.evaluate(point.beta[None], curvature=True)
     assert information is not None
     root = upper_root(np.linalg.inv(information[0]))
-    return Fit(sample, likelihood, rank, True, separation, point, root, Covariance("model", root), float(values[0]))
+    fit = Fit(sample, likelihood, rank, True, separation, point, root, Covariance("model", root), float(values[0]))
+    return dataclasses.replace(fit, outweighed=outweighed_levels(sample)) if sample.model.method == "auto" else fit
 
 
 def _at_limit(sample: Sample, likelihood: Likelihood, rank: Rank, levels: tuple[PureLevel, ...]) -> Fit | None:
@@ -291,7 +293,7 @@ def _with_covariance(fit: Fit) -> Fit:
     if model.trials is not None and not model.asks_robust:
         dispersion = excess_dispersion(core.sample, core.likelihood.design.times(core.beta), len(core.beta))
         fit = dataclasses.replace(fit, dispersion=dispersion)
-        if dispersion and model.covariance == "auto" and not fit.firth:
+        if dispersion and dispersion.is_decisive and model.covariance == "auto" and not fit.firth:
             sample = dataclasses.replace(sample, clusters=row_clusters(sample.table, sample.rows))
     if not model.asks_robust and sample.clusters is None:
         return fit
@@ -303,8 +305,11 @@ def _with_covariance(fit: Fit) -> Fit:
             core.likelihood, core.point, core.information_root, clusters, sample.observations
         )
     except InputError as error:
-        cause = "The rows vary more than the binomial allows, so each is taken as a cluster. " if fit.dispersion else ""
-        raise InputError(f"{cause}{error}", [_use_model_errors(sample)]) from None
+        if fit.dispersion is None:
+            raise InputError(str(error), [_use_model_errors(sample)]) from None
+        # Some coefficient rests on one row, which can only be assumed to vary as the others do.
+        scaled = core.information_root * np.sqrt(fit.dispersion.chi2 / fit.dispersion.df)
+        covariance = Covariance("scaled", scaled, freedom=fit.dispersion.df)
     if fit.rest:
         covariance = dataclasses.replace(covariance, root=_lift(fit.rest, fit.rank) @ covariance.root)
     fit = dataclasses.replace(fit, sample=sample, covariance=covariance)

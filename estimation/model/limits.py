@@ -84,8 +84,20 @@ class Limits:
 
 def pure_levels(sample: Sample) -> tuple[PureLevel, ...]:
     """Those of the predictors that are in no interaction. None at all if one of them calls for Firth's method."""
+    found = _all_pure_levels(sample)
+    is_telling = any(is_pair and _expected_lacking(each, sample) >= 1 for each, is_pair in found)
+    return () if is_telling else tuple(each for each, _ in found)
+
+
+def outweighed_levels(sample: Sample) -> tuple[PureLevel, ...]:
+    """Those so small that the half event which Firth's method adds is more than they would be expected to hold."""
+    return tuple(each for each, _ in _all_pure_levels(sample) if _expected_lacking(each, sample) < 0.5)
+
+
+def _all_pure_levels(sample: Sample) -> list[tuple[PureLevel, bool]]:
+    """Each with whether its predictor has just two values."""
     interacting = {name for term in sample.terms if len(term) > 1 for name in term}
-    found: list[PureLevel] = []
+    found: list[tuple[PureLevel, bool]] = []
     for name, *_ in sample.terms:
         variable, values = sample.variables[name], sample.values[name]
         if name in interacting or not (isinstance(variable, Factor) or is_two_valued(variable, values)):
@@ -99,10 +111,8 @@ def pure_levels(sample: Sample) -> tuple[PureLevel, ...]:
             continue
         sizes = np.bincount(codes, sample.weights, len(stands_for))
         own = [PureLevel(variable, float(stands_for[at]), bool(seen[at, 1]), int(sizes[at])) for at in pure]
-        if np.count_nonzero(sizes) == 2 and any(_expected_lacking(each, sample) >= 1 for each in own):
-            return ()
-        found += own
-    return tuple(found)
+        found += [(each, bool(np.count_nonzero(sizes) == 2)) for each in own]
+    return found
 
 
 def rows_in(sample: Sample, levels: tuple[PureLevel, ...]) -> Flags:

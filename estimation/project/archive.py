@@ -17,10 +17,11 @@ from estimation.files import KnownFiles, replacing
 from estimation.progress import report
 from estimation.project.analysis import decode_analysis, encode_analysis
 from estimation.project.history import Project
+from estimation.project.migration import from_format_1
 from estimation.values import Choice
 
 SUFFIX = ".logitlab"
-FORMAT, FORMAT_VERSION = "logitlab-project", 1
+FORMAT, FORMAT_VERSION = "logitlab-project", 2
 _CELLS_PER_GROUP = 2_000_000
 _TRUTH = "true_log_odds"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError, OSError)
@@ -41,6 +42,7 @@ class _ColumnEntry(Choice, frozen=True):
     levels: tuple[str, ...] = ()  # of text, or of a number column's stray cells
     lookalikes: tuple[tuple[str, ...], ...] = ()
     spellings: tuple[tuple[float, str], ...] = ()
+    numbers: tuple[tuple[str, float], ...] = ()
 
 
 class _TableEntry(Choice, frozen=True):
@@ -93,7 +95,10 @@ def read_project(path: Path) -> Project:
     except _DAMAGE as error:
         reason = " ".join(str(error).split())[:150] or type(error).__name__
         raise InputError(f"{name} is damaged or is not a LogitLab project ({reason}). Try an earlier copy.") from None
-    return Project(analysis, Dataset(Table(columns, entry.notes), len(columns[0]), truth))
+    table = Table(columns, entry.notes)
+    if manifest.version == 1:
+        analysis = from_format_1(analysis, table)
+    return Project(analysis, Dataset(table, len(table), truth))
 
 
 def _take_apart(column: Column) -> tuple[_ColumnEntry, dict[str, Any]]:
@@ -101,7 +106,9 @@ def _take_apart(column: Column) -> tuple[_ColumnEntry, dict[str, Any]]:
         seconds = column.values.astype("datetime64[s]", copy=False).view(np.int64)
         return _ColumnEntry(column.name, "date", column.label), {"": seconds}
     if isinstance(column, TextColumn):
-        entry = _ColumnEntry(column.name, "text", column.label, column.levels, column.lookalikes)
+        entry = _ColumnEntry(
+            column.name, "text", column.label, column.levels, column.lookalikes, (), tuple(column.numbers.items())
+        )
         return entry, {"": column.codes} | ({} if column.na_cells is None else {".na": column.na_cells})
     stray, spellings = column.stray, tuple((float(value), text) for value, text in column.spellings.items())
     entry = _ColumnEntry(column.name, "number", column.label, () if stray is None else stray.levels, (), spellings)
@@ -119,7 +126,9 @@ def _put_together(entry: _ColumnEntry, arrays: dict[str, Any], key: str) -> Colu
         return DateColumn(entry.name, _checked(arrays[key], "int64").view("datetime64[s]"), entry.label)
     if entry.kind == "text":
         na_cells = _checked(arrays[key + ".na"], "bool") if key + ".na" in arrays else None
-        return TextColumn(entry.name, codes(""), entry.levels, entry.label, na_cells, entry.lookalikes)
+        return TextColumn(
+            entry.name, codes(""), entry.levels, entry.label, na_cells, entry.lookalikes, dict(entry.numbers)
+        )
     stray = TextColumn(entry.name, codes(".stray"), entry.levels) if key + ".stray" in arrays else None
     return NumberColumn(entry.name, _checked(arrays[key], "float64"), entry.label, dict(entry.spellings), stray)
 

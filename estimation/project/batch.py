@@ -10,6 +10,7 @@ from estimation.project.analysis import read_analysis
 from estimation.project.archive import SUFFIX, read_project, write_project
 from estimation.project.history import Project
 from estimation.project.output import Json, run_analysis
+from estimation.project.refusal import spelled_out
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document
@@ -47,7 +48,10 @@ class BatchRun:
                 raise InputError(f"{quoted(path.name)} is the file that is being run. Choose another name.")
 
     def results_as_json(self) -> Json:
-        return run_analysis(self._analysis, self._results)
+        try:
+            return run_analysis(self._analysis, self._results)
+        except InputError as error:
+            raise InputError(spelled_out(error, self._analysis.model)) from None
 
     def write_files(self) -> None:
         for path in self._projects:

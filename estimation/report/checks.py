@@ -64,7 +64,10 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
         f"time (AUC {auc:.2f}; 0.5 is chance)."
     )
     new = validation.auc if validation else auc
-    if is_flattered := new < auc - 0.03:
+    is_flattered = new < auc - 0.03
+    if new <= 0.5:
+        text += " On new data expect it to do no better than chance."
+    elif is_flattered:
         text += f" On new data expect about {new:.2f}: quote that, or use fewer predictors."
     elif auc < 0.7:
         text += " That is weak for classifying single cases, though the odds ratios can still be sound."
@@ -108,7 +111,7 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
     outside = int((np.abs(bins.events - bins.expected) > 2 * np.sqrt(bins.variances)).sum())
     gap = float(np.max(np.abs(found.deciles.events - found.deciles.expected) / found.deciles.sizes))
     text = (
-        f"Predicted and observed rates differ by at most {number(100 * gap, 1)} percentage points in "
+        f"Predicted and observed rates differ by at most {100 * gap:.1f} percentage points in "
         f"{counted(len(found.deciles.sizes), 'group')}"
     )
     if test is None:
@@ -214,13 +217,15 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
 def influence(found: Influence) -> Check:
     sample = found.fit.sample
     numbers = [sample.table.row_number(sample.table_row(row)) for row in found.rows[:_ROWS_LISTED]]
-    text = f"The most influential row is {numbers[0]:,}, with a Cook’s distance of {number(found.distances[0], 2)}"
-    if found.distances[0] > 0.5:
+    worst, largest = found.group or (sample.table_row(found.rows[0]), found.distances[0])
+    text = f"The most influential row is {sample.table.row_number(worst):,}, with a Cook’s distance of {number(largest, 2)}"
+    text += " for all its trials together" if found.group else ""
+    if largest > 0.5:
         text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."
     else:
         text += (
             ", well below 1, so no single row drives the estimates."
-            if found.distances[0] < 0.25
+            if largest < 0.25
             else ", below 1 but worth a look."
         )
     headings = (
@@ -244,7 +249,7 @@ def influence(found: Influence) -> Check:
     )
     notes = ("The figures are for one of the observations that a row stands for.",) * (sample.weights is not None)
     table = ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
-    return Check((_finding(text, found.distances[0] > 0.5),), table)
+    return Check((_finding(text, largest > 0.5),), table)
 
 
 def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:

@@ -33,6 +33,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
             (unit * average.interval[0], unit * average.interval[1]), style
         )
 
+    outweighed = {(each.variable.name, each.level) for each in fit.outweighed}
     rows: list[tuple[Cell, ...]] = []
     for name in fit.predictors:
         variable, title = fit.sample.variables[name], title_of(fit.sample, name)
@@ -43,6 +44,9 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
                 (Cell(f"{title}, per {'unit' if unit == 1 else short(unit)}"), Cell(), Cell(), *change, Cell(), Cell())
             )
         for each in found.levels.get(name, ()):
+            if (name, each.level) in outweighed:
+                rows.append((Cell(f"{title}: {each.level} (too few rows)"), *[Cell()] * 6))
+                continue
             label = f"{title}: {each.level}" + " (reference)" * (each.difference is None)
             rows.append(
                 (
@@ -76,7 +80,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
     if any(np.isnan(each.estimate) for each in averages):
         notes.append("A blank average needs a combination of predictors that the data lack.")
     if fit.limits:
-        notes.append("A level with one outcome only has no such interval; see the bound on its odds ratio.")
+        notes.append("A level with one outcome only has no such interval.")
     return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from math import log, prod
 
 import numpy as np
@@ -12,6 +13,7 @@ from estimation.data.table import find_name
 from estimation.errors import counted
 from estimation.model.encoding import Coefficient, Part
 from estimation.model.fit import Fit
+from estimation.model.limits import PureLevel
 from estimation.model.sample import Sample
 from estimation.model.variables import Factor, Numeric
 from estimation.report.numbers import ratio, ratio_decimals, short, span
@@ -143,20 +145,32 @@ def lines(found: Coefficients, per: Units) -> Iterator[Line]:
 
 def _counts_label(fit: Fit, place: int) -> str:
     """Why a coefficient is infinite."""
-    if not place or fit.limits is None or np.isfinite(fit.estimates[place]):
-        return ""
     coefficient, parts = fit.coefficients[place], []
-    for each, pull in zip(fit.limits.levels, fit.limits.pulls(fit.to_raw[place]), strict=True):
-        if pull:
-            is_own = coefficient.name == f"{each.variable.name}[{each.level}]"
-            counts = f"{counted(each.events, 'event')} in {each.observations:,}"
-            parts.append(counts if is_own else f"{each.level}: {counts}")
-    return f" ({'; '.join(parts[:2])})"
+    levels = _outweighed(fit, coefficient)
+    if place and fit.limits:
+        levels = list(compress(fit.limits.levels, fit.limits.pulls(fit.to_raw[place])))
+    for each in levels[:2]:
+        counts = f"{counted(each.events, 'event')} in {each.observations:,}"
+        parts.append(counts if coefficient.name == f"{each.variable.name}[{each.level}]" else f"{each.level}: {counts}")
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _outweighed(fit: Fit, coefficient: Coefficient) -> list[PureLevel]:
+    """The levels on either side of the coefficient's comparison that are too small for Firth's method."""
+    return [
+        each
+        for each in fit.outweighed
+        if coefficient.term == (each.variable.name,)
+        and (
+            not isinstance(each.variable, Factor)
+            or each.value in (each.variable.reference, each.variable.compared[coefficient.parts[0][1]])
+        )
+    ]
 
 
 def odds_ratio(found: Coefficients, place: int, per: Units) -> OddsRatio | None:
     """None where it means nothing alone: the intercept, half of a quadratic, or a comparison that the data lack."""
-    if not place or found.fit.entangled[place]:
+    if not place or found.fit.entangled[place] or _outweighed(found.fit, found.fit.coefficients[place]):
         return None
     return _odds_ratio(found, place, found.fit.coefficients[place], per)
 

@@ -141,8 +141,8 @@ def term_table(fit: Fit, tests: dict[Term, Test]) -> ResultTable:
     if fit.is_robust:
         note += f" With {errors_phrase(fit)}."
     if fit.is_robust and fit.limits:
-        note += " Levels with one outcome only are not part of the tests."
-    if any(np.isnan(test.p) for test in tests.values()) and fit.is_robust:
+        note += " Wald’s test cannot be made of a term with an infinite estimate."
+    elif any(np.isnan(test.p) for test in tests.values()) and fit.is_robust:
         note += " A blank test has more coefficients than the clusters can bear."
     return ResultTable(sample_line(fit.sample, fit.firth), headings, rows, (note,))
 

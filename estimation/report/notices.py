@@ -90,8 +90,10 @@ def fit_notices(fit: Fit) -> list[Notice]:
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
             "restates the outcome."
         )
-    if fit.dispersion and not fit.is_robust:
-        concerns.append(f"These intervals are too narrow: {dispersion_phrase(fit.dispersion)}.")
+    if fit.outweighed:
+        concerns.append(
+            f"No odds ratio is given where Firth’s method would outweigh the data: {listed(list(map(str, fit.outweighed)))}."
+        )
     if fit.entangled.any():
         names = [quoted(coefficient_label(fit.sample, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
         concerns.append(
@@ -101,9 +103,7 @@ def fit_notices(fit: Fit) -> list[Notice]:
         )
     texts = _dropped(fit)
     if fit.dispersion and fit.is_robust:
-        texts.append(
-            f"Standard errors are robust, with each row as a cluster, because {dispersion_phrase(fit.dispersion)}."
-        )
+        texts.append(f"Standard errors are robust, because {dispersion_phrase(fit.dispersion)}.")
     if fit.covariance.kind == "jackknife":
         texts.append(
             f"With {fit.covariance.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
@@ -117,6 +117,10 @@ def fit_notices(fit: Fit) -> list[Notice]:
             "cluster and its standard error is only rough. Merge rare levels."
         )
     limits = [_limit_concern(fit, fit.limits)] if fit.limits else []
+    if fit.dispersion and not fit.is_robust:
+        text = f"These intervals may be too narrow: {dispersion_phrase(fit.dispersion)}."
+        robust = Remedy("Use robust errors", replace(fit.sample.model, covariance="robust"))
+        limits.append(Concern(text, () if fit.firth else (robust,)))
     return [*limits, *map(Concern, concerns), *map(Notice, texts)]
 
 

@@ -118,6 +118,13 @@ class _Results:
             sentences = [f"{title} is part of an interaction{self._conditional(name)}."] * interacts
             for column, other in enumerate(others):
                 subject = f"{title} = {other.level}, compared with {reference.level},"
+                if small := [
+                    each
+                    for each in fit.outweighed
+                    if each.variable is variable and each.level in (other.level, reference.level)
+                ]:
+                    sentences.append(f"{small[0]}, too few for a comparison.")
+                    continue
                 chances = self._chances(other, reference)
                 odds = None if interacts or column not in places else odds_ratio(self._found, places[column], {})
                 lead = f"{subject} {self._association(odds, places[column])};" if odds else f"For {subject}"
@@ -128,6 +135,8 @@ class _Results:
         slope = self._slope(self._effects.slopes[name], unit if variable.shape == "linear" else 1)
         if interacts:
             return [f"{title} is part of an interaction{self._conditional(name)}; {slope}."]
+        if small := [each for each in fit.outweighed if each.variable is variable]:
+            return [f"{small[0]}, too few for a comparison."]
         if 0 not in places or fit.entangled[places[0]]:
             return [f"The data cannot tell the association with {title} apart from that with the other predictors."]
         odds = odds_ratio(self._found, places[0], self._per) if variable.shape in ("linear", "log") else None

@@ -33,6 +33,8 @@ def sample_line(sample: Sample, firth: bool = False) -> str:
 
 def errors_phrase(fit: Fit) -> str:
     covariance, clusters = fit.covariance, fit.sample.clusters
+    if covariance.kind == "scaled":
+        return "standard errors scaled for the variation between rows (quasi-binomial)"
     if clusters is None:
         return "robust standard errors" if fit.is_robust else ""
     kind = "jackknife standard errors" if covariance.kind == "jackknife" else "standard errors"
@@ -52,7 +54,7 @@ def test_name(fit: Fit) -> str:
 
 def test_phrase(fit: Fit, test: Test) -> str:
     if test.p != test.p:
-        return "cannot be tested with so few clusters" if fit.is_robust else "could not be tested"
+        return "cannot be tested with so few clusters" if fit.is_robust and not fit.limits else "could not be tested"
     if freedom := fit.covariance.degrees_of_freedom:
         return f"F({test.df}, {freedom}) = {number(test.chi2 / test.df, 2)}, {p_phrase(test.p)}"
     return f"χ²({test.df}) = {number(test.chi2, 2)}, {p_phrase(test.p)}"

@@ -21,6 +21,7 @@ class Influence:
     leverages: Floats
     distances: Floats
     chances: Floats
+    group: tuple[int, float] | None  # with trials: the table row whose whole group moves the fit most, and its distance
 
 
 def find_influence(fit: Fit) -> Influence:
@@ -35,9 +36,21 @@ def find_influence(fit: Fit) -> Influence:
         return np.array([leverages, distances, log_odds])
 
     leverages, distances, log_odds = np.hstack(list(fit.likelihood.design.map(of_block)))
+    group = _most_influential_group(fit, leverages, log_odds) if fit.sample.model.trials else None
     rows = np.arange(len(leverages))
     if len(rows) > 3 * _KEPT:
         tops = [np.argpartition(each, -_KEPT)[-_KEPT:] for each in (leverages, distances)]
         rows = np.unique(np.concatenate([*tops, rows[:: len(rows) // _KEPT]]))
     rows = rows[np.argsort(-distances[rows], kind="stable")]
-    return Influence(fit, rows, leverages[rows], distances[rows], expit(log_odds[rows]))
+    return Influence(fit, rows, leverages[rows], distances[rows], expit(log_odds[rows]), group)
+
+
+def _most_influential_group(fit: Fit, leverages: Floats, log_odds: Floats) -> tuple[int, float]:
+    sample, chances = fit.sample, expit(log_odds)
+    assert sample.rows is not None and sample.weights is not None
+    parts = (leverages, sample.y - chances, chances * (1 - chances))
+    leverage, residual, variance = (np.bincount(sample.rows, sample.weights * each) for each in parts)
+    distances = (
+        residual**2 * leverage / (np.maximum(variance, 1e-300) * len(fit.beta) * np.maximum(1 - leverage, 1e-6) ** 2)
+    )
+    return int(distances.argmax()), float(distances.max())

@@ -2,7 +2,7 @@
 
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor
-from estimation.report.writers.scripts.text import has_spline, header, literal, stored_levels
+from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 
 def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
@@ -44,9 +44,12 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         ],
         "jackknife": [
             'cluster = data["cluster"].to_numpy()',
-            "without = np.array([fit(count * (cluster != each))[0] for each in np.unique(cluster)])",
+            f"separated = {[code + 1 for code in fit.covariance.stepped]}  # without these, one Newton step stands in",
+            "without = np.array([fit(count * (cluster != each), estimate if each in separated else None)[0]",
+            "                    for each in np.unique(cluster)])",
             "covariance = np.atleast_2d(np.cov(without.T, ddof=0)) * (len(without) - 1)",
         ],
+        "scaled": [f"covariance *= {dispersion_ratio(fit)!r}  # Pearson's chi-squared over its degrees of freedom"],
     }[kind]
     freedom = fit.covariance.degrees_of_freedom
     inference = [
@@ -67,17 +70,17 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         "}",
         'X, y = np.column_stack(list(columns.values())).astype(float), data["event"].to_numpy()',
         "count = " + ("np.ones(len(y))" if sample.weights is None else 'data["count"].to_numpy(float)'),
-        "\n\ndef fit(count):",
+        "\n\ndef fit(count, one_step_from=None):",
         '    """Newton\'s method on orthonormal columns, so that units and offsets do no harm."""',
         "    Q, R = np.linalg.qr(X)",
-        "    beta = np.zeros(X.shape[1])",
+        "    beta = np.zeros(X.shape[1]) if one_step_from is None else R @ one_step_from",
         "    for _ in range(5000):",
         "        chance = expit(Q @ beta)",
         "        weight = count * chance * (1 - chance)",
         "        information = (Q.T * weight) @ Q",
         *(penalty if fit.firth else plain),
         "        beta += step / max(1, np.sqrt(np.mean((Q @ step) ** 2)) / 2)",
-        "        if step @ information @ step < 1e-16:",
+        f"        if step @ information @ step < {1e-9 if fit.limits else 1e-16} or one_step_from is not None:",
         "            back = np.linalg.inv(R)",
         "            return back @ beta, back @ np.linalg.inv(information) @ back.T",
         '    raise SystemExit("The fit did not converge.")',

@@ -2,7 +2,7 @@
 
 from estimation.model.fit import Fit
 from estimation.model.variables import Factor
-from estimation.report.writers.scripts.text import has_spline, header, literal, stored_levels
+from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 
 def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
@@ -65,10 +65,21 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         "robust": 'sandwich::vcovCL(fit, type = "HC0")',
         "cluster": 'sandwich::vcovCL(fit, cluster = d$cluster, type = "HC0")',
         "jackknife": "sandwich::vcovJK(fit, cluster = d$cluster)",
+        "scaled": f"vcov(fit) * {dispersion_ratio(fit)!r}",
     }[kind]
+    refits = []
+    if kind == "jackknife" and fit.covariance.stepped:
+        covariance = "cov(without) * (nrow(without) - 1)^2 / nrow(without)"
+        refits = [
+            "# Without some clusters the data are separated, and one Newton step stands in for the refit.",
+            "without <- t(sapply(sort(unique(d$cluster)), function(g) coef(suppressWarnings(",
+            "  glm(model, binomial, d[d$cluster != g, ], start = coef(fit), control = list(epsilon = 1e-13,",
+            f"      maxit = if (g %in% c({', '.join(str(code + 1) for code in fit.covariance.stepped)})) 1 else 100))))))",
+        ]
     return [
         *lines,
         f"fit <- glm(model, binomial, d{weights}, control = list(epsilon = 1e-13, maxit = 100))",
+        *refits,
         f"estimate <- coef(fit); se <- sqrt(diag({covariance})); df <- {fit.covariance.degrees_of_freedom or 'Inf'}",
         f"margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
         "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
