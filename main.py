@@ -3,9 +3,11 @@
 import argparse
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 _MEMORY_FOR_QT = 200e6  # Qt ends the process if it cannot load its parts
+_ADDRESSES_FOR_A_WINDOW = 600e6
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -13,6 +15,10 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
     # BLAS is held to one thread anyway. It would reserve memory for each core, and try for ever if it got none.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from estimation.data.reading import limits  # only now, as it loads BLAS
+    from estimation.errors import InputError
+
+    limits.reserve_less_under_a_cap()
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
         return _run(arguments[1:])
@@ -23,6 +29,13 @@ def main(arguments: list[str] | None = None) -> int:
     )
     parser.add_argument("file", type=Path, nargs="?", help="a data file, a project or an analysis .json to open")
     file = parser.parse_args(arguments).file
+
+    try:
+        if limits.has_address_cap():
+            limits.check_memory(_ADDRESSES_FOR_A_WINDOW, limits.MORE_MEMORY, "The window")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
 
     from gui.app import create_application, show_window
 
@@ -56,8 +69,10 @@ def _run(arguments: list[str]) -> int:
             output = run.results_as_json()
             run.write_files()
             if options.report:
+                check_room = partial(limits.check_memory, _MEMORY_FOR_QT, limits.MORE_MEMORY, "Writing the report")
+                check_room()
                 document = run.document()
-                limits.check_memory(_MEMORY_FOR_QT, limits.MORE_MEMORY, "Writing the report")
+                check_room()
                 from gui.app import write_reports_offscreen
 
                 write_reports_offscreen(document, options.report)

@@ -27,7 +27,7 @@ from estimation.report.writers.web import block_html, title_html, write_html
 from gui.plots.figures import render
 from gui.plots.plot import PRINT_SCALE, png_bytes
 
-_WORKING_MEMORY = 80e6
+_WORKING_MEMORY = 50e6
 
 
 def draw_figure(figure: Figure) -> QImage:

@@ -124,7 +124,7 @@ def test_a_full_disk_gets_one_plain_line(tmp_path, name):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on addresses")
-@pytest.mark.parametrize("megabytes", [500, 620, 740, 820, 900])
+@pytest.mark.parametrize("megabytes", [430, 620, 680, 740, 820])
 def test_a_report_ends_under_a_cap_on_memory(tmp_path, megabytes):
     ended = limited(
         "RLIMIT_AS", megabytes * 10**6, RUN, "run", EXAMPLES / "births.json", "--report", tmp_path / "a.docx"

@@ -1,5 +1,6 @@
 """How much can be read, and a quick refusal of anything more."""
 
+import ctypes
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ MORE_MEMORY = "Close other programs, or allow LogitLab more memory."
 
 _NEXT_TO_NOTHING = 30e6
 _SIGNS_OF_LACK = ("failed to map segment", "cannot allocate memory", "can't start new thread")
+_M_ARENA_MAX = -8
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
@@ -60,6 +62,19 @@ def plain_lack_of_memory() -> Iterator[None]:
         if is_sure or available_memory() < _NEXT_TO_NOTHING:
             raise InputError(f"There is not enough free memory for this. {MORE_MEMORY}") from None
         raise
+
+
+def has_address_cap() -> bool:
+    if sys.platform != "linux":
+        return False
+    return bool(psutil.Process().rlimit(psutil.RLIMIT_AS)[0] != psutil.RLIM_INFINITY)
+
+
+def reserve_less_under_a_cap() -> None:
+    """The C library reserves 64 MB of addresses for each thread, which a cap on addresses counts as used."""
+    if has_address_cap():
+        with suppress(AttributeError):  # only glibc has this setting, or the habit
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def available_memory() -> int:
