@@ -143,10 +143,10 @@ class MainWindow(QMainWindow):
             if dialog.isVisible():  # it asks about the data that are gone
                 dialog.reject()
         old.leave()
-        if is_same_work:
-            self.workspace.show_views_of(old)
+        self.workspace.take_over_from(old, is_same_work)
         self._pages.setCurrentWidget(self.workspace)
         self._pages.removeWidget(old)
+        self.workspace.lower()  # a search by name must find it before the old one, which goes a moment later
         self.workspace.setFocus()
         self._spare.prepare()
 

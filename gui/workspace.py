@@ -53,7 +53,9 @@ class Workspace(QWidget):
         )
         self.compare = self._own(ComparePanel(session))
         yield
-        self.effects = self._own(EffectsPanel(session, PredictionPanel(session, upright=True), saving.offer_scoring))
+        histogram = self._own(PredictionPanel(session, upright=True))
+        yield
+        self.effects = self._own(EffectsPanel(session, histogram, saving.offer_scoring))
         yield
         self.checks = self._own(ChecksPanel(session))
         self.checks.row_wanted.connect(self._show_row)
@@ -77,6 +79,7 @@ class Workspace(QWidget):
         ):
             self.tabs.addTab(page, title)
             self._help_pages[page] = help_page
+        yield
         whole = split(ACROSS, (self.model, 286), (self.tabs, 1080))
         whole.setStretchFactor(1, 1)
         self.setLayout(row(whole))
@@ -93,12 +96,14 @@ class Workspace(QWidget):
         self._session.opened.connect(self._start)
         self._follow_model()
 
-    def show_views_of(self, other: "Workspace") -> None:
-        """Work that goes on with other rows stays on the same tab and views."""
-        chosen = {bar.accessibleName(): bar.currentIndex() for bar in other.findChildren(QTabBar)}
-        for bar in self.findChildren(QTabBar):
-            if self._had_model == other._had_model and bar.isTabEnabled(place := chosen.get(bar.accessibleName(), 0)):
-                bar.setCurrentIndex(place)
+    def take_over_from(self, other: "Workspace", is_same_work: bool) -> None:
+        """Unfolded options are part of the layout. Work that goes on with other rows also stays on its views."""
+        if other.model.options.confidence.isVisibleTo(other):
+            self.model.options.fold.click()
+        if is_same_work and self._had_model == other._had_model:
+            chosen = {bar.accessibleName(): bar.currentIndex() for bar in other.findChildren(QTabBar)}
+            for bar in self.findChildren(QTabBar):
+                bar.setCurrentIndex(chosen.get(bar.accessibleName(), 0))
 
     def leave(self) -> None:
         self._session.changed.disconnect(self._follow_model)
