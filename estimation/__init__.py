@@ -1,3 +1,3 @@
 """Everything that LogitLab computes. No Qt is imported below this package."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -107,7 +107,7 @@ class Workspace(QWidget):
 
     def leave(self) -> None:
         self._session.changed.disconnect(self._follow_model)
-        self._session.opened.disconnect()  # a panel's lambda would stay connected after the panel is gone
+        self._session.opened.disconnect(self._start)
         for field in self.findChildren(NumberField):
             field.setModified(False)  # or losing the focus would enter it for the next data
         self.hide()

@@ -116,7 +116,7 @@ def _frequency_question(table: Table, model: Model, outcome: Column) -> Notice |
 def _is_cross_table(table: Table, outcome: Column, counts: Column) -> bool:
     """Whether the other columns list combinations, the outcome among them. Row numbers and shares are passed over."""
     rows = len(table)
-    most = max(rows // 2 if rows <= 16 else (rows - 1) // 2, 2)  # so many levels are pairs, not categories
+    most = max((rows + 1) // 2 if rows <= 16 else (rows - 1) // 2, 2)  # so many levels are pairs, not categories
     keys = [column for column in table.columns if column is not counts and count_distinct(column, most) <= most]
     if outcome not in keys:
         return False

@@ -218,7 +218,8 @@ def influence(found: Influence) -> Check:
     sample = found.fit.sample
     numbers = [sample.table.row_number(sample.table_row(row)) for row in found.rows[:_ROWS_LISTED]]
     worst, largest = found.group or (sample.table_row(found.rows[0]), found.distances[0])
-    text = f"The most influential row is {sample.table.row_number(worst):,}, with a Cook’s distance of {number(largest, 2)}"
+    row = sample.table.row_number(worst)
+    text = f"The most influential row is {row:,}, with a Cook’s distance of {number(largest, 2)}"
     text += " for all its trials together" if found.group else ""
     if largest > 0.5:
         text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."

@@ -92,7 +92,8 @@ def fit_notices(fit: Fit) -> list[Notice]:
         )
     if fit.outweighed:
         concerns.append(
-            f"No odds ratio is given where Firth’s method would outweigh the data: {listed(list(map(str, fit.outweighed)))}."
+            "No odds ratio is given where Firth’s method would outweigh the data: "
+            f"{listed([str(each) for each in fit.outweighed])}."
         )
     if fit.entangled.any():
         names = [quoted(coefficient_label(fit.sample, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]

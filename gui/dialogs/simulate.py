@@ -6,12 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from estimation.data.simulate import MOST_ROWS, Pair, Predictor, Simulation, check_simulation
-from estimation.data.table import spell_number
 from estimation.errors import InputError
 from estimation.report.numbers import percent
 from estimation.special import expit
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
-from gui.widgets.fields import NumberField, Picker, typed_number
+from gui.widgets.fields import NumberField, Picker, typable, typed_number
 from gui.widgets.form import FormDialog
 
 _PARAMETERS = {
@@ -32,7 +31,7 @@ class _PredictorRow(QWidget):
         self.distribution = Picker("Distribution", [(name.capitalize(), name) for name in _PARAMETERS])
         self.distribution.show_value(predictor.distribution)
         self.distribution.picked.connect(self._show_parameters)
-        self.coefficient = QLineEdit("; ".join(spell_number(float(each)) for each in predictor.coefficients))
+        self.coefficient = QLineEdit("; ".join(typable(each) for each in predictor.coefficients))
         self.coefficient.setAccessibleName("True coefficient")
         self._fields: dict[str, NumberField] = {}
         self._groups: dict[str, QWidget] = {}

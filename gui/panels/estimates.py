@@ -62,15 +62,10 @@ class EstimatesPanel(Panel):
         top = row((self.title, 1), self.views, self._copy, self._plot_menu, self._enlarge, self._shrink)
         self.setLayout(column(top, self.notices, (self._pages, 1), margin=12, spacing=4))
         self._shrink.hide()
-        session.opened.connect(self._start)
 
     def leave_out(self, notes: Sequence[Notice]) -> None:
         """Notes on how the file was read need not crowd the results once they have been seen beside the data."""
         self._notes_seen = notes
-
-    def _start(self) -> None:
-        self.set_enlarged(False)
-        self.views.setCurrentIndex(TABLE)
 
     def set_enlarged(self, enlarged: bool) -> None:
         old, new = (self._enlarge, self._shrink) if enlarged else (self._shrink, self._enlarge)

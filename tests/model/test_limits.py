@@ -150,3 +150,22 @@ def test_every_output_is_written(tmp_path, model):
     assert logit(output["scenarios"][1]["probability"]) < 5
     page = (tmp_path / "a.html").read_text()
     assert "0 events in 3" in page and "Not available" not in page and "nan" not in page.split("base64")[0]
+
+
+def test_walds_test_never_passes_over_the_level(tmp_path):
+    columns = random_columns(2, 400) | {"c": np.arange(400) % 12}
+    columns["y"][columns["g"] == "c"] = False
+    columns["flag"] = np.arange(400) == np.argmin(columns["y"] | (columns["g"] == "c"))
+    tests = term_tests(fit(columns, ["x", "g", "flag"], covariance=Cluster("c")))
+    assert [bool(np.isnan(test.p)) for test in tests.values()] == [False, True, True]
+
+
+def test_firths_half_event_is_not_reported_as_harm_when_other_separation_calls_for_it(tmp_path):
+    columns = {"y": [1, 0, 1, 0, 0, 0], "g": list("aabbca"), "flag": [0] * 5 + [1], "n": [10, 1500, 9, 1991, 1, 490]}
+    model = {"outcome": "y", "terms": ["g", "flag"], "weights": "n"}
+    analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": model}
+    assert run(tmp_path, analysis, "--report", tmp_path / "a.html")["method"] == "firth"
+    page = (tmp_path / "a.html").read_text()
+    assert (
+        "g = c has 0 events in 1, too few" in page and "g: c vs a (0 events in 1)" in page and "higher odds" not in page
+    )

@@ -1,11 +1,15 @@
 """What is asked, or read another way, where a guess could change the result."""
 
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 from builders import EXAMPLES, column, fit, random_columns, run, table, write_csv
 
+from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.scoring import score_rows
 from estimation.data import steps
@@ -17,7 +21,7 @@ from estimation.model.spec import Model, Shaped
 from estimation.project import edits
 from estimation.project.analysis import Analysis, DataSource
 from estimation.report import checks
-from estimation.report.notices import sample_notices
+from estimation.report.notices import fit_notices, sample_notices
 
 AGES = np.random.default_rng(0).normal(50, 10, 500).round()
 SCALE = np.arange(500) % 5 + 1
@@ -189,3 +193,38 @@ def test_a_line_that_cannot_be_tested_is_not_cleared():
     found = fit(columns | {"end": columns["step"] == 2}, ["x", "step", "end"])
     said = " ".join(each.text for each in checks.linearity(found, check_linearity(found)).findings)
     assert "step could not be tested" in said and "straight line for x." in said
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"y": list("nnyy"), "g": list("abab"), "patients": [30, 70, 70, 30]},
+        {"y": list("nnyyn"), "g": list("ababc"), "patients": [30, 70, 10, 90, 4]},
+        {"y": list("nnyy"), "g": list("abab"), "num": [30, 70, 10, 90], "pct": [0.15, 0.35, 0.05, 0.45]},
+        {"y": list("nnyy" * 3), "g": list("ab" * 6), "Freq": np.arange(12) + 5},
+    ],
+)
+def test_other_tables_of_counts(columns):
+    assert answered(table(**columns), Model("y", terms=("g",)), "It counts cases").observations > 100
+
+
+def test_a_batch_run_names_what_to_add(tmp_path):
+    data = write_csv(tmp_path / "a.csv", {"y": np.arange(501) % 2, "age": [*AGES, 999]})
+    analysis = {"data": data, "model": {"outcome": "y", "terms": ["age"]}}
+    offered = [json.loads(step) for step in re.findall(r"\{.*?\}", run(tmp_path, analysis))]
+    assert [run(tmp_path, analysis | {"prepare": [step]})["rows_used"] for step in offered] == [500, 501]
+    admissions = {"data": {"path": str(EXAMPLES / "admissions.csv")}, "model": {"outcome": "Admit"}}
+    assert 'set "weights": "Freq" in “model”' in run(tmp_path, admissions)
+
+
+def test_a_few_rows_that_vary_too_much_get_a_warning():
+    events = [5, 60, 10, 55, 8, 70, 20, 75, 15, 80]
+    found = fit({"y": events, "n": [100] * 10, "x": np.arange(10) // 5}, ["x"], trials="n")
+    assert found.dispersion.chi2 == pytest.approx(312, abs=0.5) and "too narrow" in fit_notices(found)[0].text
+
+
+def test_a_whole_row_of_trials_can_be_influential():
+    found = fit({"y": [10, 12, 9, 11, 10, 12, 9, 11, 38], "n": [40] * 9, "x": [*range(1, 9), 20]}, ["x"], trials="n")
+    influence = find_influence(found)
+    assert influence.group == (8, pytest.approx(25.4, abs=0.05))  # cooks.distance in R
+    assert "moves the estimates" in checks.influence(influence).findings[0].text

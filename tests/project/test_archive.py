@@ -9,10 +9,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from builders import EXAMPLES, numbers_in, run_file
+from msgspec.structs import replace
 
+from estimation.data.simulate import Dataset
+from estimation.data.table import Table, TextColumn
 from estimation.errors import InputError
+from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.archive import read_project, write_project
+from estimation.project.history import Project
 from estimation.project.sources import load_project
 
 VERSION_1 = Path(__file__).with_name("version-1.logitlab")
@@ -32,6 +37,26 @@ def test_a_version_1_project_gives_the_numbers_it_was_saved_with():
         "Age alone",
         ("Young", "Old"),
     )
+
+
+def test_a_version_1_project_keeps_the_event_and_the_references_that_it_left_to_the_defaults(tmp_path):
+    path = VERSION_1.with_stem("version-1-defaults")
+    analysis = read_project(path).analysis
+    assert (analysis.model.event, analysis.model.categorical) == ("Healthy", {"site": "A", "dose": "1"})
+    assert (analysis.kept[0].model.event, analysis.kept[0].model.categorical) == ("Healthy", {"site": "A"})
+    write_project(
+        Project(replace(analysis, model=replace(analysis.model, method="firth")), read_project(path).source),
+        tmp_path / "a.logitlab",
+    )
+    # What version 0.1.0 printed, when a level without events meant Firth's method.
+    assert run_file(tmp_path / "a.logitlab")["coefficients"]["site[B]"]["estimate"] == pytest.approx(-1.275745956)
+
+
+def test_a_files_codes_for_its_levels_come_back(tmp_path):
+    column = TextColumn("y", np.array([0, 1, 1], np.int32), ("Kept", "Lost"), numbers={"Kept": 0.0, "Lost": 1.0})
+    analysis = Analysis(DataSource(pasted="y"), Model("y"))
+    write_project(Project(analysis, Dataset(Table((column,)), 3)), tmp_path / "a.logitlab")
+    assert run_file(tmp_path / "a.logitlab")["event"] == "Lost"
 
 
 def test_every_kind_of_column_comes_back(tmp_path):
@@ -60,7 +85,7 @@ def rewritten(folder, name, change):
 
 
 def test_a_newer_version_is_named(tmp_path):
-    newer = rewritten(tmp_path, "manifest.json", lambda _: '{"format": "logitlab-project", "version": 2, "more": 1}')
+    newer = rewritten(tmp_path, "manifest.json", lambda _: '{"format": "logitlab-project", "version": 3, "more": 1}')
     assert "newer version" in run_file(newer)
 
 

@@ -27,7 +27,22 @@ def analysis(tmp_path_factory):
     columns, rows = random_columns(0, 400, "abcde"), np.arange(400)
     columns["g"] = np.array(AWKWARD)[np.unique(columns["g"], return_inverse=True)[1]]
     columns["h"][columns["g"] == "R&D"] = "u"
-    extra = {NAME: columns.pop("x"), "count": rows % 3 + 1, "few": rows % 11, "many": rows % 67, "if": columns["z"] * 2}
+    extra = {
+        NAME: columns.pop("x"),
+        "count": rows % 3 + 1,
+        "few": rows % 11,
+        "many": rows % 200,
+        "if": columns["z"] * 2,
+    }
+    others, events = np.flatnonzero(~columns["y"]), np.flatnonzero(columns["y"])
+    extra |= {
+        "rare": np.where(np.isin(rows, others[:3]), "c", np.where(rows % 2, "a", "b")),
+        "lone": np.isin(rows, [*others[:9], events[0]]) * 1,
+        "forty": rows % 40,
+        "single": (rows == 0) * 1,
+        "tries": rows * 0 + 30,
+        "hits": rows * 7 % 23 + 2,
+    }
     data = write_csv(tmp_path_factory.mktemp("data") / "data.csv", columns | extra)
     return {"data": data, "model": {"outcome": "y", "terms": [NAME, "g", "z"], "categorical": {"g": "R&D"}}}
 
@@ -88,9 +103,12 @@ MODELS = {
     "firth": {"method": "firth", "weights": "count"},
     "robust": {"covariance": "robust", "weights": "count"},
     "cluster": {"covariance": {"cluster": "many"}},
+    "limit": {"terms": [NAME, "rare"]},
+    "stepped": {"terms": [NAME, "lone"], "covariance": {"cluster": "forty"}},
+    "scaled": {"outcome": "hits", "trials": "tries", "terms": [NAME, "single"]},
     "jackknife": {"covariance": {"cluster": "few"}},
 }
-R_PACKAGES = {"firth": "logistf", **dict.fromkeys(("robust", "cluster", "jackknife"), "sandwich")}
+R_PACKAGES = {"firth": "logistf", **dict.fromkeys(("robust", "cluster", "jackknife", "stepped"), "sandwich")}
 
 
 @pytest.mark.parametrize("suffix", [".py", ".R"])
@@ -106,7 +124,8 @@ def test_scripts_repeat_the_fit(analysis, tmp_path, kind, suffix):
     found = run(tmp_path, analysis | {"model": analysis["model"] | MODELS[kind]}, "--script", script)["coefficients"]
     printed = subprocess.run([*command, script], capture_output=True, encoding="utf-8", check=True).stdout
     numbers = np.array([float(word) for word in printed.split() if re.fullmatch(r"-?\d\.\d{4,}(e.\d+)?", word)])
-    for each in found.values():
+    assert len(numbers) > 4
+    for each in (each for each in found.values() if each["estimate"] is not None):
         wanted = [each["se"], *each["wald"]] if kind != "firth" else each["profile"] if suffix == ".R" else [each["se"]]
         assert all(np.abs(numbers - value).min() < 1e-4 * each["se"] for value in (each["estimate"], *wanted))
 

@@ -104,7 +104,6 @@ class DataPanel(Panel):
         body = row((self._pages, 1), self.steps, spacing=14)
         top = row((self.title, 1), self.views, self._copy)
         self.setLayout(column(top, tools, self.notices, (body, 1), margin=12, spacing=4))
-        session.opened.connect(lambda: self.views.setCurrentIndex(ROWS))
 
     def wanted(self) -> Sequence[Stage[Any]]:
         shown = (stages.ROW_ORDER, stages.SUMMARIES, stages.TABLE_ONE, stages.SAMPLE)[self.views.currentIndex()]

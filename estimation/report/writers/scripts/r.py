@@ -70,11 +70,12 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
     refits = []
     if kind == "jackknife" and fit.covariance.stepped:
         covariance = "cov(without) * (nrow(without) - 1)^2 / nrow(without)"
+        separated = ", ".join(str(code + 1) for code in fit.covariance.stepped)
         refits = [
             "# Without some clusters the data are separated, and one Newton step stands in for the refit.",
             "without <- t(sapply(sort(unique(d$cluster)), function(g) coef(suppressWarnings(",
             "  glm(model, binomial, d[d$cluster != g, ], start = coef(fit), control = list(epsilon = 1e-13,",
-            f"      maxit = if (g %in% c({', '.join(str(code + 1) for code in fit.covariance.stepped)})) 1 else 100))))))",
+            f"      maxit = if (g %in% c({separated})) 1 else 100))))))",
         ]
     return [
         *lines,
