@@ -72,14 +72,16 @@ def press_button(button):
 
 
 def type_into(field, text):
-    """Click the field, replace what it holds and leave it."""
     click(field, QPoint(6, field.height() // 2))
     assert field.hasFocus(), f"a click did not give {field.accessibleName()!r} the focus"
+    retype(text)
+
+
+def retype(text):
+    """Replace the text that has the focus, and leave it."""
     press_key(Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    if text:
-        QTest.keyClicks(field, text)
-    else:
-        press_key(Qt.Key.Key_Backspace)
+    for key in text or [Qt.Key.Key_Backspace]:
+        press_key(key)
     press_key(Qt.Key.Key_Tab)
 
 

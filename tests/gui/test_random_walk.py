@@ -8,10 +8,10 @@ import os
 import random
 
 import numpy as np
+import pointer
 import psutil
 import pytest
 from builders import EXAMPLES
-from driver import LEFT
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import (
@@ -26,7 +26,6 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QToolBar,
-    QToolButton,
 )
 
 from estimation.errors import InputError
@@ -35,6 +34,7 @@ from estimation.project.archive import read_project
 from estimation.project.output import run_analysis
 from estimation.project.stage import Results
 from gui.jobs import Collector
+from gui.panels.model.panel import terms_of
 from gui.plots.plot import Plot
 from gui.widgets.veil import is_out_of_date
 
@@ -68,7 +68,7 @@ class Walker:
 
     def step(self):
         self.app.answer_files(self.random.choice(self.files), self.folder / f"output-{len(self.log)}")
-        weights = {self.press: 6, self.choose: 4, self.type: 3, self.click_item: 2}
+        weights = {self.press: 6, self.choose: 4, self.type: 3, self.click_item: 2, self.click_heading: 1}
         if self.app.dialog:
             weights[self.answer] = 6
         else:
@@ -77,13 +77,20 @@ class Walker:
             weights[self.leave_error] = 6 * bool(self.app.session.error(stages.FIT))
         (action,) = self.random.choices(list(weights), list(weights.values()))
         self.log.append(action.__name__)
-        action()
-        for menu in self.app.window.findChildren(QMenu):
-            if menu.isVisible():
-                self.use_menu(menu)
-                menu.close()
+        before = self.situation()
+        try:
+            pointer.with_popup(action, self.use_popup)
+        except pointer.OutOfReach:
+            self.note("missed")  # the layout has yet to follow the last change
+        except AssertionError:
+            # A file that has just been read can bring a dialog, or other data, in the middle of a gesture.
+            if self.situation() == before:
+                raise
         self.app.qtbot.wait(self.random.choice((0, 0, 1, 10, 30)))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def situation(self):
+        return self.app.dialog, self.app.session.history, id(self.app.session.project.source)
 
     def any(self, kind, wanted=lambda _: True):
         widgets = (self.app.dialog or self.app.window).findChildren(kind)
@@ -101,36 +108,45 @@ class Walker:
         return QPoint(self.random.randrange(widget.width() or 1), self.random.randrange(widget.height() or 1))
 
     def press(self, wanted=lambda button: not isinstance(button.parent(), QToolBar)):
-        button = self.any(QAbstractButton, wanted)
-        if isinstance(button, QToolButton) and button.menu():
-            self.use_menu(button.menu())
-        elif button:
-            button.click()
+        if button := self.any(QAbstractButton, wanted):
+            pointer.press_button(button)
 
     def use_toolbar(self):
         names = self.random.choices([("Undo",), ("Redo",), ("Cancel", "Resume"), None], [4, 2, 3, 3])[0]
         self.press(lambda button: button.text() in names if names else isinstance(button.parent(), QToolBar))
 
+    def use_popup(self, popup):
+        if self.random.random() < 0.05:
+            self.note("Escape")
+            self.app.qtbot.keyClick(popup, Qt.Key.Key_Escape)
+        elif isinstance(popup, QMenu):
+            self.use_menu(popup)
+        else:
+            self.use_list(popup.parent())
+
     def use_menu(self, menu):
-        menu.aboutToShow.emit()
         if actions := [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]:
             action = self.random.choice(actions)
             self.note(action.text())
-            if action.menu():
-                self.use_menu(action.menu())
-            else:
-                action.trigger()
+            if submenu := pointer.click_action(menu, action):
+                self.use_menu(submenu)
+
+    def use_list(self, box):
+        if places := [at for at in range(box.count()) if box.model().item(at).isEnabled()]:
+            # The first column is the likeliest outcome.
+            place = 0 if box.currentIndex() < 0 and 0 in places else self.random.choice(places)
+            self.note(box.itemText(place))
+            pointer.click_option(box, place)
 
     def choose(self):
         # Most columns make no outcome, and the walk should spend its time on models that can be fitted.
-        box = self.any(QComboBox, lambda box: box.accessibleName() != "Outcome" or self.random.random() < 0.1)
-        if box and (places := [at for at in range(box.count()) if box.model().item(at).isEnabled()]):
-            box.setCurrentIndex(self.random.choice(places))
-            self.note(box.currentText())
+        if box := self.any(QComboBox, lambda box: box.accessibleName() != "Outcome" or self.random.random() < 0.1):
+            pointer.click(box)
 
     def begin_model(self):
         self.app.settle()
-        self.app.space.model.outcome.setCurrentIndex(0)
+        if box := self.any(QComboBox, lambda box: box.accessibleName() == "Outcome"):
+            pointer.click(box)
 
     def leave_error(self):
         self.app.click("Undo" if self.app.session.history.can_undo else "Open", settle=False)
@@ -138,44 +154,66 @@ class Walker:
     def type(self):
         if field := self.any(QLineEdit, lambda field: field.accessibleName() != "Search predictors"):
             self.note(text := self.random.choice(TYPED))
-            field.setFocus()
-            field.selectAll()
-            self.app.qtbot.keyClicks(field, text)
-            self.app.qtbot.keyClick(field, Qt.Key.Key_Tab)
+            pointer.click(field)
+            if isinstance(QApplication.focusWidget(), QLineEdit):  # unless new results have taken it away
+                pointer.retype(text)
 
     def switch(self):
         if bar := self.any(QTabBar):
             self.note(bar.tabText(place := self.random.randrange(bar.count())))
-            self.app.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+            pointer.click(bar, bar.tabRect(place).center())
 
     def tick(self):
         view = self.app.space.model.predictors.list
-        if view.topLevelItemCount():
-            self.note(name := view.topLevelItem(self.random.randrange(view.topLevelItemCount())).text(0))
-            self.app.tick(name, settle=False)
+        items = [view.topLevelItem(at) for at in range(view.topLevelItemCount())]
+        # bwt separates the outcome, and beside a curve its surface would take most of the walk's time.
+        names = [item.text(0) for item in items if not item.isDisabled() and item.text(0) != "bwt"]
+        if not (names and view.isEnabled()):
+            return
+        name = self.random.choice(names)
+        spot = self.random.choice((pointer.box_of, pointer.name_of))
+        gesture = self.random.choice((pointer.click, pointer.click, pointer.double_click))
+        self.note(f"{gesture.__name__} {spot.__name__} {name}")
+        expected = self.is_predictor(name) != (gesture is pointer.click)
+        gesture(view.viewport(), spot(view, name))
+        assert self.is_predictor(name) == expected
+        if self.random.random() < 0.2 and view.currentItem() and view.currentItem().text(0) == name:
+            self.note("Space")
+            pointer.press_key(Qt.Key.Key_Space)
+            assert self.is_predictor(name) != expected
+
+    def is_predictor(self, name):
+        QApplication.processEvents()
+        return (name,) in terms_of(self.app.session.analysis.model)
 
     def click_item(self):
-        view = self.any(QAbstractItemView, lambda view: not isinstance(view, QHeaderView) or view.sectionsClickable())
-        if view:
-            self.app.qtbot.mouseClick(view.viewport(), LEFT, pos=self.point_in(view.viewport()))
+        if view := self.any(QAbstractItemView, lambda view: not isinstance(view, QHeaderView)):
+            button = self.random.choice((pointer.LEFT, pointer.LEFT, pointer.RIGHT))
+            pointer.click(view.viewport(), self.point_in(view.viewport()), button)
+
+    def click_heading(self):
+        if header := self.any(QHeaderView, QHeaderView.sectionsClickable):
+            pointer.click(header.viewport(), self.point_in(header.viewport()))
 
     def slide(self):
         if slider := self.any(QSlider):
-            slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+            start = self.random.choice((pointer.handle_of(slider), self.point_in(slider)))
+            pointer.drag(slider, start, self.point_in(slider))
+            pointer.press_key(self.random.choice((Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp)))
 
     def work_plot(self):
         if plot := self.any(Plot):
-            self.app.qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=self.point_in(plot.canvas.viewport()))
+            pointer.click(plot.canvas.viewport(), self.point_in(plot.canvas.viewport()))
             self.app.qtbot.keyClicks(plot, self.random.choice(("+", "---", "0")))
 
     def answer(self):
         dialog = self.app.dialog
         if hasattr(dialog, "confirm") and self.random.random() < 0.8:
-            dialog.confirm.click()
+            pointer.click(dialog.confirm)
         elif isinstance(dialog, QMessageBox):
-            self.random.choice(dialog.buttons()).click()
+            pointer.click(self.random.choice(dialog.buttons()))
         else:
-            dialog.reject()
+            self.app.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
 
     def come_to_rest(self):
         app = self.app
