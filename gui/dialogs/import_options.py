@@ -79,6 +79,8 @@ class ImportDialog(FormDialog):
         ):
             picker.show_value(value)
         forms = QFormLayout(), QFormLayout()
+        for form in forms:
+            form.setVerticalSpacing(8)
         for place, control in enumerate(
             (self.separator, self.decimal, self.header, self.keep, self.encoding, self.sheet, self.missing)
         ):

@@ -220,14 +220,16 @@ def _words(row: Row) -> list[int]:
 
 def _claim(row: Row, pattern: _Pattern, set_apart: bool) -> Claim | None:
     texts, words = row.texts(), _words(row)
-    if not words or pattern.recurs(words[0], texts[words[0]]) or pattern.compare(row)[0] - pattern.numeric:
+    if not words or pattern.recurs(words[0], texts[words[0]]):
         return None
     statistic = statistic_named(texts[words[0]])
-    return statistic and Claim(row, statistic, set_apart or words[0] in pattern.numeric)
+    return Claim(row, statistic, set_apart or words[0] in pattern.numeric) if statistic else None
 
 
 def _cannot_be_data(claim: Claim, pattern: _Pattern, layout: Layout) -> bool:
     """A dose may be “Max” and a score “Average”, but no number or date is “Total”."""
+    if pattern.compare(claim.row)[0] - pattern.numeric:  # it has a level that the data have
+        return False
     is_short = len(claim.row.cells) < layout.named_width
     return is_short or (claim.statistic is SUM and _words(claim.row)[0] in pattern.numeric)
 

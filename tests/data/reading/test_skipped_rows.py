@@ -64,6 +64,12 @@ def test_totals_may_have_a_rate_beside_them(read):
     assert len(read("dose,dead,n,rate\nlow,1,10,10%\nmid,4,10,40%\nhigh,8,20,40%\nTotal,13,40,32.5%\n")) == 3
 
 
+@pytest.mark.parametrize(("ending", "rows"), [("Total,3,32", 6), ("Total,3,99", 7)])
+def test_a_remark_filled_down_to_the_total_does_not_hide_it(read, ending, rows):
+    table = read(HEADER.replace("\n", ",remark\n") + f"{BODY}{ending}\n".replace("\n", ",checked\n"))
+    assert len(table) == rows and "line 8" in table.notes[0]
+
+
 @pytest.mark.parametrize(("ending", "rows"), [("Total,3,99", 6), ("Max,1,9", 6), ("Max,0,5", 7)])
 def test_a_label_among_numbers(read, ending, rows):
     assert len(read(f"{NUMBERED}{ending}\n")) == rows
