@@ -65,7 +65,7 @@ def draw_all(window: MainWindow) -> None:
     draw(window, space.data, "data")
 
     open_example(window, PRESETS[-1])
-    draw(window, space.study, "study")
+    draw(window, window.workspace.study, "study")
 
 
 def main() -> None:

@@ -105,8 +105,9 @@ def ticks(app, folder):
 def a_million_rows(app, folder):
     from estimation.model.edits import remove_terms
 
-    space, session, saving = app.window.workspace, app.session, app.window.saving
+    session, saving = app.session, app.window.saving
     stalls = {"opening and fitting": app.open(write_csv(folder / "tall.csv", 1_000_000).with_suffix(".json"))[1]}
+    space = app.window.workspace
 
     def slide():
         moves = (lambda step=step: session.set_scenario_value("x0", step / 10) for step in range(20))

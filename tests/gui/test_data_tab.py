@@ -33,7 +33,7 @@ def test_doubts_wait_for_one_click(messy):
     messy.click("Merge them")
     assert "region: North vs East" in messy.rows()
     messy.click("Keep NA as a level")
-    assert "region: NA vs East" in messy.rows()
+    assert "region: NA vs East (1 event in 1)" in messy.rows()
     messy.tick("visits")
     assert "“many” in row 4" in messy.notices
     messy.click("Treat them as missing")
@@ -100,6 +100,7 @@ def test_new_columns_and_names(messy):
     messy.change_column("age", "Cut into bands")
     messy.type("Cut at", "30; 50")
     messy.click("Apply")
+    messy.click("Keep as real values")
     assert column(messy, "age_band").levels == ("under 30", "30 to under 50", "50 and over")
     messy.change_column("age_band", "Make a yes/no")
     messy.tick_levels("50 and over")
@@ -131,8 +132,9 @@ def test_unticking_a_predictor_whose_step_was_removed(messy):
     messy.change_column("age", "Cut into bands")
     messy.type("Cut at", "40")
     messy.click("Apply")
+    messy.click("Treat 999 as missing")
     messy.tick("age_band")
-    messy.click("Remove step 1")
+    messy.click("Remove step 2")
     messy.tick("age_band")
     assert messy.session.analysis.model.terms == ()
 
