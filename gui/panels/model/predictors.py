@@ -46,7 +46,6 @@ class PredictorList(QWidget):
         self._last_untick: _Untick | None = None
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search predictors")
         self.search.textChanged.connect(self._filter)
-        session.opened.connect(self._start)
         self.list = TickList("Predictors")
         self.list.setColumnCount(2)
         self.list.header().setStretchLastSection(False)
@@ -92,10 +91,6 @@ class PredictorList(QWidget):
             control.showMenu()
             return True
         return False
-
-    def _start(self) -> None:
-        self.search.clear()
-        self._last_untick = None
 
     def _describe(self, name: str, model: Model | None, ticked: bool) -> str:
         facts = self._facts.get(name)
