@@ -16,7 +16,8 @@ from uuid import uuid4
 
 import psutil
 
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.phrases import quoted
 from estimation.progress import checkpoint
 
 Stamp = tuple[int, int]  # a file's size and the time of its last change

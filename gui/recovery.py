@@ -7,11 +7,11 @@ from tempfile import mkdtemp
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
-from estimation.data.simulate import Dataset
+from estimation.data.dataset import Dataset
 from estimation.errors import InputError
 from estimation.project.analysis import read_analysis, write_analysis
 from estimation.project.archive import read_project, write_project
-from estimation.project.history import Project
+from estimation.project.project import Project
 from gui.jobs import Worker
 from gui.session import Session
 

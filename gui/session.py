@@ -11,7 +11,8 @@ from estimation.errors import InputError
 from estimation.files import KnownFiles, require_other_file, require_replaceable
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, DataSource
-from estimation.project.history import History, Project
+from estimation.project.history import History
+from estimation.project.project import Project
 from estimation.project.sources import respelled
 from estimation.project.stage import Result, Results, Stage, Task
 from estimation.values import Choice

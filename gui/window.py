@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from estimation.errors import listed, quoted
+from estimation.phrases import listed, quoted
 from estimation.project import stages
-from estimation.project.history import Project
+from estimation.project.project import Project
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
 import resources
-from estimation.data.steps import Bands, Condition, Filter, StepEdit
+from estimation.data.preparing.steps import Bands, Condition, Filter, StepEdit
 from estimation.model.edits import add_terms
 from estimation.project.edits import keep_model
 from gui import recovery

@@ -13,7 +13,7 @@ from estimation.data.reading.files import read_file
 from estimation.data.reading.options import ImportOptions
 from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.model.fit import fit_model
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from main import main
 
@@ -40,10 +40,10 @@ def fit(columns, terms, **options):
 
 def random_columns(seed, rows=300, levels="abc"):
     """Two numbers, one of them positive, and two factors."""
-    chance = np.random.default_rng(seed)
-    x, z = chance.normal(size=rows), chance.lognormal(size=rows, sigma=0.5)
-    g, h = chance.choice(list(levels), rows), chance.choice(["u", "v"], rows)
-    y = chance.random(rows) < expit(0.8 * x - 0.5 * np.log(z) + 0.6 * (g == "b") - 0.4 * (h == "v"))
+    rng = np.random.default_rng(seed)
+    x, z = rng.normal(size=rows), rng.lognormal(size=rows, sigma=0.5)
+    g, h = rng.choice(list(levels), rows), rng.choice(["u", "v"], rows)
+    y = rng.random(rows) < expit(0.8 * x - 0.5 * np.log(z) + 0.6 * (g == "b") - 0.4 * (h == "v"))
     return {"y": y, "x": x, "z": z, "g": g, "h": h}
 
 

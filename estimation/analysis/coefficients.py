@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from estimation.analysis.conditional import Conditional, conditionals
-from estimation.analysis.held import single_drops_at_zero
-from estimation.analysis.profile import profile_intervals
+from estimation.analysis.likelihood.held import single_drops_at_zero
+from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.special import chdtrc
 from estimation.values import Flags, Floats

@@ -7,13 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
-from estimation.analysis.held import Peak, held_maxima
-from estimation.analysis.span import express
+from estimation.analysis.likelihood.held import Peak, held_maxima
+from estimation.analysis.likelihood.span import express
 from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, shapes_of
+from estimation.phrases import quoted
 from estimation.progress import each_reported, report
 from estimation.values import Choice
 

@@ -7,10 +7,10 @@ from math import prod
 
 import numpy as np
 
-from estimation.model.encoding import Coefficient
+from estimation.model.design.encoding import Coefficient
+from estimation.model.design.variables import Factor, Numeric, is_two_valued, quantiles
 from estimation.model.fit import Fit
-from estimation.model.sample import Sample
-from estimation.model.variables import Factor, Numeric, is_two_valued, quantiles
+from estimation.model.sample.selection import Sample
 from estimation.values import Floats
 
 _MOST_SETTINGS = 12  # past this, several partners are varied one at a time

@@ -9,7 +9,7 @@ import numpy as np
 from estimation.analysis.proportion import log_likelihood
 from estimation.errors import InputError
 from estimation.model.fit import fit_model, has_both_outcomes
-from estimation.model.sample import Sample
+from estimation.model.sample.selection import Sample
 from estimation.progress import report
 from estimation.values import Floats
 

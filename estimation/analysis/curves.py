@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.analysis.predictions import Predictions, design_rows
+from estimation.model.design.variables import Factor, quantiles
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, quantiles
 from estimation.parallel import map_columns
 from estimation.special import expit
 from estimation.values import Floats

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from estimation.data.doubts import code_doubt, column_notices, doubt
 from estimation.data.levels import as_categories, count_distinct, level_counts
+from estimation.data.preparing.questions import code_doubt, column_notices, doubt
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
-from estimation.model.sample import Sample
-from estimation.model.variables import Factor, quantiles
+from estimation.model.design.variables import Factor, quantiles
+from estimation.model.sample.selection import Sample
 from estimation.parallel import map_columns
 from estimation.values import Floats
 

@@ -26,10 +26,10 @@ def draw_coefficients(fit: Fit, count: int, seed: int) -> Draws:
     """Normal around the estimates; multivariate t where the intervals use t."""
     if count * len(fit.beta) > _MOST_CELLS:
         raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
-    chance = np.random.default_rng(seed)
-    noise = chance.standard_normal((count, fit.covariance.root.shape[1]))
+    rng = np.random.default_rng(seed)
+    noise = rng.standard_normal((count, fit.covariance.root.shape[1]))
     if freedom := fit.covariance.degrees_of_freedom:
-        noise /= np.sqrt(chance.chisquare(freedom, (count, 1)) / freedom)
+        noise /= np.sqrt(rng.chisquare(freedom, (count, 1)) / freedom)
     checkpoint()
     return Draws(fit, fit.beta + noise @ fit.covariance.root.T, fit.sample.typical, fit.sample.flags)
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.data.table import spell_number
-from estimation.model.blocks import Block
-from estimation.model.design import Basis
+from estimation.model.design.blocks import RowBlock
+from estimation.model.design.matrix import Basis
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fit import Fit
-from estimation.model.likelihood import add_up
-from estimation.model.variables import Factor, Numeric
+from estimation.model.fitting.likelihood import add_up
 from estimation.progress import report
 from estimation.special import expit, logit
 from estimation.values import Floats, Indices, Interval
@@ -111,7 +111,7 @@ class _Averager:
         rises = np.array([self.links[name].moved(self.beta, unit, 0) for name, unit in parts])
         starts = np.cumsum([0, *(len(each.labels) for each in variables)])
 
-        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats, Floats]:
+        def of_block(block: RowBlock, rows: slice) -> tuple[Floats, Floats, Floats]:
             log_odds = block.times(self.beta[None])[0]
             chances, others = expit(log_odds), expit(-log_odds)
             steepness = np.vstack([each.working(self.design.values[each.name][rows], True) for each in variables])
@@ -137,7 +137,7 @@ class _Averager:
         """The mean probability, and its gradient, with a predictor's columns set to these values in every row."""
         betas = np.array([self.links[name].moved(self.beta, working, 1) for name, working in settings])
 
-        def of_block(block: Block, rows: slice) -> tuple[Floats, Floats]:
+        def of_block(block: RowBlock, rows: slice) -> tuple[Floats, Floats]:
             chances, shares = expit(block.times(betas)), self.shares(rows)
             return chances @ shares, block.sums(chances * (1 - chances) * shares)
 

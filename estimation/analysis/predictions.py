@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.analysis.draws import Draws, draw_coefficients, even_draws, percentile_interval
-from estimation.analysis.profile import profile_intervals
+from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.analysis.proportion import wilson_interval
 from estimation.data.levels import find_level
 from estimation.data.table import NumberColumn, Table, find_name, spell_number
-from estimation.errors import InputError, listed, quoted
-from estimation.model.blocks import Block
-from estimation.model.design import Design
+from estimation.errors import InputError
+from estimation.model.design.blocks import RowBlock
+from estimation.model.design.matrix import Design
+from estimation.model.design.variables import Factor, Values, Variable
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Values, Variable
+from estimation.phrases import listed, quoted
 from estimation.special import expit
 from estimation.values import Flags, Floats, Interval
 
@@ -92,7 +93,7 @@ def log_odds_at(fit: Fit, values: dict[str, Values], count: int) -> tuple[Floats
     Both are NaN where the data cannot estimate them. In a level with one outcome only, the error is.
     """
 
-    def of_block(block: Block, _: slice) -> Floats:
+    def of_block(block: RowBlock, _: slice) -> Floats:
         rows, estimable = fit.on_fitted_columns(block.matrix())
         return np.where(estimable, [rows @ fit.beta, fit.error_of(rows)], np.nan)
 

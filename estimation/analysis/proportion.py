@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation import special
-from estimation.analysis.profile import ProfileCurve
+from estimation.analysis.profile_curve import ProfileCurve
 from estimation.model.fit import fit_model, has_both_outcomes
-from estimation.model.sample import Sample
+from estimation.model.sample.selection import Sample
 from estimation.values import Floats, Interval
 
 

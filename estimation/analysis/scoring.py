@@ -4,10 +4,10 @@ import numpy as np
 
 from estimation.analysis.predictions import log_odds_at
 from estimation.data.levels import as_categories, same_level
-from estimation.data.missing_codes import missing_codes
+from estimation.data.preparing.missing_codes import missing_codes
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
+from estimation.model.design.variables import Factor, Numeric, Values
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric, Values
 from estimation.progress import report
 from estimation.special import expit
 from estimation.values import Flags
@@ -75,7 +75,7 @@ def _numbers(variable: Numeric, column: Column, notes: _Notes, gaps_matter: bool
     if isinstance(column, NumberColumn):
         values, stray = column.values, np.zeros(len(column), bool) if column.stray is None else ~column.stray.missing()
     else:
-        from estimation.data.reading.numbers import parse_numbers
+        from estimation.data.reading.types.numbers import parse_numbers
 
         text = as_categories(column)
         # With so few numbers the decimal mark is unknown, so only those that need none are trusted.

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from estimation.analysis.held import Peak, held_maxima, split_directions
-from estimation.analysis.interpolation import tabulate_bowl
-from estimation.analysis.profile import intervals_around
-from estimation.analysis.rugged import highest_peaks
+from estimation.analysis.likelihood.held import Peak, held_maxima, split_directions
+from estimation.analysis.likelihood.interpolation import tabulate_bowl
+from estimation.analysis.likelihood.intervals import intervals_around
+from estimation.analysis.likelihood.rugged import highest_peaks
 from estimation.errors import InputError
-from estimation.model.encoding import INTERCEPT
+from estimation.model.design.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.special import fdtri
 from estimation.values import Choice, Floats, Interval

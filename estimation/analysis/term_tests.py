@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from estimation.analysis.held import drops_at_zero
+from estimation.analysis.likelihood.held import drops_at_zero
 from estimation.model.fit import Fit, fit_model, null_log_likelihood
 from estimation.model.spec import Term
 from estimation.progress import quietly

@@ -1,19 +1,19 @@
 """Data drawn from a logistic model whose coefficients are known."""
 
 import string
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 
+from estimation.data.dataset import SIMULATED_OUTCOME, Dataset
 from estimation.data.table import NumberColumn, Table, TextColumn
-from estimation.errors import InputError, listed, quoted
+from estimation.errors import InputError
+from estimation.phrases import listed, quoted
 from estimation.progress import checkpoint, report
 from estimation.special import expit, logit, ndtr, ndtri
 from estimation.values import Choice, Floats
 
-OUTCOME = "y"
 MOST_ROWS = 20_000_000
 _MOST_CELLS = 420_000_000
 
@@ -55,29 +55,17 @@ class Simulation(Choice, frozen=True):
     interactions: tuple[Pair, ...] = ()  # coefficients of products; a categorical predictor counts as “not A”
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    table: Table
-    rows_read: int
-    true_log_odds: Floats | None = None  # known only for simulated data
-    true_event: tuple[str, str] = (OUTCOME, "1")  # the column and value that they are the log-odds of
-
-    def prepared(self, table: Table) -> "Dataset":
-        known, rows = self.true_log_odds, table.source_rows
-        return Dataset(table, self.rows_read, known if known is None or rows is None else known[rows], self.true_event)
-
-
 def simulate(simulation: Simulation) -> Dataset:
     check_simulation(simulation)
     intercept = simulation.intercept
     if simulation.event_rate is not None:
         # From a large sample of its own, so that the truth does not depend on the seed or the size.
         intercept = shift_for_rate(_predictors(simulation, np.random.default_rng(0), 200_000)[1], simulation.event_rate)
-    chance, rows = np.random.default_rng(simulation.seed), simulation.rows
-    columns, log_odds = _predictors(simulation, chance, rows)
+    rng, rows = np.random.default_rng(simulation.seed), simulation.rows
+    columns, log_odds = _predictors(simulation, rng, rows)
     log_odds += intercept
-    events = chance.logistic(size=rows) < log_odds
-    return Dataset(Table((NumberColumn(OUTCOME, events.astype(float)), *columns)), rows, log_odds)
+    events = rng.logistic(size=rows) < log_odds
+    return Dataset(Table((NumberColumn(SIMULATED_OUTCOME, events.astype(float)), *columns)), rows, log_odds)
 
 
 def shift_for_rate(log_odds: Floats, rate: float, weights: Floats | None = None) -> float:
@@ -92,7 +80,7 @@ def shift_for_rate(log_odds: Floats, rate: float, weights: Floats | None = None)
 
 
 def _predictors(
-    simulation: Simulation, chance: np.random.Generator, rows: int
+    simulation: Simulation, rng: np.random.Generator, rows: int
 ) -> tuple[list[NumberColumn | TextColumn], Floats]:
     """The columns, and the log-odds without the intercept."""
     count = len(simulation.predictors)
@@ -101,7 +89,7 @@ def _predictors(
     scores = np.empty((count, rows))
     for place in range(count):
         report("Simulating", place / count)
-        chance.standard_normal(out=scores[place])
+        rng.standard_normal(out=scores[place])
     if simulation.correlations:
         scores = _correlation_root(simulation) @ scores
     columns = {each.name: _from_scores(each, own) for each, own in zip(simulation.predictors, scores, strict=True)}
@@ -136,7 +124,7 @@ def _correlation_root(simulation: Simulation) -> Floats:
 
 
 def check_simulation(simulation: Simulation) -> None:
-    names = [OUTCOME]
+    names = [SIMULATED_OUTCOME]
     for predictor in simulation.predictors:
         name, count = predictor.name, len(predictor.coefficients)
         if not name.strip() or name in names:

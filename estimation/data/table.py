@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.phrases import quoted
 from estimation.values import Codes, Flags, Floats, Indices, Interval
 
 

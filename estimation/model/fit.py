@@ -7,21 +7,22 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from estimation.errors import InputError, Remedy, listed, quoted
-from estimation.model.covariance import Covariance, robust_covariance, upper_root
-from estimation.model.design import Design
-from estimation.model.dispersion import Dispersion, excess_dispersion
-from estimation.model.encoding import Coefficient, Encoding
-from estimation.model.estimate import Point, firth_estimate, maximum_likelihood, null_start
-from estimation.model.firth import PenalisedLikelihood
-from estimation.model.likelihood import Likelihood
-from estimation.model.limits import FAR, Limits, PureLevel, outweighed_levels, pure_levels, rows_in
-from estimation.model.pilot import draw_pilot
-from estimation.model.rank import Rank, find_rank
-from estimation.model.sample import Sample, row_clusters
-from estimation.model.separation import PureCells, Separation, describe
+from estimation.errors import InputError, Remedy
+from estimation.model.design.encoding import Coefficient, Encoding
+from estimation.model.design.matrix import Design
+from estimation.model.design.variables import Factor
+from estimation.model.fitting.covariance import Covariance, robust_covariance, upper_root
+from estimation.model.fitting.dispersion import Dispersion, excess_dispersion
+from estimation.model.fitting.firth import PenalisedLikelihood
+from estimation.model.fitting.likelihood import Likelihood
+from estimation.model.fitting.limits import FAR, Limits, PureLevel, outweighed_levels, pure_levels, rows_in
+from estimation.model.fitting.maximum import Point, firth_estimate, maximum_likelihood, null_start
+from estimation.model.fitting.pilot import draw_pilot
+from estimation.model.fitting.rank import Rank, find_rank
+from estimation.model.fitting.separation import PureCells, Separation, describe
+from estimation.model.sample.selection import Sample, row_clusters
 from estimation.model.spec import Term
-from estimation.model.variables import Factor
+from estimation.phrases import listed, quoted
 from estimation.progress import report
 from estimation.values import Flags, Floats, Indices
 

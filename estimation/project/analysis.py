@@ -14,13 +14,14 @@ from estimation.analysis.compare import KeptModel
 from estimation.analysis.study.run import Study
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
+from estimation.data.preparing.steps import Step
 from estimation.data.reading.options import ImportOptions
 from estimation.data.simulate import Seed, Simulation
 from estimation.data.sorting import Sort
-from estimation.data.steps import Step
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
 from estimation.files import KnownFiles, replacing
 from estimation.model.spec import Model
+from estimation.phrases import quoted
 from estimation.values import Choice
 
 Extra = Literal["profile_intervals", "term_tests", "differences", "effects", "diagnostics"]

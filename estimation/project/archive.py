@@ -9,15 +9,16 @@ import msgspec
 import numpy as np
 
 from estimation import VERSION
+from estimation.data.dataset import Dataset
 from estimation.data.reading import limits
-from estimation.data.simulate import Dataset
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
 from estimation.files import KnownFiles, replacing
+from estimation.phrases import quoted
 from estimation.progress import report
 from estimation.project.analysis import decode_analysis, encode_analysis
-from estimation.project.history import Project
 from estimation.project.migration import from_format_1
+from estimation.project.project import Project
 from estimation.values import Choice
 
 SUFFIX = ".logitlab"

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
 from estimation.files import KnownFiles, require_other_file, require_replaceable, stamp_of
+from estimation.phrases import quoted
 from estimation.project import stages
 from estimation.project.analysis import read_analysis
 from estimation.project.archive import SUFFIX, read_project, write_project
-from estimation.project.history import Project
 from estimation.project.output import Json, run_analysis
+from estimation.project.project import Project
 from estimation.project.refusal import spelled_out
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results

@@ -10,14 +10,15 @@ from estimation.analysis.compare import KeptModel
 from estimation.analysis.predictions import given_values, spell_value
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
+from estimation.data.dataset import SIMULATED_OUTCOME
 from estimation.data.levels import find_level
-from estimation.data.simulate import OUTCOME, Simulation
-from estimation.data.steps import Levels, Rename, StepEdit
+from estimation.data.preparing.steps import Levels, Rename, StepEdit
+from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
+from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
-from estimation.model.sample import Sample
+from estimation.model.sample.selection import Sample
 from estimation.model.spec import Cluster, Model, Shaped, column_of, parts_of
-from estimation.model.variables import Factor
 from estimation.project.analysis import Analysis, DataSource, Extra
 from estimation.values import Choice
 
@@ -26,7 +27,7 @@ def simulated(simulation: Simulation) -> Analysis:
     """Simulated data open with the model that made them."""
     terms = tuple(predictor.name for predictor in simulation.predictors)
     products = tuple(pair.columns for pair in simulation.interactions)
-    return Analysis(DataSource(simulate=simulation), Model(OUTCOME, "1", (*terms, *products)))
+    return Analysis(DataSource(simulate=simulation), Model(SIMULATED_OUTCOME, "1", (*terms, *products)))
 
 
 def simulated_like(analysis: Analysis, likeness: Likeness) -> Analysis:

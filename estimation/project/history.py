@@ -1,20 +1,10 @@
 """The states that undo and redo move between."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
-from estimation.data.simulate import Dataset
-from estimation.project.analysis import Analysis
+from estimation.project.project import Project
 
 _MOST_DATASETS = 3  # each holds a whole table in memory
-
-
-@dataclass(frozen=True)
-class Project:
-    """The choices, and the data as they were read. Undo never goes back to the file."""
-
-    analysis: Analysis
-    source: Dataset
 
 
 class History:

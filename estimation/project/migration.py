@@ -10,12 +10,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from estimation.data.levels import as_categories
-from estimation.data.prepare import prepare
-from estimation.data.steps import Answer
+from estimation.data.preparing.prepare import prepare
+from estimation.data.preparing.steps import Answer
 from estimation.data.table import Column, Table, TextColumn
 from estimation.errors import InputError
-from estimation.model.outcome import possible_events
-from estimation.model.sample import model_columns
+from estimation.model.sample.outcome import possible_events
+from estimation.model.sample.selection import model_columns
 from estimation.model.spec import Model, expand_terms
 from estimation.project.analysis import Analysis
 from estimation.project.edits import with_models

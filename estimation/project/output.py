@@ -11,10 +11,11 @@ from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.effects import AverageEffects
 from estimation.analysis.predictions import given_values
 from estimation.analysis.study.run import StudyResult
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit, has_both_outcomes
-from estimation.model.sample import Sample
-from estimation.model.variables import Factor
+from estimation.model.sample.selection import Sample
+from estimation.phrases import quoted
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Results, Stage

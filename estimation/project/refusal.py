@@ -2,7 +2,7 @@
 
 import msgspec
 
-from estimation.data.steps import StepEdit
+from estimation.data.preparing.steps import StepEdit
 from estimation.errors import InputError, Remedy
 from estimation.model.spec import Model
 

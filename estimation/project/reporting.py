@@ -13,6 +13,7 @@ from estimation.analysis.curves import effect_curves
 from estimation.analysis.study.run import PROBABILITY
 from estimation.errors import InputError
 from estimation.model.fit import has_both_outcomes
+from estimation.phrases import capitalised
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Results, Stage
@@ -62,7 +63,7 @@ def build_document(analysis: Analysis, results: Results) -> Document:
             blocks.append(f"Not available: {error}")
         if blocks:
             sections.append(Section(SECTION_TITLES[name], tuple(blocks)))
-    title = sentences.capitalised(chance_phrase(builder.sample))
+    title = capitalised(chance_phrase(builder.sample))
     return Document(
         title, f"{'Logistic regression' if builder.sample.terms else 'Proportion'} · {analysis.title}", tuple(sections)
     )
@@ -119,7 +120,7 @@ class _Builder:
     def _plots(self) -> Iterator[Block]:
         confidence = self._analysis.confidence
         if not self.sample.terms:
-            title = sentences.capitalised(chance_phrase(self.sample))
+            title = capitalised(chance_phrase(self.sample))
             yield Figure(
                 "curve",
                 "The likelihood of each possible chance.",

@@ -5,20 +5,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from estimation.analysis.likelihood.span import true_coefficients
 from estimation.analysis.scoring import score_rows
-from estimation.analysis.span import true_coefficients
 from estimation.analysis.study.world import Likeness, World, draw_dataset
-from estimation.data.prepare import prepare, prepare_alike
-from estimation.data.simulate import Dataset, Simulation, simulate
-from estimation.data.steps import Step
+from estimation.data.dataset import Dataset
+from estimation.data.preparing.prepare import prepare, prepare_alike
+from estimation.data.preparing.steps import Step
+from estimation.data.simulate import Simulation, simulate
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.edits import spelled_as_in
-from estimation.project.history import Project
+from estimation.project.project import Project
 
 # So many rows stand in for the predictors' distribution; their own spread is then right to about 0.2%.
 _POOL_ROWS = 150_000

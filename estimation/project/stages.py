@@ -14,10 +14,10 @@ from estimation.analysis.curves import rugs
 from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
+from estimation.analysis.likelihood.span import true_coefficients
 from estimation.analysis.predictions import against_the_first, predict, prediction_profiles
-from estimation.analysis.profile import profile_curve
+from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
-from estimation.analysis.span import true_coefficients
 from estimation.analysis.study.coverage import exact_coverage
 from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
@@ -28,7 +28,7 @@ from estimation.data.sorting import row_order
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
-from estimation.model.sample import Sample, select_sample
+from estimation.model.sample.selection import Sample, select_sample
 from estimation.model.spec import Model
 from estimation.project import sources
 from estimation.project.analysis import Analysis

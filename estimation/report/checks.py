@@ -10,9 +10,10 @@ from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
 from estimation.analysis.term_tests import Test
-from estimation.errors import Notice, Remedy, counted, listed
+from estimation.errors import Notice, Remedy
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
+from estimation.phrases import counted, listed
 from estimation.report.labels import title_of
 from estimation.report.model_tables import P_HEADING
 from estimation.report.notices import Concern

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
 from estimation.analysis.conditional import partners_of
-from estimation.errors import listed
+from estimation.phrases import capitalised, listed
 from estimation.report.labels import Effect, Units, chance_phrase, effects
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
 from estimation.report.numbers import level, number, p_value
-from estimation.report.sentences import capitalised, sample_line, test_phrase
+from estimation.report.sentences import sample_line, test_phrase
 from estimation.report.table import Cell, Heading, ResultTable, figure, whole
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from estimation.analysis.describe import ColumnFacts, ColumnSummary, Spread, TableOne
-from estimation.errors import counted
-from estimation.model.sample import Sample
+from estimation.model.sample.selection import Sample
+from estimation.phrases import counted
 from estimation.report.labels import event_phrase, title_of
 from estimation.report.numbers import MINUS, percent, short
 from estimation.report.sentences import sample_line

@@ -6,7 +6,7 @@ import numpy as np
 
 from estimation.analysis.effects import Average, AverageEffects
 from estimation.analysis.predictions import Contrast, Predictions, against_the_first, spell_value
-from estimation.model.variables import Numeric
+from estimation.model.design.variables import Numeric
 from estimation.report.labels import Units, title_of, unit_of
 from estimation.report.numbers import level, number, percent, short, signed, span
 from estimation.report.sentences import errors_phrase, outside_sentence, sample_line

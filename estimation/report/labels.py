@@ -10,12 +10,12 @@ import numpy as np
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.conditional import Setting, base_setting
 from estimation.data.table import find_name
-from estimation.errors import counted
-from estimation.model.encoding import Coefficient, Part
+from estimation.model.design.encoding import Coefficient, Part
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fit import Fit
-from estimation.model.limits import PureLevel
-from estimation.model.sample import Sample
-from estimation.model.variables import Factor, Numeric
+from estimation.model.fitting.limits import PureLevel
+from estimation.model.sample.selection import Sample
+from estimation.phrases import counted
 from estimation.report.numbers import ratio, ratio_decimals, short, span
 from estimation.report.table import Cell, compound
 from estimation.values import Interval

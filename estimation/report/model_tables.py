@@ -6,13 +6,13 @@ from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.crosscheck import CrossCheck
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test
-from estimation.errors import listed
+from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
-from estimation.model.variables import Factor
+from estimation.phrases import capitalised, listed
 from estimation.report.labels import Units, lines, title_of
 from estimation.report.numbers import level, number, p_value, percent
-from estimation.report.sentences import capitalised, errors_phrase, fit_line, sample_line, test_name
+from estimation.report.sentences import errors_phrase, fit_line, sample_line, test_name
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
 from estimation.values import Floats
 

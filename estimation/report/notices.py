@@ -3,17 +3,18 @@
 import numpy as np
 from msgspec.structs import replace
 
-from estimation.data.doubts import confirmation, is_confirmed
-from estimation.data.steps import Levels, StepEdit
+from estimation.data.preparing.questions import confirmation, is_confirmed
+from estimation.data.preparing.steps import Levels, StepEdit
 from estimation.data.table import Table, spell_number
-from estimation.errors import Notice, Remedy, counted, listed, quoted
-from estimation.model.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
+from estimation.errors import Notice, Remedy
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.edits import set_reference
 from estimation.model.fit import Fit
-from estimation.model.limits import Limits
-from estimation.model.sample import Sample
-from estimation.model.separation import describe
-from estimation.model.variables import Factor, Numeric
+from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
+from estimation.model.fitting.limits import Limits
+from estimation.model.fitting.separation import describe
+from estimation.model.sample.selection import Sample
+from estimation.phrases import counted, listed, quoted
 from estimation.report.labels import coefficient_label
 from estimation.report.sentences import dispersion_phrase
 

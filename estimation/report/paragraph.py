@@ -6,12 +6,12 @@ from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.effects import Average, AverageEffects, LevelEffect
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test
-from estimation.errors import counted, listed
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fit import Fit
-from estimation.model.sample import Sample
-from estimation.model.separation import describe
+from estimation.model.fitting.separation import describe
+from estimation.model.sample.selection import Sample
 from estimation.model.spec import Term
-from estimation.model.variables import Factor, Numeric
+from estimation.phrases import counted, listed
 from estimation.report.labels import OddsRatio, Units, chance_phrase, lines, odds_ratio, title_of, unit_of
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span

@@ -5,18 +5,14 @@ from estimation.analysis.predictions import Contrast, Prediction, Predictions
 from estimation.analysis.surface import Surface
 from estimation.analysis.term_tests import Test
 from estimation.data.table import Table
-from estimation.errors import counted, listed
-from estimation.model.dispersion import Dispersion
+from estimation.model.design.variables import Numeric
 from estimation.model.fit import Fit
-from estimation.model.sample import Sample
-from estimation.model.variables import Numeric
+from estimation.model.fitting.dispersion import Dispersion
+from estimation.model.sample.selection import Sample
+from estimation.phrases import capitalised, counted, listed
 from estimation.report.labels import chance_phrase
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
 from estimation.values import Interval
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def sample_line(sample: Sample, firth: bool = False) -> str:

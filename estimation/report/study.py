@@ -5,8 +5,8 @@ import numpy as np
 from estimation.analysis.study.coverage import ExactCoverage
 from estimation.analysis.study.power import PowerCurve
 from estimation.analysis.study.run import PROBABILITY, Measured, StudyResult
-from estimation.errors import counted
 from estimation.model.fit import Fit
+from estimation.phrases import counted
 from estimation.report.labels import coefficient_labels
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import MINUS, level, number, percent

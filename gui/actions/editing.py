@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
-from estimation.data.steps import Step, StepEdit
+from estimation.data.preparing.steps import Step, StepEdit
 from estimation.project import stages
 from gui.dialogs.prepare.conditions import ask_filter
 from gui.dialogs.prepare.menu import ColumnChanges

@@ -15,7 +15,7 @@ from estimation.files import KnownFiles, stamp_of
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, DataSource, read_analysis
 from estimation.project.archive import SUFFIX, read_project
-from estimation.project.history import Project
+from estimation.project.project import Project
 from estimation.project.sources import load_project, respelled
 from gui.dialogs.import_options import ImportDialog
 from gui.dialogs.simulate import SimulateDialog

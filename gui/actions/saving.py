@@ -15,7 +15,7 @@ from estimation.errors import ImportOptionsError, InputError
 from estimation.project import edits, sources, stages
 from estimation.project.analysis import Analysis, DataSource, SectionName, write_analysis
 from estimation.project.archive import SUFFIX, write_project
-from estimation.project.history import Project
+from estimation.project.project import Project
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document, Figure

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from estimation.analysis.study.world import Truth, World
-from estimation.model.encoding import INTERCEPT
+from estimation.model.design.encoding import INTERCEPT
 from estimation.report.labels import coefficient_labels
 from gui.widgets.basics import ElidedLabel, holding, label, row, scrolling, tool
 from gui.widgets.fields import NumberField

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QPlainTextEdit, 
 
 from estimation.analysis.curves import effect_curves
 from estimation.analysis.predictions import Predictions
-from estimation.model.variables import Factor
+from estimation.model.design.variables import Factor
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.effect_tables import effects_table

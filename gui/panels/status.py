@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from estimation.errors import counted
+from estimation.phrases import counted
 from estimation.project import stages
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, holding, label, named, row, tool

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QMenu
 
 from estimation.analysis.surface import SurfaceChoice, profile_axis, surface_axes
 from estimation.model.fit import Fit
+from estimation.phrases import capitalised
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.labels import chance_phrase, coefficient_labels
-from estimation.report.sentences import capitalised, surface_caption
+from estimation.report.sentences import surface_caption
 from estimation.special import expit
 from estimation.values import Interval
 from gui.panel import Panel

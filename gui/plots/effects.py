@@ -8,8 +8,8 @@ from PySide6.QtGui import QMouseEvent
 
 from estimation.analysis.curves import Curve
 from estimation.analysis.predictions import spell_value
+from estimation.model.design.variables import Factor, Variable
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Variable
 from estimation.report.labels import title_of
 from estimation.report.numbers import short
 from gui.plots.plot import Plot, key_entry

@@ -7,9 +7,9 @@ import numpy as np
 import pyqtgraph as pg
 
 from estimation.analysis.predictions import Predictions
+from estimation.phrases import capitalised
 from estimation.report.labels import chance_phrase
 from estimation.report.numbers import level
-from estimation.report.sentences import capitalised
 from estimation.special import expit
 from estimation.values import Floats, Interval
 from gui.plots.plot import DASHED, DOTTED, Plot

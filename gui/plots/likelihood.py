@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
-from estimation.analysis.interpolation import DEPTH
-from estimation.analysis.profile import ProfileCurve
+from estimation.analysis.likelihood.interpolation import DEPTH
+from estimation.analysis.profile_curve import ProfileCurve
 from estimation.analysis.surface import Surface, region_depth
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number

@@ -10,7 +10,8 @@ from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEv
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip, QWidget
 
 from estimation.data.table import spell_number
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.phrases import quoted
 from gui.widgets.basics import shortened, tip
 
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

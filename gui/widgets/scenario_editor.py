@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QBoxLayout, QSlider, QWidget
 
-from estimation.model.variables import Factor, Variable
+from estimation.model.design.variables import Factor, Variable
 from estimation.values import Interval
 from gui.widgets.basics import ElidedLabel, clear, column, holding, row, scrolling
 from gui.widgets.fields import NumberField, Picker

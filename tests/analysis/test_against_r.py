@@ -15,7 +15,7 @@ from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict
 from estimation.analysis.proportion import estimate_proportion
 from estimation.analysis.term_tests import term_tests
-from estimation.model import covariance as covariances
+from estimation.model.fitting import covariance as covariances
 from estimation.model.spec import Cluster, Shaped
 
 

@@ -20,14 +20,14 @@ def is_rejected(found):
 @pytest.mark.parametrize("clusters", [None, 8])
 def test_the_cross_validated_auc_is_that_of_new_data(clusters):
     """One two-valued predictor, which is where pooling the folds does most harm."""
-    chance, gaps = np.random.default_rng(0), []
-    x_new = chance.random(200_000) < 0.5
-    y_new = chance.logistic(size=200_000) < x_new - 0.5
+    rng, gaps = np.random.default_rng(0), []
+    x_new = rng.random(200_000) < 0.5
+    y_new = rng.logistic(size=200_000) < x_new - 0.5
     truth = mannwhitneyu(x_new[y_new], x_new[~y_new]).statistic / y_new.sum() / (~y_new).sum()
     rows = np.arange(320)
     for seed in range(25):
         x = rows % 2
-        columns = {"y": chance.logistic(size=320) < x - 0.5, "x": x, "c": rows % 8}
+        columns = {"y": rng.logistic(size=320) < x - 0.5, "x": x, "c": rows % 8}
         gaps.append(
             cross_validate(fit(columns, ["x"], covariance=Cluster("c") if clusters else "auto"), seed).auc - truth
         )
@@ -36,11 +36,11 @@ def test_the_cross_validated_auc_is_that_of_new_data(clusters):
 
 @pytest.mark.parametrize("spread", [0, 0.8])
 def test_trials_keep_their_level_however_much_they_vary(spread):
-    chance, rejections, robust = np.random.default_rng(1), [], []
+    rng, rejections, robust = np.random.default_rng(1), [], []
     for _ in range(400):
-        trials = chance.integers(20, 80, 40)
-        events = chance.binomial(trials, expit(chance.normal(-0.4, spread, 40)))
-        found = fit({"y": events, "n": trials, "x": chance.normal(size=40)}, ["x"], trials="n")
+        trials = rng.integers(20, 80, 40)
+        events = rng.binomial(trials, expit(rng.normal(-0.4, spread, 40)))
+        found = fit({"y": events, "n": trials, "x": rng.normal(size=40)}, ["x"], trials="n")
         rejections.append(is_rejected(found))
         robust.append(found.is_robust)
     assert 0.02 < np.mean(rejections) < 0.085
@@ -48,10 +48,10 @@ def test_trials_keep_their_level_however_much_they_vary(spread):
 
 
 def test_a_few_dozen_unequal_clusters_keep_their_level():
-    chance, rejections = np.random.default_rng(2), []
+    rng, rejections = np.random.default_rng(2), []
     for _ in range(400):
-        cluster = np.arange(32).repeat(chance.lognormal(2.5, 1, 32).astype(int) + 2)
-        y = chance.logistic(size=len(cluster)) < chance.normal(0, 0.8, 32)[cluster]
+        cluster = np.arange(32).repeat(rng.lognormal(2.5, 1, 32).astype(int) + 2)
+        y = rng.logistic(size=len(cluster)) < rng.normal(0, 0.8, 32)[cluster]
         rejections.append(
             is_rejected(fit({"y": y, "x": cluster % 4 == 0, "c": cluster}, ["x"], covariance=Cluster("c")))
         )
@@ -60,9 +60,9 @@ def test_a_few_dozen_unequal_clusters_keep_their_level():
 
 @pytest.mark.parametrize("covariance", ["auto", Cluster("c")])
 def test_a_predictions_interval_is_where_ever_more_draws_lead(covariance):
-    chance = np.random.default_rng(3)
-    x = chance.normal(size=120)
-    found = fit({"y": chance.logistic(size=120) < x, "x": x, "c": np.arange(120) % 6}, ["x"], covariance=covariance)
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=120)
+    found = fit({"y": rng.logistic(size=120) < x, "x": x, "c": np.arange(120) % 6}, ["x"], covariance=covariance)
     few, many = (predict(draw_coefficients(found, count, count), [{"x": -1}, {"x": 2}], 0.95) for count in (50, 10**6))
     pairs = [(each.each[0].estimate, *against_the_first(each)[0]) for each in (few, many)]
     for rough, exact in zip(*pairs, strict=True):

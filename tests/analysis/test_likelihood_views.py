@@ -11,8 +11,9 @@ from scipy.stats import chi2
 from estimation.analysis.coefficients import infer_coefficients
 from estimation.analysis.compare import KeptModel, compare_models, crude_and_adjusted, nested_test
 from estimation.analysis.draws import draw_coefficients
+from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.analysis.predictions import predict, prediction_profiles
-from estimation.analysis.profile import profile_curve, profile_intervals
+from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import binomial_intervals
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface, region_depth
 from estimation.analysis.term_tests import term_tests

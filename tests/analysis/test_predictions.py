@@ -13,7 +13,7 @@ from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict
 from estimation.analysis.scoring import score_rows
-from estimation.data import steps
+from estimation.data.preparing import steps
 from estimation.errors import InputError
 from estimation.model.spec import Cluster, Model, Shaped
 from estimation.project import sources, stages
@@ -128,7 +128,7 @@ def test_cross_validation_is_seeded_and_keeps_clusters_whole():
 
 
 def test_cross_validation_sees_through_noise():
-    chance = np.random.default_rng(0)
-    noise = {f"n{place}": chance.normal(size=200) for place in range(25)}
-    found = fit({"y": chance.random(200) < 0.5, **noise}, noise)
+    rng = np.random.default_rng(0)
+    noise = {f"n{place}": rng.normal(size=200) for place in range(25)}
+    found = fit({"y": rng.random(200) < 0.5, **noise}, noise)
     assert cross_validate(found, 1).auc < 0.58

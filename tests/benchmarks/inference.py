@@ -203,10 +203,10 @@ def study_beside_statsmodels():
     from statsmodels.discrete.discrete_model import Logit
 
     def theirs():
-        chance, covered = np.random.default_rng(1), 0
+        rng, covered = np.random.default_rng(1), 0
         for _ in range(count):
-            matrix = np.column_stack([np.ones(100), chance.normal(size=(100, 2))])
-            y = chance.random(100) < expit(matrix @ [0, 0.5, 1])
+            matrix = np.column_stack([np.ones(100), rng.normal(size=(100, 2))])
+            y = rng.random(100) < expit(matrix @ [0, 0.5, 1])
             fit = Logit(y, matrix, check_rank=False, hasconst=True).fit(disp=0)
             covered += abs(fit.params[1] - 0.5) < 1.96 * fit.bse[1]
         return covered / count

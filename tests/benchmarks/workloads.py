@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 from threadpoolctl import threadpool_limits
 
-from estimation.data.simulate import Dataset
+from estimation.data.dataset import Dataset
 from estimation.data.table import NumberColumn, Table, TextColumn
 from estimation.model.spec import Model
 from estimation.parallel import THREADS
@@ -20,15 +20,15 @@ from estimation.project.stage import Results
 
 
 def make_frame(rows, numbers, factors=(), seed=1, intercept=-0.5, correlation=0.0):
-    chance = np.random.default_rng(seed)
-    shared = np.sqrt(correlation) * chance.normal(size=rows)
-    columns = {f"x{place}": shared + np.sqrt(1 - correlation) * chance.normal(size=rows) for place in range(numbers)}
-    log_odds = intercept + sum(values * chance.normal() / np.sqrt(numbers) for values in columns.values())
+    rng = np.random.default_rng(seed)
+    shared = np.sqrt(correlation) * rng.normal(size=rows)
+    columns = {f"x{place}": shared + np.sqrt(1 - correlation) * rng.normal(size=rows) for place in range(numbers)}
+    log_odds = intercept + sum(values * rng.normal() / np.sqrt(numbers) for values in columns.values())
     for place, levels in enumerate(factors):
-        codes = chance.integers(levels, size=rows)
+        codes = rng.integers(levels, size=rows)
         columns[f"f{place}"] = pd.Categorical.from_codes(codes, [f"L{level:03}" for level in range(levels)])
-        log_odds = log_odds + chance.normal(0, 0.3, levels)[codes]
-    return pd.DataFrame({"y": (chance.logistic(size=rows) < log_odds).astype(float), **columns})
+        log_odds = log_odds + rng.normal(0, 0.3, levels)[codes]
+    return pd.DataFrame({"y": (rng.logistic(size=rows) < log_odds).astype(float), **columns})
 
 
 def as_table(frame):

@@ -5,12 +5,12 @@ import pytest
 from builders import fit, random_columns
 
 from estimation.analysis.describe import describe_sample, summarise_columns
-from estimation.data import steps
-from estimation.data.prepare import prepare
+from estimation.data.preparing import steps
+from estimation.data.preparing.prepare import prepare
+from estimation.data.preparing.steps import Condition
 from estimation.data.reading.files import read_pasted
 from estimation.data.reading.options import ImportOptions
 from estimation.data.sorting import Sort, row_order
-from estimation.data.steps import Condition
 from estimation.errors import InputError
 from estimation.model.spec import Model
 from estimation.project import edits

@@ -11,7 +11,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QTableView, QWidget
 
-from estimation.analysis.profile import ProfileCurve
+from estimation.analysis.profile_curve import ProfileCurve
 from estimation.model import fit as fitting
 from estimation.progress import checkpoint
 from estimation.project import stages

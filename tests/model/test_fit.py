@@ -10,9 +10,11 @@ from estimation import parallel
 from estimation.data.reading.files import read_file
 from estimation.data.reading.options import ImportOptions
 from estimation.errors import InputError
-from estimation.model import coded, design, pilot
+from estimation.model.design import coded
+from estimation.model.design import matrix as design
 from estimation.model.fit import fit_model
-from estimation.model.sample import select_sample
+from estimation.model.fitting import pilot
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
 from estimation.progress import Cancelled, Monitor, monitored
 

@@ -14,7 +14,7 @@ from estimation.analysis.crosscheck import cross_check
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict, prediction_profiles
-from estimation.analysis.profile import profile_curve
+from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.scoring import score_rows
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface
 from estimation.analysis.term_tests import term_tests

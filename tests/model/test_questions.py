@@ -12,11 +12,11 @@ from builders import EXAMPLES, column, fit, random_columns, run, table, write_cs
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.scoring import score_rows
-from estimation.data import steps
-from estimation.data.missing_codes import missing_codes
-from estimation.data.prepare import prepare
+from estimation.data.preparing import steps
+from estimation.data.preparing.missing_codes import missing_codes
+from estimation.data.preparing.prepare import prepare
 from estimation.errors import InputError
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
 from estimation.project import edits
 from estimation.project.analysis import Analysis, DataSource
@@ -62,8 +62,8 @@ def test_codes_for_missing_values(values, codes):
 
 
 def test_ordinary_numbers_are_seldom_taken_for_codes():
-    chance = np.random.default_rng(1)
-    kinds = (lambda n: chance.poisson(2.5, n), lambda n: chance.normal(65, 11, n), lambda n: chance.geometric(0.5, n))
+    rng = np.random.default_rng(1)
+    kinds = (lambda n: rng.poisson(2.5, n), lambda n: rng.normal(65, 11, n), lambda n: rng.geometric(0.5, n))
     found = [missing_codes(column("x", draw(rows).round())) for draw in kinds for rows in (30, 300) for _ in range(200)]
     assert np.mean([bool(each) for each in found]) < 0.005
 
@@ -175,9 +175,9 @@ def test_a_number_that_a_factor_fixes_is_reported(tmp_path, terms):
 
 @pytest.mark.parametrize("top", [2, 3, 30])
 def test_a_column_with_many_ties_is_tested_against_a_curve(top):
-    chance = np.random.default_rng(top)
-    drinks = chance.integers(1, top + 1, 2000) * (chance.random(2000) < 0.3)
-    columns = {"y": chance.logistic(size=2000) < 6 * (drinks / top - 0.5) ** 2 - 1, "drinks": drinks}
+    rng = np.random.default_rng(top)
+    drinks = rng.integers(1, top + 1, 2000) * (rng.random(2000) < 0.3)
+    columns = {"y": rng.logistic(size=2000) < 6 * (drinks / top - 0.5) ** 2 - 1, "drinks": drinks}
     found = fit(columns, ["drinks"])
     linearity = check_linearity(found)
     assert (

@@ -3,7 +3,7 @@ import pytest
 from builders import fit, random_columns, table
 
 from estimation.errors import InputError
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Cluster, Model, Shaped
 
 

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from scipy.special import logit
 
 from estimation.errors import InputError
-from estimation.model.separation import Combination, describe
+from estimation.model.fitting.separation import Combination, describe
 
 
 def separated_by_plain_program(matrix, y):
@@ -16,11 +16,11 @@ def separated_by_plain_program(matrix, y):
 
 
 def small_table(seed):
-    chance = np.random.default_rng(seed)
-    rows = int(chance.integers(8, 40))
-    a, b = chance.integers(0, 4, (2, rows))
-    x, g = chance.normal(size=rows).round(1), chance.choice(list("pqr"), rows)
-    y = chance.logistic(size=rows) < chance.choice([0.3, 1, 3]) * (a - b + x)
+    rng = np.random.default_rng(seed)
+    rows = int(rng.integers(8, 40))
+    a, b = rng.integers(0, 4, (2, rows))
+    x, g = rng.normal(size=rows).round(1), rng.choice(list("pqr"), rows)
+    y = rng.logistic(size=rows) < rng.choice([0.3, 1, 3]) * (a - b + x)
     y[:2] = True, False
     terms = [["a", "b"], ["a", "b", "x"], ["x", "g"], ["a", "b", "x", "g"], [("a", "g")]][seed % 5]
     return {"y": y, "a": a, "b": b, "x": x, "g": g}, terms

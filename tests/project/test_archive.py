@@ -11,13 +11,13 @@ import pytest
 from builders import EXAMPLES, numbers_in, run_file
 from msgspec.structs import replace
 
-from estimation.data.simulate import Dataset
+from estimation.data.dataset import Dataset
 from estimation.data.table import Table, TextColumn
 from estimation.errors import InputError
 from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.archive import read_project, write_project
-from estimation.project.history import Project
+from estimation.project.project import Project
 from estimation.project.sources import load_project
 
 VERSION_1 = Path(__file__).with_name("version-1.logitlab")
@@ -90,13 +90,13 @@ def test_a_newer_version_is_named(tmp_path):
 
 
 def test_damage_gives_a_project_or_a_plain_refusal(tmp_path):
-    chance, refused = np.random.default_rng(0), 0
+    rng, refused = np.random.default_rng(0), 0
 
     def spoil(content):
         content = bytearray(content)
-        for place in chance.integers(len(content), size=chance.integers(1, 4)):
-            content[place] = chance.choice(list(b'019-"[]\x00\xff'))
-        return bytes(content[: chance.integers(len(content))] if chance.random() < 0.15 else content)
+        for place in rng.integers(len(content), size=rng.integers(1, 4)):
+            content[place] = rng.choice(list(b'019-"[]\x00\xff'))
+        return bytes(content[: rng.integers(len(content))] if rng.random() < 0.15 else content)
 
     for attempt in range(300):
         member = ["analysis.json", "table.json", "data.parquet", "manifest.json", None][attempt % 5]

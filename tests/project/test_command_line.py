@@ -75,9 +75,9 @@ def test_weights_equal_the_rows_written_out(tmp_path, seed, options):
 
 @pytest.mark.parametrize("robust", [False, True])
 def test_trials_equal_the_rows_written_out(tmp_path, robust):
-    columns, chance = random_columns(3, 60), np.random.default_rng(3)
-    trials = chance.integers(0, 7, 60)
-    events = chance.binomial(trials, np.where(columns["y"], 0.7, 0.3))
+    columns, rng = random_columns(3, 60), np.random.default_rng(3)
+    trials = rng.integers(0, 7, 60)
+    events = rng.binomial(trials, np.where(columns["y"], 0.7, 0.3))
     rows = np.arange(60).repeat(trials)
     y = np.concatenate([np.arange(count) < hits for count, hits in zip(trials, events, strict=True)])
     written = write_csv(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.model.blocks import Block
+from estimation.model.design.blocks import RowBlock
 from estimation.model.fit import Fit
 from estimation.special import expit
 from estimation.values import Floats, Indices
@@ -27,7 +27,7 @@ class Influence:
 def find_influence(fit: Fit) -> Influence:
     covariance = (fit.information_root @ fit.information_root.T)[None]
 
-    def of_block(block: Block, rows: slice) -> Floats:
+    def of_block(block: RowBlock, rows: slice) -> Floats:
         log_odds = block.times(fit.beta[None])[0]
         forms, other = block.quadratic_forms(covariance)[0], expit(np.where(fit.sample.y[rows], -log_odds, log_odds))
         leverages = np.minimum(other * (1 - other) * forms, 1)

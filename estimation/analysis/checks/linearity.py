@@ -7,11 +7,11 @@ import numpy as np
 from estimation.analysis.compare import nested_test
 from estimation.analysis.term_tests import Test
 from estimation.errors import InputError
+from estimation.model.design.variables import Numeric, is_two_valued, quantiles
 from estimation.model.edits import set_shape
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample import select_sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
-from estimation.model.variables import Numeric, is_two_valued, quantiles
 from estimation.progress import each_reported
 from estimation.special import expit
 from estimation.values import Floats

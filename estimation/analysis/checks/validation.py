@@ -12,7 +12,7 @@ from estimation.analysis.checks.accuracy import TIE, Bins, Ranking
 from estimation.analysis.predictions import log_odds_at
 from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample import Sample
+from estimation.model.sample.selection import Sample
 from estimation.progress import each_reported
 from estimation.values import Codes, Flags, Floats
 
@@ -52,16 +52,16 @@ class _Fold:
         return found
 
 
-def held_out_counts(sample: Sample, chance: np.random.Generator) -> list[Floats]:
+def held_out_counts(sample: Sample, rng: np.random.Generator) -> list[Floats]:
     """How many of each row's observations fall in each fold. A cluster stays whole; otherwise events are spread."""
     rows = len(sample.y)
     if sample.clusters is not None:
         count = len(sample.clusters.levels)
-        folds = (chance.permutation(count) % np.clip(count // 2, 1, FOLDS))[sample.clusters.codes]
+        folds = (rng.permutation(count) % np.clip(count // 2, 1, FOLDS))[sample.clusters.codes]
     elif sample.weights is not None:
-        return list(chance.multinomial(sample.weights.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float))
+        return list(rng.multinomial(sample.weights.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float))
     else:
-        shuffled = chance.permutation(rows)
+        shuffled = rng.permutation(rows)
         folds = np.empty(rows, dtype=np.intp)
         folds[np.r_[shuffled[sample.y[shuffled]], shuffled[~sample.y[shuffled]]]] = np.arange(rows) % FOLDS
     members = np.equal.outer(np.arange(folds.max() + 1), folds)
@@ -69,9 +69,9 @@ def held_out_counts(sample: Sample, chance: np.random.Generator) -> list[Floats]
 
 
 def cross_validate(fit: Fit, seed: int) -> Validation:
-    sample, chance = fit.sample, np.random.default_rng(seed)
+    sample, rng = fit.sample, np.random.default_rng(seed)
     repeats = int(np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, _MOST_REPEATS))
-    splits = [held_out_counts(sample, chance) for _ in range(repeats)]
+    splits = [held_out_counts(sample, rng) for _ in range(repeats)]
     held = [counts for split in splits for counts in split if counts.any()]
     folds = each_reported("Cross-validating", lambda counts: _predict_fold(fit, counts), held)
     right, pairs = np.array([fold.concordance() for fold in folds]).T

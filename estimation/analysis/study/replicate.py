@@ -7,20 +7,20 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from estimation.analysis.held import Peak
-from estimation.analysis.profile import intervals_around, profile_intervals
+from estimation.analysis.likelihood.held import Peak
+from estimation.analysis.likelihood.intervals import intervals_around, profile_intervals
 from estimation.analysis.study.world import World
 from estimation.errors import InputError
-from estimation.model.estimate import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION, highest_penalised
-from estimation.model.firth import PenalisedLikelihood
 from estimation.model.fit import fit_model
-from estimation.model.likelihood import Likelihood
-from estimation.model.limits import pure_levels
-from estimation.model.rank import is_well_conditioned
-from estimation.model.sample import Sample
-from estimation.model.separation import is_separated, proves_overlap
-from estimation.model.solver import Stopping, maximise
-from estimation.model.stack import Stack
+from estimation.model.fitting.firth import PenalisedLikelihood
+from estimation.model.fitting.likelihood import Likelihood
+from estimation.model.fitting.limits import pure_levels
+from estimation.model.fitting.maximum import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION, highest_penalised
+from estimation.model.fitting.rank import is_well_conditioned
+from estimation.model.fitting.separation import is_separated, proves_overlap
+from estimation.model.fitting.solver import Stopping, maximise
+from estimation.model.fitting.stack import Stack
+from estimation.model.sample.selection import Sample
 from estimation.special import logit, ndtri
 from estimation.values import Floats, Indices
 
@@ -42,12 +42,12 @@ class Replications:
 class Batch:
     """Samples are fitted together where all is regular, and one by one, by the ordinary route, where not."""
 
-    def __init__(self, world: World, chance: np.random.Generator, count: int, rows: int) -> None:
+    def __init__(self, world: World, rng: np.random.Generator, count: int, rows: int) -> None:
         self._world = world
-        self._rows = world.draw_rows(chance, count * rows).reshape(count, rows)
+        self._rows = world.draw_rows(rng, count * rows).reshape(count, rows)
         matrix = world.pool.likelihood.design.block(self._rows.ravel()).matrix()
         columns = np.ascontiguousarray(matrix.T.reshape(-1, count, rows).transpose(1, 0, 2))
-        self._stack = Stack(columns, chance.logistic(size=(count, rows)) < world.log_odds[self._rows])
+        self._stack = Stack(columns, rng.logistic(size=(count, rows)) < world.log_odds[self._rows])
 
     def fit(self, quantities: Floats, methods: tuple[Method, ...], confidence: float) -> dict[Method, Replications]:
         count, pool = len(self._rows), self._world.pool

@@ -13,7 +13,7 @@ from estimation.analysis.study.replicate import Batch, Fate, Method, Replication
 from estimation.analysis.study.world import Truth, World
 from estimation.data.simulate import Rows, Seed
 from estimation.errors import InputError
-from estimation.model.encoding import INTERCEPT
+from estimation.model.design.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.parallel import ordered_map
 from estimation.progress import current_monitor, quietly, report
@@ -106,8 +106,8 @@ def replicate(
 
     def batch(start: int) -> dict[Method, Replications]:
         with quietly():
-            chance = np.random.default_rng([seed, rows, start])
-            return Batch(world, chance, min(size, count - start), rows).fit(quantities, methods, confidence)
+            rng = np.random.default_rng([seed, rows, start])
+            return Batch(world, rng, min(size, count - start), rows).fit(quantities, methods, confidence)
 
     return ordered_map(batch, range(0, count, size))
 

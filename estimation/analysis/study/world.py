@@ -7,9 +7,10 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from estimation.data.simulate import Dataset, Rows, Seed, Share, shift_for_rate
+from estimation.data.dataset import Dataset
+from estimation.data.simulate import Rows, Seed, Share, shift_for_rate
 from estimation.data.table import Table, TextColumn
-from estimation.model.encoding import INTERCEPT
+from estimation.model.design.encoding import INTERCEPT
 from estimation.model.fit import Fit
 from estimation.model.spec import Model
 from estimation.special import expit
@@ -49,8 +50,8 @@ class World:
     def _ends(self) -> Floats | None:
         return None if self.pool.sample.weights is None else np.cumsum(self.pool.sample.weights)
 
-    def draw_rows(self, chance: np.random.Generator, count: int) -> Indices:
-        places = chance.integers(self.pool.sample.observations, size=count)
+    def draw_rows(self, rng: np.random.Generator, count: int) -> Indices:
+        places = rng.integers(self.pool.sample.observations, size=count)
         return places if self._ends is None else np.searchsorted(self._ends, places, side="right")
 
     def changed(self, truth: Truth) -> "World":
@@ -70,9 +71,9 @@ class World:
 
 
 def draw_dataset(world: World, rows: int, seed: int) -> Dataset:
-    sample, chance = world.pool.sample, np.random.default_rng(seed)
-    drawn = world.draw_rows(chance, rows)
-    events = chance.logistic(size=rows) < world.log_odds[drawn]
+    sample, rng = world.pool.sample, np.random.default_rng(seed)
+    drawn = world.draw_rows(rng, rows)
+    events = rng.logistic(size=rows) < world.log_odds[drawn]
     levels = sample.event_choices or ("0", "1")
     event = sample.event or "1"
     codes = np.where(events, levels.index(event), 1 - levels.index(event)).astype(np.int32)

@@ -11,11 +11,12 @@ from typing import BinaryIO, TypeVar
 from msgspec import structs
 
 from estimation.data.reading import limits
-from estimation.data.reading.delimited import open_text
-from estimation.data.reading.grid import read_grid
+from estimation.data.reading.formats.delimited import open_text
+from estimation.data.reading.layout.assembly import read_grid
 from estimation.data.reading.options import FILE_KINDS, ImportOptions
 from estimation.data.table import Table
-from estimation.errors import InputError, listed, quoted
+from estimation.errors import InputError
+from estimation.phrases import listed, quoted
 from estimation.progress import Cancelled, Monitor, current_monitor, monitored
 
 Result = TypeVar("Result")
@@ -58,7 +59,7 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     """The sheets to choose from even when the chosen one has no preview; none unless it is a workbook."""
 
     def names(stream: BinaryIO, kind: str) -> tuple[str, ...]:
-        from estimation.data.reading.workbooks import Workbook
+        from estimation.data.reading.formats.workbooks import Workbook
 
         return Workbook(stream).sheets if kind == "workbook" else ()
 
@@ -67,17 +68,17 @@ def sheet_names(path: Path) -> tuple[str, ...]:
 
 def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Preview:
     if kind == "Parquet":
-        from estimation.data.reading.parquet import read_parquet
+        from estimation.data.reading.formats.parquet import read_parquet
 
         return Preview(read_parquet(stream, options, most_rows), options)
     if kind in ("SPSS", "Stata"):
-        from estimation.data.reading.labelled import read_labelled
+        from estimation.data.reading.formats.labelled import read_labelled
 
         return Preview(read_labelled(stream, kind, options, most_rows), options)
     sheets: tuple[str, ...] = ()
     sheet, notes = None, []
     if kind == "workbook":
-        from estimation.data.reading.workbooks import Workbook
+        from estimation.data.reading.formats.workbooks import Workbook
 
         book = Workbook(stream)
         sheets, (sheet, source) = book.sheets, book.open_sheet(options.sheet)

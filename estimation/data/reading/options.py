@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.phrases import quoted
 from estimation.values import Choice
 
 DecimalMark = Literal[".", ","]

@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
+from estimation.phrases import quoted
 
 _LONGEST_TEXT = 32_767
 

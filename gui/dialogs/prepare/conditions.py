@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
-from estimation.data.conditions import holds
-from estimation.data.prepare import check_new_name
-from estimation.data.steps import TEST_WORDS, Condition, Filter, Step, Test, YesNo
-from estimation.errors import InputError, quoted
+from estimation.data.preparing.conditions import holds
+from estimation.data.preparing.prepare import check_new_name
+from estimation.data.preparing.steps import TEST_WORDS, Condition, Filter, Step, Test, YesNo
+from estimation.errors import InputError
+from estimation.phrases import quoted
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
 from gui.widgets.fields import Picker, typed_number
 from gui.widgets.form import FormDialog

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from estimation.data.steps import Levels, Step
+from estimation.data.preparing.steps import Levels, Step
 from estimation.errors import InputError
 from gui.widgets.basics import button, column, named, row
 from gui.widgets.form import FormDialog

@@ -7,8 +7,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from estimation.data import steps
-from estimation.data.steps import Step
+from estimation.data.preparing import steps
+from estimation.data.preparing.steps import Step
 from estimation.errors import InputError
 from gui.dialogs.prepare.conditions import Facts, LevelTicks, ask_filter, ask_yes_no, new_name_field
 from gui.dialogs.prepare.levels import LevelsDialog
@@ -121,7 +121,7 @@ class ColumnChanges:
         dialog.ask(lambda: steps.Rescale(self._name, into(), subtract(), divide()), self._use)
 
     def _read_dates(self) -> None:
-        from estimation.data.reading.dates import DATE_FORMATS
+        from estimation.data.reading.types.dates import DATE_FORMATS
 
         column = self._facts.column
         cells = dict.fromkeys(filter(None, map(column.cell, range(min(len(column), 200)))))

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.analysis.predictions import row_scenario
+from estimation.data.preparing.steps import StepEdit
 from estimation.data.sorting import Sort
-from estimation.data.steps import StepEdit
 from estimation.data.table import Table
-from estimation.errors import InputError, counted
-from estimation.model.count_tables import first_reading
+from estimation.errors import InputError
+from estimation.model.sample.count_tables import first_reading
+from estimation.phrases import counted
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.report.data_tables import account_table, table_one

@@ -7,10 +7,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFormLayout, QRadioButton, QWidget
 
 from estimation.analysis.describe import ColumnFacts
-from estimation.errors import InputError, quoted
+from estimation.errors import InputError
 from estimation.model.edits import set_counts
-from estimation.model.outcome import NO_SURVEYS
+from estimation.model.sample.outcome import NO_SURVEYS
 from estimation.model.spec import Cluster, Model
+from estimation.phrases import quoted
 from estimation.project import edits, stages
 from estimation.report.numbers import level
 from gui.session import Session

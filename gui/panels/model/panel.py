@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFormLayout, QMenu
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import InputError, Notice
 from estimation.model import edits
-from estimation.model.event import choose_event
-from estimation.model.outcome import possible_events
+from estimation.model.sample.event import choose_event
+from estimation.model.sample.outcome import possible_events
 from estimation.model.spec import Model, Term, expand_terms
 from estimation.project import stages
 from estimation.project.stage import Stage

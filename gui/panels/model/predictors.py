@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
-from estimation.errors import counted
 from estimation.model import edits
+from estimation.model.design.variables import Factor
 from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
-from estimation.model.variables import Factor
+from estimation.phrases import counted
 from estimation.project import stages
 from estimation.report.numbers import short
 from gui.session import Session

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from estimation.data.reading import delimited
 from estimation.data.reading.files import read_file
+from estimation.data.reading.formats import delimited
 from estimation.data.reading.options import ImportOptions
 from estimation.data.table import NumberColumn, Table
 

@@ -9,28 +9,28 @@ from estimation.errors import InputError
 WORDS = ["north", "Süd", "None", "a, b", "c; d", 'the "best"', "two\nlines", "x|y", "5' 10\"", "東京"]
 
 
-def random_table(chance: random.Random, rows: int) -> dict[str, list]:
+def random_table(rng: random.Random, rows: int) -> dict[str, list]:
     makers = {
-        "count": lambda: chance.randrange(-50, 3_000_000),
-        "flag": lambda: chance.randrange(2),
-        "word": lambda: chance.choice(WORDS),
-        "amount": lambda: chance.randrange(-900_000, 900_000) / 100,
-        "code": lambda: f"0{chance.randrange(1000)}",
-        "day": lambda: f"20{chance.randrange(10, 30)}-0{chance.randrange(1, 10)}-{chance.randrange(10, 29)}",
+        "count": lambda: rng.randrange(-50, 3_000_000),
+        "flag": lambda: rng.randrange(2),
+        "word": lambda: rng.choice(WORDS),
+        "amount": lambda: rng.randrange(-900_000, 900_000) / 100,
+        "code": lambda: f"0{rng.randrange(1000)}",
+        "day": lambda: f"20{rng.randrange(10, 30)}-0{rng.randrange(1, 10)}-{rng.randrange(10, 29)}",
     }
     table = {
-        name: [None if chance.random() < 0.05 else makers[name]() for _ in range(rows)]
-        for name in chance.sample(list(makers), chance.randint(1, 6))
+        name: [None if rng.random() < 0.05 else makers[name]() for _ in range(rows)]
+        for name in rng.sample(list(makers), rng.randint(1, 6))
     }
-    columns = [*table.items(), ("size", [chance.randrange(10_000) / 100 for _ in range(rows)])]
-    return dict(chance.sample(columns, len(columns)))
+    columns = [*table.items(), ("size", [rng.randrange(10_000) / 100 for _ in range(rows)])]
+    return dict(rng.sample(columns, len(columns)))
 
 
-def written(table: dict[str, list], chance: random.Random) -> tuple[bytes, str]:
-    separator, mark = chance.choice(",;\t|"), chance.choice(".,")
-    group = chance.choice(["", "", "\xa0", "," if mark == "." else "."])
-    pad, quote_all = chance.choice(["", "", " "]), chance.random() < 0.3
-    ending = chance.choice(["", "", separator])
+def written(table: dict[str, list], rng: random.Random) -> tuple[bytes, str]:
+    separator, mark = rng.choice(",;\t|"), rng.choice(".,")
+    group = rng.choice(["", "", "\xa0", "," if mark == "." else "."])
+    pad, quote_all = rng.choice(["", "", " "]), rng.random() < 0.3
+    ending = rng.choice(["", "", separator])
 
     def cell(value) -> str:
         text = "" if value is None else value
@@ -41,25 +41,25 @@ def written(table: dict[str, list], chance: random.Random) -> tuple[bytes, str]:
         return pad + text + pad
 
     lines = [separator.join(map(cell, row)) + ending for row in zip(*table.values(), strict=True)]
-    lines.insert(chance.randrange(len(lines)), chance.choice(["", " ", separator * (len(table) - 1)]))
-    above = chance.choice([[], [], [f"sep={separator}"], ["Survey of 2024", ""]])
-    below = chance.choice([[], [""], ["", "Source: our own survey", ""]])
+    lines.insert(rng.randrange(len(lines)), rng.choice(["", " ", separator * (len(table) - 1)]))
+    above = rng.choice([[], [], [f"sep={separator}"], ["Survey of 2024", ""]])
+    below = rng.choice([[], [""], ["", "Source: our own survey", ""]])
     text = "\n".join([*above, separator.join(map(cell, table)), *lines, *below])
-    encoding = chance.choice(["utf-8", "utf-8-sig", "utf-16", "gb18030"])
-    return text.replace("\n", chance.choice(["\n", "\r\n", "\r"])).encode(encoding), encoding
+    encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+    return text.replace("\n", rng.choice(["\n", "\r\n", "\r"])).encode(encoding), encoding
 
 
 @pytest.mark.parametrize("seed", range(80))
 def test_any_dialect_reads_back_the_same(read, contents, small_parts, seed):
-    chance = random.Random(seed)
-    table = random_table(chance, chance.choice([12, 60, 500]))
-    content, encoding = written(table, chance)
+    rng = random.Random(seed)
+    table = random_table(rng, rng.choice([12, 60, 500]))
+    content, encoding = written(table, rng)
     assert contents(read(content, encoding=None if "utf-8" in encoding else encoding)) == table
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_any_text_gives_a_table_or_a_message_of_our_own(read, small_parts, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     scraps = [
         *',;\t|"\n\r\0 .-%$(',
         "NA",
@@ -73,13 +73,13 @@ def test_any_text_gives_a_table_or_a_message_of_our_own(read, small_parts, seed)
         "\n\n",
     ]
     for _ in range(30):
-        text = written(random_table(chance, chance.choice([1, 3, 20, 300])), chance)
-        pieces = list(text[0].decode(text[1])) if chance.random() < 0.7 else []
-        for _ in range(chance.choice([1, 3, 30])):
-            place = chance.randint(0, len(pieces))
-            pieces[place : place + chance.randrange(4)] = [chance.choice(scraps)]
+        text = written(random_table(rng, rng.choice([1, 3, 20, 300])), rng)
+        pieces = list(text[0].decode(text[1])) if rng.random() < 0.7 else []
+        for _ in range(rng.choice([1, 3, 30])):
+            place = rng.randint(0, len(pieces))
+            pieces[place : place + rng.randrange(4)] = [rng.choice(scraps)]
         try:
-            table = read("".join(pieces), header_row=chance.choice([None, None, 0, 1, 3]))
+            table = read("".join(pieces), header_row=rng.choice([None, None, 0, 1, 3]))
         except InputError as error:
             assert "damaged" not in str(error)  # which is how an unforeseen exception is worded
         else:

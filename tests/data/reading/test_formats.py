@@ -113,9 +113,9 @@ def test_every_format_gives_the_same_table(tmp_path, contents, suffix):
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_a_damaged_file_gives_a_table_or_a_message(tmp_path, read, suffix):
     WRITERS[suffix](path := tmp_path / f"whole.{suffix}")
-    whole, chance, messages = path.read_bytes(), random.Random(1), []
+    whole, rng, messages = path.read_bytes(), random.Random(1), []
     for _ in range(20):
-        content = bytearray(whole[: chance.choice([len(whole), chance.randrange(1, len(whole))])])
+        content = bytearray(whole[: rng.choice([len(whole), chance.randrange(1, len(whole))])])
         content[chance.randrange(len(content))] = chance.randrange(256)
         try:
             assert len(read(bytes(content), f"damaged.{suffix}")) > 0
@@ -157,7 +157,7 @@ def test_a_sheet_follows_the_rules_of_a_text_file(tmp_path, contents):
 
 
 def test_a_long_sheet_keeps_every_row(tmp_path, monkeypatch):
-    monkeypatch.setattr("estimation.data.reading.workbooks._CELLS_IN_PART", 1)
+    monkeypatch.setattr("estimation.data.reading.formats.workbooks._CELLS_IN_PART", 1)
     write_xlsx(path := tmp_path / "long.xlsx", Data=[[], [], ["a", "b"], *([n, "x"] for n in range(700))])
     assert read_file(path, DEFAULTS).column("a").values.tolist() == list(range(700))
 
@@ -253,7 +253,7 @@ def test_a_csv_does_not_import_pandas(tmp_path):
 
 @pytest.mark.parametrize("write", [pyreadstat.write_dta, functools.partial(pyreadstat.write_sav, row_compress=True)])
 def test_a_labelled_file_read_in_several_passes_keeps_every_row(tmp_path, monkeypatch, contents, write):
-    monkeypatch.setattr("estimation.data.reading.labelled._CELLS_IN_PASS", 20)
+    monkeypatch.setattr("estimation.data.reading.formats.labelled._CELLS_IN_PASS", 20)
     table = {"n": [None] * 30 + [float(n) for n in range(70)], "word": ["a", "b"] * 50}
     write(pd.DataFrame(table), path := tmp_path / "survey")
     assert contents(read_file(path, DEFAULTS)) == table

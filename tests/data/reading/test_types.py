@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from estimation.data.reading.dates import DATE_FORMATS, parse_dates
-from estimation.data.reading.numbers import parse_numbers
+from estimation.data.reading.types.dates import DATE_FORMATS, parse_dates
+from estimation.data.reading.types.numbers import parse_numbers
 from estimation.data.table import DateColumn, NumberColumn, TextColumn
 from estimation.errors import ImportOptionsError
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
 from estimation.files import replacing, write_new
+from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor
 from estimation.report.writers.data import write_csv
 from estimation.report.writers.scripts.python import python_lines
 from estimation.report.writers.scripts.r import r_lines

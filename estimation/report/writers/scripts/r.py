@@ -1,7 +1,7 @@
 """The R script."""
 
+from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor
 from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 

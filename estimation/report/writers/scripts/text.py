@@ -5,8 +5,8 @@ import re
 
 from estimation import VERSION
 from estimation.data.reading.apostrophes import inert
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fit import Fit
-from estimation.model.variables import Factor, Numeric
 
 
 def literal(text: str) -> str:

@@ -1,0 +1,1 @@
+"""The machinery of profiles, tests and surfaces: maximising again under constraints."""

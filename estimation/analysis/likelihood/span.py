@@ -1,0 +1,34 @@
+"""Whether a model can reproduce given linear predictors: those of the truth, or of a smaller model."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from estimation.data.dataset import Dataset
+from estimation.model.design.blocks import RowBlock
+from estimation.model.fit import Fit
+from estimation.model.fitting.likelihood import add_up
+from estimation.values import Floats
+
+
+def express(fit: Fit, targets: Callable[[slice], Floats]) -> Floats | None:
+    """Coefficients that give each row of `targets` exactly on the fit's sample, or None if there are none."""
+    likelihood, design = fit.likelihood, fit.likelihood.design
+    crossed = add_up(design.map(lambda block, rows: (block.sums(targets(rows) * likelihood.counts(rows)),)))[0]
+    betas = np.asarray(np.linalg.solve(likelihood.gram(), crossed.T).T)
+
+    def matches(block: RowBlock, rows: slice) -> bool:
+        return bool(np.allclose(block.times(betas), targets(rows), rtol=1e-6, atol=1e-6))
+
+    return betas if all(design.map(matches)) else None
+
+
+def true_coefficients(dataset: Dataset, fit: Fit) -> Floats | None:
+    """The truth on the fitted columns, if the data were simulated and this model can hold it."""
+    sample = fit.sample
+    if dataset.true_log_odds is None or sample.outcome != dataset.true_event[0] or sample.event is None:
+        return None
+    log_odds = dataset.true_log_odds if sample.event == dataset.true_event[1] else -dataset.true_log_odds
+    log_odds = log_odds if sample.rows is None else log_odds[sample.rows]
+    betas = express(fit, lambda rows: log_odds[None, rows])
+    return None if betas is None else betas[0]

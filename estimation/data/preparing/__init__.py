@@ -1,0 +1,1 @@
+"""The steps that prepare a table, and the questions about its columns."""

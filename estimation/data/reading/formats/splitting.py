@@ -1,0 +1,75 @@
+"""Split delimited text into rows of cells, and find the separator that does so best."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, islice
+
+from estimation.data.reading.layout.source import Cell, Row
+from estimation.data.reading.types.numbers import looks_like_number
+
+# On a tie the earlier one wins: commas are the likeliest to be a part of the values.
+SEPARATORS = ("\t", ";", "|", ",")
+
+
+def split_records(text: str, separator: str, line: int, *, complete: bool = True) -> Iterator[tuple[Row, int]]:
+    """Each row of a text that ends in a line end, with the place where the next begins.
+
+    A quote that no quote closes is an ordinary character, so it cannot swallow the rows after it. Unless
+    the text is `complete`, the split stops at a row whose quote may be closed by what follows the text.
+    """
+    field = _field_pattern(separator)
+    place = 0
+    while place < len(text):
+        start, end = place, text.index("\n", place)
+        cells: list[Cell] = []
+        if text.find('"', start, end) < 0:
+            cells += text[start:end].split(separator)
+            place = end + 1
+        while place == start or text[place - 1] != "\n":
+            found = field.match(text, place)
+            assert found is not None  # the last alternative matches anything
+            if found["open"] and not complete:
+                return
+            cells.append(found["bare"] if found["quoted"] is None else found["quoted"].replace('""', '"'))
+            place = found.end()
+        yield Row(line, cells), place
+        line += text.count("\n", start, place)
+
+
+@cache
+def _field_pattern(separator: str) -> re.Pattern[str]:
+    mark = re.escape(separator)
+    space = "[" + " \t\xa0".replace(separator, "") + "]*+"
+    inside = '(?:[^"]++|"")*+'
+    # A spreadsheet export writes ="007" to keep the zeros.
+    quoted = f'{space}=?"(?P<quoted>{inside})"{space}'
+    bare = rf'(?:(?={space}(?P<open>"){inside}\Z))?(?P<bare>[^{mark}\n]*+)'
+    return re.compile(f"(?:{quoted}|{bare})[{mark}\n]")
+
+
+def find_separator(opening: str) -> str:
+    """The separator that gives the most of the first rows the same number of cells."""
+    lines = [line for line in opening.split("\n", 200)[:200] if line.strip()]
+    if len(lines) > 1 and "," not in lines[0] and all(map(looks_like_number, map(str.strip, lines[1:]))):
+        return SEPARATORS[0]  # one column, whose commas belong to its numbers
+    return max(SEPARATORS, key=lambda separator: _regularity(opening, separator))
+
+
+def _regularity(opening: str, separator: str) -> tuple[float, int]:
+    if separator not in opening:
+        return 0, 0
+    rows = [row for row, _ in islice(split_records(opening, separator, 1), 200) if not row.is_empty()]
+    split = [row for row in rows if len(row.cells) > 1]
+    if 4 * len(split) <= len(rows) or (len(split) < 2 < len(rows)):
+        return 0, 0
+    widths = Counter(len(row.cells) for row in split)
+    # A separator at the end of some rows makes them one cell longer than the others.
+    usual = max(widths, key=lambda width: widths[width] + widths[width - 1])
+    # Counted by line, since a wrong separator takes a line break in a cell for the end of a row.
+    fits = [len(row.cells) in (usual, max(2, usual - 1)) for row in rows for _ in "".join(row.texts()).split("\n")]
+    # Only the true separator gives one unbroken run from the header down, whatever the titles hold.
+    run = max(len(list(group)) for fit, group in groupby(fits) if fit)
+    broken_quotes = sum('"' in str(cell) for row in split for cell in row.cells)
+    return (sum(fits) + 2 * run) / len(fits), -broken_quotes

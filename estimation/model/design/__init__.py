@@ -1,0 +1,1 @@
+"""How predictors become the columns of the design matrix."""

@@ -1,0 +1,178 @@
+"""The design matrix, built a block of rows at a time so that the whole of a large one never exists."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Self, TypeVar
+
+import numpy as np
+
+from estimation.model.design.blocks import RowBlock, pair_products
+from estimation.model.design.coded import Coded, Group
+from estimation.model.design.encoding import Encoding, Part
+from estimation.model.design.variables import Factor, Numeric, Values
+from estimation.model.spec import Term
+from estimation.parallel import map_columns, ordered_map
+from estimation.values import Floats, Indices
+
+Result = TypeVar("Result")
+Rows = slice | Indices
+
+_KEPT_CELLS = 2**21  # dense columns up to this size (16 MB) are built once and kept
+_WIDE, _KEPT_WIDE_CELLS = 64, 2**24  # so are those of a wide design, up to 128 MB: it never fits the cache
+_SMALL_CELLS = 2**17  # below this size, counting by codes costs more in calls than it saves
+_DENSE_LEVELS = 3  # a term with more columns of categories than this is kept as codes
+_BLOCK_CELLS = 2**19  # large enough that calls are few, small enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The columns that are fitted: those kept, and for ill-conditioned ones a matrix that mixes them."""
+
+    kept: Indices
+    mixing: Floats | None = None
+
+
+class Design:
+    def __init__(self, encoding: Encoding, values: dict[str, Values], rows: int) -> None:
+        self.encoding = encoding
+        self.values = values
+        self.rows = rows
+        self.basis = Basis(np.arange(len(encoding)))
+        self._shaped = {
+            name: variable.working(values[name])
+            for name, variable in encoding.variables.items()
+            if isinstance(variable, Numeric) and variable.shape != "linear"
+        }
+        self._assign_slots()
+        small = rows * len(self._dense) <= _KEPT_CELLS
+        self._kept_dense = self._build_dense(slice(None), rows) if small else None
+        self._kept_runs: dict[object, tuple[Floats | None, Coded | None]] = {
+            (run.start, run.stop): (None, None) for run in self.runs()
+        }
+
+    @property
+    def width(self) -> int:
+        return len(self.basis.kept)
+
+    @property
+    def reach(self) -> Floats:
+        """An upper bound on the size of each fitted column."""
+        reach = self.encoding.reach[self.basis.kept]
+        return reach if self.basis.mixing is None else reach @ np.abs(self.basis.mixing)
+
+    def on(self, basis: Basis) -> Self:
+        design = copy(self)
+        design.basis = basis
+        return design
+
+    def take(self, rows: Indices) -> "Design":
+        taken = map_columns(lambda column: column.take(rows), list(self.values.values()), self.rows)
+        values = dict(zip(self.values, taken, strict=True))
+        return Design(self.encoding, values, len(rows)).on(self.basis)
+
+    def runs(self, problems: int = 1) -> list[slice]:
+        """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
+        longest = max(_BLOCK_CELLS // max(len(self._dense), 4 * problems, 16), 8192 // problems, 256)
+        length = max(-(-self.rows // (-(-self.rows // longest) or 1)), 1)
+        return [slice(start, min(start + length, self.rows)) for start in range(0, self.rows, length)]
+
+    def map(self, work: Callable[[RowBlock, slice], Result], problems: int = 1) -> Iterator[Result]:
+        return ordered_map(lambda rows: work(self.block(rows), rows), self.runs(problems))
+
+    def times(self, beta: Floats) -> Floats:
+        return np.concatenate(list(self.map(lambda block, _: block.times(beta[None])[0])))
+
+    def block(self, rows: Rows) -> RowBlock:
+        dense, coded = self._parts(rows)
+        pairs = (lambda: self._kept_pairs[:, rows]) if self.rows * len(dense) ** 2 <= 2 * _KEPT_CELLS else None
+        block = RowBlock(dense, coded, self._slots[self.basis.kept], self._scales[self.basis.kept], pairs)
+        if self.basis.mixing is None:
+            return block
+        return RowBlock(block.times(self.basis.mixing.T), None, np.arange(self.width), np.ones(self.width))
+
+    def _parts(self, rows: Rows) -> tuple[Floats, Coded | None]:
+        """What is slow to build is kept for the runs of a single fit, where it takes little enough memory."""
+        key = (rows.start, rows.stop) if isinstance(rows, slice) else None
+        dense, coded = self._kept_runs.get(key, (None, None))
+        if dense is None and self._kept_dense is not None:
+            dense = self._kept_dense[:, rows]
+        elif dense is None:
+            dense = self._build_dense(rows, len(range(self.rows)[rows] if isinstance(rows, slice) else rows))
+        if coded is None and self._coded:
+            groups = (
+                Group(codes[rows].astype(np.intp), dense[multiplier].copy() if multiplier else None, slots)
+                for codes, multiplier, slots in self._coded
+            )
+            coded = Coded(tuple(groups))
+        if key in self._kept_runs:
+            keep_dense = len(self._dense) >= _WIDE and self.rows * len(self._dense) <= _KEPT_WIDE_CELLS
+            keep_coded = self.rows * len(self._coded) <= _KEPT_CELLS
+            self._kept_runs[key] = (dense if keep_dense else None, coded if keep_coded else None)
+        return dense, coded
+
+    @cached_property
+    def _kept_pairs(self) -> Floats:
+        return pair_products(self._build_dense(slice(None), self.rows))
+
+    def _assign_slots(self) -> None:
+        encoding = self.encoding
+        factors = {name: each for name, each in encoding.variables.items() if isinstance(each, Factor)}
+        self._slots = np.empty(len(encoding), dtype=np.intp)
+        self._scales = np.array([prod(map(self._scale, each.parts)) for each in encoding.coefficients], float)
+        self._dense: list[tuple[Part, ...]] = []
+        groups: dict[tuple[Term, tuple[Part, ...]], list[int]] = {}
+        for place, coefficient in enumerate(encoding.coefficients):
+            categories = tuple(name for name, _ in coefficient.parts if name in factors)
+            cells = prod(len(factors[name].compared) for name in categories)
+            if cells <= _DENSE_LEVELS or self.rows * len(encoding) <= _SMALL_CELLS:
+                self._slots[place] = len(self._dense)
+                self._dense.append(coefficient.parts)
+            else:
+                numbers = tuple(part for part in coefficient.parts if part[0] not in factors)
+                groups.setdefault((categories, numbers), []).append(place)
+        self._coded: list[tuple[Values, int, slice]] = []
+        start = 0
+        for (categories, numbers), places in groups.items():
+            self._slots[places] = len(self._dense) + start + 1 + np.arange(len(places))
+            codes = self._cell_codes([factors[name] for name in categories])
+            self._coded.append((codes, self._slot_of(numbers), slice(start, start + 1 + len(places))))
+            start += 1 + len(places)
+
+    def _slot_of(self, parts: tuple[Part, ...]) -> int:
+        return int(self._slots[self.encoding.place(parts)])
+
+    def _scale(self, part: Part) -> float:
+        """Straight-line columns are only centred in a block; scaling the coefficients instead is free."""
+        variable = self.encoding.variables[part[0]]
+        return 1 / variable.scale if isinstance(variable, Numeric) and variable.shape == "linear" else 1.0
+
+    def _cell_codes(self, factors: list[Factor]) -> Values:
+        """0 for a row at any reference level; otherwise its column's place in the term, from 1."""
+        if len(factors) == 1 and factors[0].reference == 0:
+            return self.values[factors[0].name]
+        codes, stride = np.ones(self.rows, dtype=np.int32), 1
+        for factor in factors:
+            offsets = np.full(len(factor.levels), -len(self.encoding), dtype=np.int32)
+            offsets[list(factor.compared)] = stride * np.arange(len(factor.compared))
+            codes += offsets[self.values[factor.name]]
+            stride *= len(factor.compared)
+        return np.maximum(codes, 0, out=codes)
+
+    def _build_dense(self, rows: Rows, count: int) -> Floats:
+        dense = np.empty((len(self._dense), count))
+        dense[0] = 1
+        for parts, out in zip(self._dense[1:], dense[1:], strict=True):
+            name, column = parts[-1]
+            variable = self.encoding.variables[name]
+            if len(parts) > 1:
+                np.multiply(dense[self._slot_of(parts[:-1])], dense[self._slot_of(parts[-1:])], out=out)
+            elif isinstance(variable, Factor):
+                np.equal(self.values[name][rows], variable.compared[column], out=out)
+            elif name in self._shaped:
+                out[:] = self._shaped[name][column, rows]
+            else:
+                np.subtract(self.values[name][rows], variable.centre, out=out)
+        return dense

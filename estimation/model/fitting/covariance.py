@@ -1,0 +1,115 @@
+"""The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
+
+from dataclasses import dataclass
+from math import erfc, sqrt
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from estimation import special
+from estimation.data.table import TextColumn
+from estimation.errors import InputError
+from estimation.model.design.blocks import RowBlock
+from estimation.model.fitting.jackknife import without_each
+from estimation.model.fitting.likelihood import Likelihood, add_up
+from estimation.model.fitting.maximum import Point
+from estimation.parallel import ordered_map
+from estimation.phrases import quoted
+from estimation.values import Floats
+
+FEWEST_CLUSTERS_FOR_SANDWICH = 200
+
+
+@dataclass(frozen=True)
+class Covariance:
+    kind: Literal["model", "robust", "cluster", "jackknife", "scaled"]
+    root: Floats  # V = root root′, on the fitted columns
+    clusters: int = 0
+    stepped: tuple[int, ...] = ()  # clusters whose jackknife refit is one Newton step, as it has no maximum
+    freedom: int | None = None
+
+    @property
+    def degrees_of_freedom(self) -> int | None:
+        """Of the t distribution that replaces the normal, where one does."""
+        return self.clusters - 1 if self.kind == "jackknife" else self.freedom
+
+    def critical_value(self, confidence: float) -> float:
+        share, freedom = (1 + confidence) / 2, self.degrees_of_freedom
+        return float(NormalDist().inv_cdf(share) if freedom is None else special.stdtrit(freedom, share))
+
+    def p_values(self, statistics: Floats) -> Floats:
+        tails, freedom = -np.abs(statistics), self.degrees_of_freedom
+        # The standard library has the normal curve, which spares a plain run the loading of SciPy.
+        return (
+            np.array([erfc(-z / sqrt(2)) for z in tails])
+            if freedom is None
+            else np.asarray(2 * special.stdtr(freedom, tails))
+        )
+
+    def standard_errors(self, gradients: Floats) -> Floats:
+        """Of the quantities whose gradients are the rows given."""
+        return np.asarray(np.linalg.norm(gradients @ self.root, axis=-1))
+
+
+def upper_root(covariance: Floats) -> Floats:
+    """The upper triangular root. Unlike the lower one it gives the same draws however columns are centred."""
+    try:
+        return np.ascontiguousarray(np.linalg.cholesky(covariance[::-1, ::-1])[::-1, ::-1], dtype=float)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "The data say too little about some coefficients to give standard errors. Try fewer predictors."
+        ) from None
+
+
+def robust_covariance(
+    likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None, observations: int
+) -> Covariance:
+    """`root` is that of the model's own covariance."""
+    if clusters is None:
+        return Covariance("robust", _rooted(root, root.T @ _row_meat(likelihood, point) @ root, observations))
+    count = len(clusters.levels)
+    if count < 2:
+        raise InputError(f"Clustered standard errors need two clusters or more; {quoted(clusters.name)} has one.")
+    if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
+        meat = _cluster_meat(likelihood, point, clusters)
+        return Covariance("cluster", _rooted(root, root.T @ meat @ root, count), count)
+    estimates, stepped = without_each(likelihood, point, root, clusters)
+    spread = np.linalg.solve(root, (estimates - estimates.mean(axis=0)).T) * (count - 1) / count
+    return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count, stepped)
+
+
+def _rooted(root: Floats, middle: Floats, count: float) -> Floats:
+    """A root of root · middle · root′ × count/(count − 1). With few clusters `middle` is singular."""
+    sizes, axes = np.linalg.eigh(middle * count / (count - 1))
+    return np.asarray(root @ (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T)
+
+
+def _row_meat(likelihood: Likelihood, point: Point) -> Floats:
+    def of_block(block: RowBlock, rows: slice) -> tuple[Floats]:
+        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
+        return (block.grams(residuals**2 / likelihood.counts(rows))[0],)
+
+    return np.asarray(add_up(likelihood.design.map(of_block))[0])
+
+
+def _cluster_meat(likelihood: Likelihood, point: Point, clusters: TextColumn) -> Floats:
+    design, order = likelihood.design, np.argsort(clusters.codes, kind="stable")
+
+    def cluster_scores(run: slice) -> tuple[int, int, Floats]:
+        rows = order[run]
+        block, codes = design.block(rows), clusters.codes[rows]
+        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
+        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        return codes[0], codes[-1], np.add.reduceat(block.matrix().T * residuals, starts, axis=1).T
+
+    meat = np.zeros((design.width, design.width))
+    open_code, open_score = -1, np.zeros(design.width)  # a cluster may go on in the next run
+    for first, last, scores in ordered_map(cluster_scores, design.runs(design.width // 4 + 1)):
+        if first == open_code:
+            scores[0] += open_score
+        else:
+            meat += np.outer(open_score, open_score)
+        meat += scores[:-1].T @ scores[:-1]
+        open_code, open_score = last, scores[-1]
+    return meat + np.outer(open_score, open_score)

@@ -1,0 +1,117 @@
+"""Finding the maximum of the plain or the penalised likelihood."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from estimation.errors import InputError
+from estimation.model.fitting.firth import PenalisedLikelihood, Tilted
+from estimation.model.fitting.likelihood import Bernoulli, Likelihood
+from estimation.model.fitting.separation import Separation, find_separation, proves_overlap
+from estimation.model.fitting.solver import Objective, Solution, Stopping, maximise
+from estimation.progress import report
+from estimation.values import Floats
+
+# Ordinary data need five to eight steps. Past this many, separation is likelier than slow convergence.
+STEPS_BEFORE_SUSPICION = 14
+# No coefficient's last step may move a linear predictor by more than this. The step is still taken, which
+# leaves its square as the error of the estimates; the standard errors are then right to about six digits.
+_NEGLIGIBLE_SHIFT = 5e-6
+_PILOT_SHIFT = 0.05
+FIRTH_STOPPING = Stopping(1e-15, 500)
+
+
+@dataclass(frozen=True)
+class Point:
+    """Where the solver stands, with the inverse curvature there and the way it came."""
+
+    beta: Floats
+    inverse: Floats
+    value: float = np.nan
+    path: tuple[Floats, ...] = ()
+
+
+def null_start(share: float, gram: Floats) -> Point:
+    beta = np.zeros(len(gram))
+    beta[0] = np.log(share / (1 - share))
+    return Point(beta, np.linalg.inv(gram * share * (1 - share)))
+
+
+def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point | Separation:
+    """The maximum, with the inverse information there; or the reason why there is none."""
+    design = likelihood.design
+    suspicious, null = False, start
+    if pilot:
+        start, solution = _climb(
+            pilot, start, Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach, with_curvature=True)
+        )
+        suspicious = not solution.converged[0]
+    # Small data can afford to go on to the limit of the arithmetic.
+    negligible = None if likelihood.cheap_curvature(1) else _NEGLIGIBLE_SHIFT / design.reach
+    stopping = Stopping(negligible=negligible, with_curvature=True)
+    point = start
+    if not suspicious:
+        point, solution = _climb(likelihood, start, replace(stopping, most_steps=STEPS_BEFORE_SUSPICION))
+        observations = design.rows if likelihood.weights is None else likelihood.weights.sum()
+        if (solution.converged & proves_overlap(solution.steps, solution.inverses, design.reach, observations))[0]:
+            return point
+    if separation := find_separation(likelihood, pilot):
+        return separation
+    report("Fitting")
+    if pilot:  # the data are odd in some way that the pilot may have missed, so it is not trusted
+        curvatures = likelihood.evaluate(null.beta[None], curvature=True).curvatures
+        assert curvatures is not None
+        point = Point(null.beta, np.linalg.inv(curvatures[0]))
+    return _settled(*_climb(likelihood, point, stopping))
+
+
+def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point:
+    report("Fitting by Firth’s method")
+    reach = likelihood.design.reach
+    if pilot:
+        start, _ = _climb(
+            PenalisedLikelihood(pilot), start, Stopping(0, 100, _PILOT_SHIFT / reach, with_curvature=True)
+        )
+        beta = start.beta[None]
+        slope = (PenalisedLikelihood(pilot).evaluate(beta).scores - pilot.evaluate(beta).scores)[0]
+        nearer, solution = _climb(Tilted(likelihood, slope), start, Stopping(1e-3, most_steps=6))
+        start = nearer if solution.converged[0] else start
+    # Without the exact curvature the last step does not square the error, so it has to be smaller.
+    stopping = replace(FIRTH_STOPPING, negligible=1e-8 / reach)
+    solution = highest_penalised(likelihood, start.beta[None], start.inverse, stopping)
+    return _settled(_point(start, solution), solution)
+
+
+def highest_penalised(likelihood: Bernoulli, starts: Floats, inverses: Floats, stopping: Stopping) -> Solution:
+    """On small separated data the highest peak can lie far out, on the way that the plain likelihood climbs."""
+    objective = PenalisedLikelihood(likelihood)
+    best = maximise(objective, starts, inverses, stopping)
+    for _ in range(3 * likelihood.cheap_curvature(1)):
+        plain = maximise(likelihood, starts, inverses, Stopping(most_steps=3))
+        starts, other = plain.betas, maximise(objective, plain.betas, inverses, stopping)
+        higher = other.converged & ((other.values > best.values + 1e-6) | ~best.converged)
+        for name in ("betas", "values", "inverses", "converged"):
+            getattr(best, name)[higher] = getattr(other, name)[higher]
+        best.path = other.path if higher[0] else best.path
+        if plain.converged.all():
+            break
+    return best
+
+
+def _climb(objective: Objective, start: Point, stopping: Stopping) -> tuple[Point, Solution]:
+    solution = maximise(objective, start.beta[None], start.inverse, stopping)
+    return _point(start, solution), solution
+
+
+def _point(start: Point, solution: Solution) -> Point:
+    path = (*start.path, *solution.path[bool(start.path) :])
+    return Point(solution.betas[0], solution.inverses[0], float(solution.values[0]), path)
+
+
+def _settled(point: Point, solution: Solution) -> Point:
+    if not solution.converged[0]:
+        raise InputError(
+            "The fit did not settle on an answer, so none is shown. Look for extreme values among the "
+            "predictors, or try fewer of them."
+        )
+    return point

@@ -1,0 +1,264 @@
+"""The rows and values that a model is fitted to.
+
+Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from estimation.data.levels import as_categories, count_distinct
+from estimation.data.preparing.questions import column_notices, require_settled
+from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
+from estimation.errors import InputError, Notice
+from estimation.model.design.variables import Factor, Values, Variable, numeric_variable, quantiles
+from estimation.model.sample.count_tables import require_single_cases, trials_offers
+from estimation.model.sample.event import choose_event
+from estimation.model.sample.outcome import outcome_categories, possible_events, refuse_rows, whole_counts
+from estimation.model.sample.predictors import as_factor, check_number, count_codes
+from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, Term, expand_terms, shapes_of
+from estimation.parallel import map_columns
+from estimation.phrases import listed, quoted
+from estimation.values import Flags, Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    model: Model
+    table: Table
+    outcome: str
+    event: str | None  # None when the outcome counts events out of trials
+    event_choices: tuple[str, ...]
+    terms: tuple[Term, ...]
+    variables: dict[str, Variable]
+    values: dict[str, Values]
+    y: Flags
+    weights: Floats | None
+    clusters: TextColumn | None
+    rows: Indices | None  # the table row behind each sample row; None when they are the same
+    rows_used: int
+    missing: dict[str, int]  # cells missing in each of the model's columns that cost rows
+    notices: tuple[Notice, ...]
+    possible_codes: dict[str, int]  # straight lines through a few whole numbers, and how many
+
+    @cached_property
+    def observations(self) -> int:
+        return len(self.y) if self.weights is None else int(self.weights.sum())
+
+    @cached_property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.y) if self.weights is None else self.weights[self.y].sum())
+
+    @cached_property
+    def flags(self) -> frozenset[str]:
+        """The numeric predictors that hold only 0 and 1."""
+        return frozenset(
+            name
+            for name, variable in self.variables.items()
+            if not isinstance(variable, Factor)
+            and variable.extent == (0, 1)
+            and np.count_nonzero(self.values[name]) == np.count_nonzero(self.values[name] == 1)
+        )
+
+    @cached_property
+    def typical(self) -> dict[str, float]:
+        """The median of each number; the code of the commonest level of each factor."""
+
+        def middle(name: str) -> float:
+            values = self.values[name]
+            if isinstance(self.variables[name], Factor):
+                return int(np.bincount(values, self.weights).argmax())
+            return float(quantiles(values, np.array([0.5]), self.weights)[0])
+
+        return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
+
+    @cached_property
+    def gappy_columns(self) -> list[Column]:
+        return [self.table.column(name) for name in self.missing]
+
+    def with_covariance_of(self, other: "Sample") -> "Sample":
+        """For a model that must be judged as the other one is, whatever it would choose by itself."""
+        covariance = other.model.covariance
+        if covariance == "auto":
+            covariance = "model" if other.clusters is None else "robust"
+        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
+
+    def as_independent(self) -> "Sample":
+        return dataclasses.replace(self, model=replace(self.model, covariance="model"), clusters=None)
+
+    def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
+        """Some of the rows, coded as they are here and taken as independent, for refitting."""
+        return dataclasses.replace(
+            self,
+            model=replace(self.model, covariance="model", method=method),
+            values={name: values[rows] for name, values in self.values.items()},
+            y=y,
+            weights=weights,
+            clusters=None,
+            rows=rows if self.rows is None else self.rows[rows],
+        )
+
+    def table_row(self, row: int) -> int:
+        return int(row if self.rows is None else self.rows[row])
+
+
+def model_columns(table: Table, model: Model) -> list[Column]:
+    """Every column that the model uses: the outcome first."""
+    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
+    predictors = [term[0] for term in expand_terms(model) if len(term) == 1]
+    names = [model.outcome, *predictors, model.weights, model.trials, cluster]
+    return list(dict.fromkeys(table.column(name) for name in names if name is not None))
+
+
+def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column] = ()) -> Sample:
+    """Drop the rows with a missing value, code the outcome, and only then find the levels."""
+
+    def resolve(name: str) -> str:
+        return table.column(name).name
+
+    columns = model_columns(table, model)
+    outcome, terms, shapes = columns[0], expand_terms(model, resolve), shapes_of(model, resolve)
+    predictors = [table.column(term[0]) for term in terms if len(term) == 1]
+    references = {resolve(name): level for name, level in model.categorical.items()}
+    if outcome in predictors:
+        raise InputError(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
+    if len(predictors) >= MOST_COEFFICIENTS:
+        raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
+    require_single_cases(table, model)
+    amounts = [column for column in predictors if column.name not in references]
+    if model.trials is None and count_distinct(outcome, enough=2) > 2:
+        amounts.append(outcome)
+    for column in columns:
+        require_settled(table, column, as_amounts=column in amounts)
+    rows, missing = _complete_rows(table, columns, predictors, also_complete_in)
+    rows_used = len(table) if rows is None else len(rows)
+
+    event, choices, y, weights, rows = _code_outcome(table, model, outcome, rows)
+    observations = len(y) if weights is None else float(weights.sum())
+    if not observations:
+        raise InputError("Every row has a count of zero, so there is nothing to fit.")
+
+    def prepare(column: Column) -> tuple[Variable, Values]:
+        kept = column if rows is None else column.take(rows)
+        if column.missing_count and column.name not in missing:
+            kept = _filled(kept)
+        if isinstance(kept, NumberColumn) and column.name not in references:
+            check_number(table, column, kept, shapes.get(column.name), rows, observations)
+            shaped = shapes.get(column.name)
+            return numeric_variable(kept.name, shaped, kept.values, kept.extent, weights), kept.values
+        if column.name in shapes and shapes[column.name].shape != "linear":
+            raise InputError(f"{quoted(column.name)} holds categories, and only a number can have a shape.")
+        if isinstance(kept, DateColumn) and column.name not in references:
+            raise InputError(f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that.")
+        return as_factor(table, kept, model, references, y, observations)
+
+    prepared = list(map_columns(prepare, predictors, 0 if rows is None else len(y)))
+    return Sample(
+        model=model,
+        table=table,
+        outcome=outcome.name,
+        event=event,
+        event_choices=choices,
+        terms=terms,
+        variables={variable.name: variable for variable, _ in prepared},
+        values={variable.name: values for variable, values in prepared},
+        y=y,
+        weights=weights,
+        clusters=_clusters(table, model, rows),
+        rows=rows,
+        rows_used=rows_used,
+        missing=missing,
+        notices=tuple(notice for column in columns for notice in column_notices(column)),
+        possible_codes={each.name: count for each, values in prepared if (count := count_codes(each, values))},
+    )
+
+
+def _complete_rows(
+    table: Table, columns: list[Column], predictors: list[Column], also: Sequence[Column]
+) -> tuple[Indices | None, dict[str, int]]:
+    """A predictor that is constant will be dropped, so its gaps cost no row."""
+    if not len(table):
+        raise InputError("The data have no rows.")
+    columns = list(dict.fromkeys([*columns, *also]))
+    counts = list(map_columns(lambda column: column.missing_count, columns, len(table)))
+    gappy = {column: count for column, count in zip(columns, counts, strict=True) if count}
+    if not gappy:
+        return None, {}
+    complete = _complete_in(table, list(gappy))
+    if not complete.any():
+        worst = sorted(gappy, key=gappy.__getitem__, reverse=True)
+        counted = [f"{quoted(column.name)} in {gappy[column]:,}" for column in worst]
+        raise InputError(f"No row is complete: of {len(table):,} rows, values are missing for {listed(counted)}.")
+    spared = [each for each in predictors if each in gappy and each not in also and _is_constant(each, complete)]
+    while spared:
+        wider = _complete_in(table, [column for column in gappy if column not in spared])
+        if (still := [column for column in spared if _is_constant(column, wider)]) == spared:
+            complete = wider
+            break
+        spared = still
+    return np.flatnonzero(complete), {column.name: count for column, count in gappy.items() if column not in spared}
+
+
+def _complete_in(table: Table, columns: list[Column]) -> Flags:
+    complete = np.ones(len(table), dtype=bool)
+    for column in columns:
+        complete &= ~column.missing()
+    return complete
+
+
+def _is_constant(column: Column, rows: Flags) -> bool:
+    if count_distinct(column.take(np.flatnonzero(rows[:100])), enough=1) > 1:
+        return False
+    return count_distinct(column.take(np.flatnonzero(rows)), enough=1) == 1
+
+
+def _code_outcome(
+    table: Table, model: Model, outcome: Column, rows: Indices | None
+) -> tuple[str | None, tuple[str, ...], Flags, Floats | None, Indices | None]:
+    """The event, the values it could be, and each sample row's outcome, count and table row."""
+    kept = slice(None) if rows is None else rows
+    weights = None
+    if model.weights is not None:
+        weights = whole_counts(table, table.column(model.weights), "weights")[kept]
+    if model.trials is None:
+        if weights is not None and weights.any() and not weights.all():
+            rows, weights = np.arange(len(table))[kept][weights > 0], weights[weights > 0]
+        categories = outcome_categories(
+            outcome if rows is None else outcome.take(rows), partial(trials_offers, table, model)
+        )
+        choices = possible_events(outcome, categories.levels)
+        event = choose_event(table, model, choices)
+        y = categories.codes == (categories.levels.index(event) if event in categories.levels else -2)
+        return event, choices, y, weights, rows
+    events = whole_counts(table, outcome, "events")
+    trials = whole_counts(table, table.column(model.trials), "trials")
+    rule = f"{quoted(outcome.name)} cannot count more events than there are trials in {quoted(model.trials)}"
+    refuse_rows(table, outcome, events > trials, rule)
+    # Each row becomes two: its events and its non-events.
+    counts = np.column_stack([events[kept], (trials - events)[kept]])
+    weights = (counts if weights is None else counts * weights[:, None]).ravel()
+    y, source = np.tile([True, False], len(counts)), np.arange(len(table))[kept].repeat(2)
+    return None, (), y[weights > 0], weights[weights > 0], source[weights > 0]
+
+
+def _filled(column: Column) -> Column:
+    """A constant column with its one value in every row."""
+    return column.take(np.full(len(column), np.argmin(column.missing())))
+
+
+def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
+    """Each row of the file as a cluster of its own trials."""
+    numbers = 1.0 + (np.arange(len(table)) if table.source_rows is None else table.source_rows)
+    return as_categories(NumberColumn("row", numbers if rows is None else numbers[rows]))
+
+
+def _clusters(table: Table, model: Model, rows: Indices | None) -> TextColumn | None:
+    if isinstance(model.covariance, Cluster):
+        column = table.column(model.covariance.cluster)
+        return as_categories(column if rows is None else column.take(rows))
+    return row_clusters(table, rows) if model.covariance == "robust" and model.trials is not None else None
