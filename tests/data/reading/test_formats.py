@@ -115,8 +115,8 @@ def test_a_damaged_file_gives_a_table_or_a_message(tmp_path, read, suffix):
     WRITERS[suffix](path := tmp_path / f"whole.{suffix}")
     whole, rng, messages = path.read_bytes(), random.Random(1), []
     for _ in range(20):
-        content = bytearray(whole[: rng.choice([len(whole), chance.randrange(1, len(whole))])])
-        content[chance.randrange(len(content))] = chance.randrange(256)
+        content = bytearray(whole[: rng.choice([len(whole), rng.randrange(1, len(whole))])])
+        content[rng.randrange(len(content))] = rng.randrange(256)
         try:
             assert len(read(bytes(content), f"damaged.{suffix}")) > 0
         except InputError as error:
