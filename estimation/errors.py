@@ -22,6 +22,10 @@ class Notice:
     remedies: tuple[Remedy, ...] = ()
 
 
+class Concern(Notice):
+    """A notice that calls for a decision, where others only inform."""
+
+
 class InputError(Exception):
     """The data or a choice cannot be used. The message names the cause and is shown as it is."""
 

@@ -22,7 +22,8 @@ from PySide6.QtGui import (
 from estimation.data.reading import limits
 from estimation.files import replacing
 from estimation.progress import report
-from estimation.report.document import Document, Figure, Picture, Pictures
+from estimation.report.document import Document, Picture, Pictures
+from estimation.report.figures import Figure
 from estimation.report.writers.web import block_html, title_html, write_html
 from gui.plots.figures import render
 from gui.plots.plot import PRINT_SCALE, png_bytes

@@ -8,16 +8,17 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from estimation.errors import InputError
-from estimation.files import KnownFiles, require_other_file, require_replaceable
+from estimation.files import KnownFiles
 from estimation.project import edits, stages
-from estimation.project.analysis import Analysis, DataSource
+from estimation.project.analysis import Analysis
 from estimation.project.history import History
 from estimation.project.project import Project
 from estimation.project.sources import respelled
 from estimation.project.stage import Result, Results, Stage, Task
 from estimation.values import Choice
-from gui.errands import Errands, Kind
+from gui.errands import Errands
 from gui.jobs import Worker
+from gui.writing import Writing
 
 Value = TypeVar("Value")
 
@@ -26,7 +27,6 @@ class Session(QObject):
     changed = Signal()
     opened = Signal()  # other work has taken the place of the last
     data_replaced = Signal(object)  # by other rows; (whether the rest of the work stays)
-    saved = Signal(object)  # (the path of any file that was written, a remark on it)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -34,7 +34,7 @@ class Session(QObject):
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
         self.path: Path | None = None  # of the project
-        self.files = KnownFiles()
+        self.writing = Writing(self.errands, lambda: self.analysis.data)
         self._data: tuple[object, ...] | None = None  # what the panels have been showing results of
         self._history: History | None = None
         self._last_saved: Project | None = None
@@ -112,34 +112,6 @@ class Session(QObject):
     def add_scenario(self, values: dict[str, str | float], name: str | None = None) -> None:
         self.edit(edits.add_scenario(self.analysis, values, name))
 
-    def may_write(self, path: Path, other_source: DataSource | None = None) -> bool:
-        try:
-            for source in filter(None, (self.analysis.data, other_source)):
-                require_other_file(path, source.path)
-            require_replaceable(path, self.files)
-        except InputError as error:
-            self.errands.failed.emit(error)
-            return False
-        return True
-
-    def save(
-        self,
-        path: Path,
-        write: Callable[[], str | None],
-        then: Callable[[], None] | None = None,
-        remark: str = "",
-        kind: Kind = "export",
-    ) -> None:
-        """`write` may return a remark of its own."""
-
-        def done(own_remark: str | None) -> None:
-            self.saved.emit((path, own_remark or remark))
-            if then:
-                then()
-
-        if self.may_write(path):
-            self.errands.run(write, done, kind=kind, path=path)
-
     def mark_saved(self, project: Project | None, path: Path | None) -> None:
         """A save that ends after other work was opened says nothing about that work."""
         if project is None or self.history.has_data_of(project):
@@ -167,7 +139,7 @@ class Session(QObject):
 
     def begin(self, project: Project, path: Path | None, files: KnownFiles | None = None) -> None:
         self._history, self._results = History(project), Results()
-        self._last_saved, self.path, self.files = project, path, files or KnownFiles()
+        self._last_saved, self.path, self.writing.files = project, path, files or KnownFiles()
         self.resume(is_same_work=False)
         self.opened.emit()
 

@@ -65,7 +65,7 @@ class Workspace(QWidget):
         plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
         self.results = split(DOWN, (self.estimates, 300), (plots, 340))
         self.estimates.enlarged.connect(plots.setHidden)
-        self.data.notes_shown.connect(self.estimates.leave_out)
+        self.data.notes_shown.connect(self.estimates.notes.leave_out)
         self.tabs = named(QTabWidget(), "Tabs")
         named(self.tabs.tabBar(), "Tabs")
         self._help_pages: dict[QWidget, str] = {}

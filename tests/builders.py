@@ -100,7 +100,13 @@ def numbers_in(output):
     if isinstance(output, dict | list):
         items = output.items() if isinstance(output, dict) else enumerate(output)
         kept = (
-            (key, value) for key, value in items if key not in ("seconds", "rows_read", "rows_used", "auc_validated")
+            (key, value)
+            for key, value in items
+            if key not in ("seconds", "rows_read", "rows_used", "auc_validated", "brier_validated")
         )
         return {f"{key}/{path}": number for key, value in kept for path, number in numbers_in(value).items()}
     return {"": output} if isinstance(output, int | float) else {}
+
+
+def is_firth(found):
+    return found.inference.method == "firth"

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.page import Page
 from gui.widgets.notices import NoticeList
+from gui.widgets.result_view import ResultView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -127,6 +129,12 @@ class Driver:
 
     def example(self, title):
         self.menu("Examples", title)
+
+    def page(self, title):
+        return next(each for each in self.space.findChildren(Page) if each.view.title == title)
+
+    def result_view(self, name):
+        return next(each for each in self.space.findChildren(ResultView) if each.view.accessibleName() == name)
 
     def rows(self, name="Coefficient table"):
         """The table on the screen: each row's first cell, then the rest by heading."""

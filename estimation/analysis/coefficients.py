@@ -8,6 +8,7 @@ import numpy as np
 from estimation.analysis.conditional import Conditional, conditionals
 from estimation.analysis.likelihood.held import single_drops_at_zero
 from estimation.analysis.likelihood.intervals import profile_intervals
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit, null_log_likelihood
 from estimation.special import chdtrc
 from estimation.values import Flags, Floats
@@ -17,7 +18,7 @@ from estimation.values import Flags, Floats
 class Coefficients:
     """Each array has an entry for each of the fit's coefficients, and then for each conditional one."""
 
-    fit: Fit
+    fit: Estimates
     confidence: float
     conditionals: tuple[Conditional, ...]
     combinations: Floats
@@ -51,19 +52,29 @@ class FitStatistics:
     null_deviance: float
     residual_df: int
     null_df: int
-    aic: float  # NaN under Firth's method, which does not maximise the likelihood that they rest on
+    aic: float  # NaN under a penalty, as the likelihood that it rests on is then not maximised
     bic: float
 
 
-def wald_coefficients(fit: Fit, confidence: float) -> Coefficients:
-    """What is known as soon as the fit is. Firth's method and infinite estimates have no use for Wald's."""
+def wald_intervals(estimates: Floats, errors: Floats, critical: float) -> Floats:
+    return np.stack([estimates - critical * errors, estimates + critical * errors], axis=-1)
+
+
+def needs_profile(fit: Estimates, values: Floats) -> Flags:
+    """Which of these values of the fit have no use for Wald's interval, and can have the likelihood's."""
+    if not fit.inference.offers("wald_intervals"):
+        return np.ones(len(values), dtype=bool)
+    return np.asarray(~np.isfinite(values) & fit.inference.offers("profiles"))
+
+
+def wald_coefficients(fit: Estimates, confidence: float) -> Coefficients:
+    """What is known as soon as the fit is."""
     conditional = conditionals(fit)
     combinations = np.vstack([fit.to_raw, *(each.combination for each in conditional)])
     estimates, errors = fit.value_of(combinations), fit.error_of(combinations)
-    z = estimates / errors
-    wald = estimates[:, None] + np.outer(fit.covariance.critical_value(confidence) * errors, [-1, 1])
-    profiled = np.full(len(z), fit.firth) | (~np.isfinite(estimates) & (not fit.is_robust))
-    p, blank = fit.covariance.p_values(z), np.full(len(z), np.nan)
+    z, wald = estimates / errors, wald_intervals(estimates, errors, fit.inference.critical_value(confidence))
+    profiled = needs_profile(fit, estimates)
+    p, blank = fit.inference.p_values(z), np.full(len(z), np.nan)
     return Coefficients(
         fit, confidence, conditional, combinations, estimates, errors, z, wald, p, profiled, blank, blank, wald * np.nan
     )
@@ -71,7 +82,7 @@ def wald_coefficients(fit: Fit, confidence: float) -> Coefficients:
 
 def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficients:
     first = wald_coefficients(fit, confidence)
-    profiled = first.profiled | fit.uses_profile(profile)
+    profiled = first.profiled | fit.inference.uses_profiles(profile)
     if not profiled.any():
         return first
     intervals, chi2 = first.profile.copy(), first.chi2.copy()
@@ -83,7 +94,7 @@ def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficien
 def fit_statistics(fit: Fit) -> FitStatistics:
     count, size = len(fit.beta), fit.sample.observations
     deviance = -2 * fit.log_likelihood
-    base = np.nan if fit.firth else deviance
+    base = np.nan if fit.inference.tests == "penalised" else deviance
     return FitStatistics(
         deviance=deviance,
         null_deviance=-2 * null_log_likelihood(fit.sample),

@@ -12,6 +12,8 @@ from estimation.analysis.likelihood.span import express
 from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
 from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
+from estimation.model.roles import role_columns
+from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, shapes_of
 from estimation.phrases import quoted
@@ -60,7 +62,7 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
             left_out.append(f"{quoted(each.name)} is left out. {error}")
     models: list[Compared] = []
     for place, (name, fit) in enumerate(fits):
-        coefficients = infer_coefficients(fit, confidence, profile and not fit.is_robust)
+        coefficients = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"))
         common = _on_rows_of(fit, [other for _, other in fits])
         models.append(Compared(name, coefficients, common, *_nearest_test(fit, fits[:place])))
     return Comparison(tuple(models), tuple(left_out))
@@ -68,10 +70,14 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
 
 def _fit_beside(current: Fit, model: Model) -> Fit:
     sample = select_sample(current.sample.table, model)
-    mine, theirs = ((one.outcome, one.event, one.model.weights, one.model.trials) for one in (current.sample, sample))
-    if mine != theirs:
+    if _cases(sample) != _cases(current.sample):
         raise InputError("It has another outcome, event or count column than the current model.")
     return fit_model(sample)
+
+
+def _cases(sample: Sample) -> tuple[object, ...]:
+    roles = role_columns(sample.model).items()
+    return sample.event, {role: sample.table.column(name) for role, name in roles if role.defines_the_cases}
 
 
 def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:
@@ -87,7 +93,7 @@ def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:
 
 def _nearest_test(fit: Fit, earlier: Sequence[tuple[str, Fit]]) -> tuple[str | None, Test | None, int]:
     for name, other in reversed(earlier):
-        if not (fit.is_robust or other.is_robust):
+        if fit.inference.offers("deviances") and other.inference.offers("deviances"):
             first, second = _on_rows_of(other, [fit]), _on_rows_of(fit, [other])
             if first and second and (test := nested_test(first, second)):
                 return name, test, first.sample.rows_used
@@ -98,13 +104,13 @@ def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | N
     """The test of the smaller model, if the larger can reproduce its every column. Wald's with robust errors."""
     small, large = sorted((first, second), key=lambda fit: len(fit.beta))
     df = len(large.beta) - len(small.beta)
-    is_plain = not (large.is_robust or large.firth or small.firth)
+    is_plain = large.inference.tests == "likelihood_ratio" and small.inference.tests != "penalised"
     if df and is_plain and known_nested:
         return chi2_test(large, 2 * (large.log_likelihood - small.log_likelihood), df)
     columns = express(large, lambda rows: small.likelihood.design.block(rows).matrix().T) if df else None
     if columns is None:
         return None
-    if large.is_robust:
+    if large.inference.tests == "wald":
         return chi2_test(large, wald_statistic(large, np.linalg.svd(columns).Vh[-df:]), df)
     if is_plain:
         return nested_test(small, large, known_nested=True)
@@ -116,9 +122,9 @@ def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | N
     return chi2_test(large, 2 * float(held_maxima(Peak.of(large), (start @ columns)[None], free[None]).drops[0]), df)
 
 
-def crude_and_adjusted(adjusted: Coefficients) -> CrudeAndAdjusted:
+def crude_and_adjusted(fit: Fit, adjusted: Coefficients) -> CrudeAndAdjusted:
     """Each predictor alone, on the rows of the full model."""
-    fit, table, model = adjusted.fit, adjusted.fit.sample.table, adjusted.fit.sample.model
+    table, model = fit.sample.table, fit.sample.model
     shapes = shapes_of(model, lambda name: table.column(name).name)
 
     def alone(name: str) -> Coefficients:

@@ -8,9 +8,8 @@ from math import prod
 import numpy as np
 
 from estimation.model.design.encoding import Coefficient
-from estimation.model.design.variables import Factor, Numeric, is_two_valued, quantiles
-from estimation.model.fit import Fit
-from estimation.model.sample.selection import Sample
+from estimation.model.design.variables import Factor, Numeric
+from estimation.model.estimates import Estimates
 from estimation.values import Floats
 
 _MOST_SETTINGS = 12  # past this, several partners are varied one at a time
@@ -25,63 +24,48 @@ class Conditional:
     combination: Floats  # on the fitted columns
 
 
-def partners_of(sample: Sample, coefficient: Coefficient) -> tuple[str, ...]:
+def partners_of(fit: Estimates, coefficient: Coefficient) -> tuple[str, ...]:
     own = set(coefficient.term)
-    above = (term for term in sample.terms if own and own < set(term))
+    above = (term for term in fit.terms if own and own < set(term))
     return tuple(dict.fromkeys(name for term in above for name in term if name not in own))
 
 
-def base_setting(sample: Sample, coefficient: Coefficient) -> Setting:
+def base_setting(fit: Estimates, coefficient: Coefficient) -> Setting:
     """Where the coefficient itself holds: where its partners' columns are all zero."""
 
     def base(name: str) -> float:
-        variable = sample.variables[name]
+        variable = fit.variables[name]
         if isinstance(variable, Factor):
             return variable.reference
-        return variable.knots[0] if variable.knots else float(variable.shape == "log")
+        return variable.knots[0] if variable.knots else 1.0 if variable.shape == "log" else 0.0
 
-    return tuple((name, base(name)) for name in partners_of(sample, coefficient))
+    return tuple((name, base(name)) for name in partners_of(fit, coefficient))
 
 
-def conditionals(fit: Fit) -> tuple[Conditional, ...]:
+def conditionals(fit: Estimates) -> tuple[Conditional, ...]:
     """Those that the data can estimate. Half of a quadratic has none, as it means nothing alone."""
-    sample, found = fit.sample, []
-    values = {name: _values_shown(sample, name) for term in sample.terms if len(term) > 1 for name in term}
+    found = []
+    values = {name: fit.outline.landmarks(name) for term in fit.terms if len(term) > 1 for name in term}
     for place, coefficient in enumerate(fit.coefficients):
-        partners, own = partners_of(sample, coefficient), [sample.variables[name] for name in coefficient.term]
+        partners, own = partners_of(fit, coefficient), [fit.variables[name] for name in coefficient.term]
         if not partners or any(isinstance(each, Numeric) and each.shape == "quadratic" for each in own):
             continue
-        settings = list(_settings(sample, {name: values[name] for name in partners}))
+        settings = list(_settings(fit, {name: values[name] for name in partners}))
         rows, estimable = fit.on_fitted_columns(np.array([_row(fit, coefficient, at) for at in settings]))
         found += [Conditional(place, settings[at], rows[at]) for at in np.flatnonzero(estimable)]
     return tuple(found)
 
 
-def _values_shown(sample: Sample, name: str) -> list[float]:
-    variable, values = sample.variables[name], sample.values[name]
-    if isinstance(variable, Factor):
-        return [variable.reference, *variable.compared]
-    if is_two_valued(variable, values):
-        return list(variable.extent)
-    quartiles = np.unique(quantiles(values, np.array([0.25, 0.5, 0.75]), sample.weights, between=False))
-    if len(quartiles) == 1:  # most rows share one value, so the others are shown by their median
-        rest = values != quartiles[0]
-        weights = None if sample.weights is None else sample.weights[rest]
-        if rest.any():
-            quartiles = np.union1d(quartiles, quantiles(values[rest], np.array([0.5]), weights, between=False))
-    return list(quartiles.tolist())
-
-
-def _settings(sample: Sample, values: dict[str, list[float]]) -> Iterator[Setting]:
+def _settings(fit: Estimates, values: dict[str, list[float]]) -> Iterator[Setting]:
     if len(values) == 1 or prod(map(len, values.values())) <= _MOST_SETTINGS:
         return (tuple(zip(values, each, strict=True)) for each in product(*values.values()))
-    usual = {name: min(each, key=lambda value: abs(value - sample.typical[name])) for name, each in values.items()}
+    usual = {name: min(each, key=lambda value: abs(value - fit.outline.typical[name])) for name, each in values.items()}
     return iter(dict.fromkeys(tuple((usual | {name: value}).items()) for name in values for value in values[name]))
 
 
-def _row(fit: Fit, coefficient: Coefficient, at: Setting) -> Floats:
+def _row(fit: Estimates, coefficient: Coefficient, at: Setting) -> Floats:
     """The change in every working column for one raw unit of the coefficient's own."""
-    encoding, variables = fit.encoding, fit.sample.variables
+    encoding, variables = fit.encoding, fit.variables
     unit = prod(
         1 / each.scale
         for name in coefficient.term

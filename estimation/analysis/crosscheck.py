@@ -9,7 +9,8 @@ import numpy as np
 from estimation.analysis.proportion import log_likelihood
 from estimation.errors import InputError
 from estimation.model.fit import fit_model, has_both_outcomes
-from estimation.model.sample.selection import Sample
+from estimation.model.inference import LIKELIHOOD, Inference
+from estimation.model.sample.sample import Sample
 from estimation.progress import report
 from estimation.values import Floats
 
@@ -31,7 +32,7 @@ class CrossCheck:
     names: tuple[str, ...]
     ours: Answer
     others: tuple[Answer, ...]
-    penalised: bool = False
+    inference: Inference = LIKELIHOOD
 
     @property
     def largest_gap(self) -> float:
@@ -121,7 +122,7 @@ def _check_regression(sample: Sample) -> CrossCheck:
         others.append(answer("Nelder–Mead", found.x))
     errors = np.linalg.norm(to_raw @ fit.information_root, axis=1)
     ours = Answer("Newton", fit.estimates[shown], errors, fit.log_likelihood, len(fit.point.path))
-    return CrossCheck(tuple(fit.names[place] for place in shown), ours, tuple(others), fit.firth)
+    return CrossCheck(tuple(fit.names[place] for place in shown), ours, tuple(others), fit.inference)
 
 
 def _curvature(function: Callable[[Floats], Floats], point: Floats, steps: Floats) -> Floats:

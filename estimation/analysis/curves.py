@@ -1,12 +1,12 @@
 """The probability against one predictor, with the others held at a scenario."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from estimation.analysis.predictions import Predictions, design_rows
 from estimation.model.design.variables import Factor, quantiles
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.parallel import map_columns
 from estimation.special import expit
@@ -33,6 +33,14 @@ class Curve:
     rug: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Curves:
+    fit: Estimates
+    each: tuple[Curve, ...]
+    split_by: str | None
+    first: int  # the place of the first among the predictors
+
+
 def rugs(fit: Fit) -> dict[str, Floats]:
     """Evenly spaced quantiles stand for the rows, however many there are. A factor gets its commonest codes."""
     sample = fit.sample
@@ -47,11 +55,14 @@ def rugs(fit: Fit) -> dict[str, Floats]:
 
 
 def effect_curves(
-    predictions: Predictions, scenario: int, marks: dict[str, Floats], names: Sequence[str], split_by: str | None
-) -> list[Curve]:
-    """Takes the same short time whatever the number of rows."""
+    predictions: Predictions, marks: dict[str, Floats], scenario: int, split_by: str | None, first: int, count: int
+) -> Curves:
+    """Of `count` predictors from the `first` on. Takes the same short time whatever the number of rows."""
     fit, at, flags = predictions.draws.fit, predictions.each[scenario], predictions.draws.flags
-    variables = fit.sample.variables
+    variables, split_by = fit.variables, split_by if split_by in marks else None
+    first = first if first < len(fit.predictors) else 0
+    if not (names := fit.predictors[first : first + count]):
+        return Curves(fit, (), None, 0)
 
     def is_discrete(name: str) -> bool:
         return isinstance(variables[name], Factor) or name in flags
@@ -63,7 +74,7 @@ def effect_curves(
         return np.linspace(*variable.extent, 2 if name in flags else _POINTS)
 
     splits: list[float | None] = [None]
-    if split_by in marks:
+    if split_by:
         # A number is split at its 10th, 50th and 90th percentiles.
         splits = np.unique(marks[split_by][slice(None) if is_discrete(split_by) else slice(20, None, 80)]).tolist()
     grids = {name: grid(name) for name in names}
@@ -79,12 +90,13 @@ def effect_curves(
     }
     with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
         rows, estimable = design_rows(fit, coded, at.ignored)
-        margins = fit.covariance.critical_value(predictions.confidence) * fit.error_of(rows)
+        margins = fit.inference.critical_value(predictions.confidence) * fit.error_of(rows)
         log_odds = np.where(estimable & np.isfinite(rows).all(axis=1), fit.value_of(rows), np.nan)
         chances = expit(np.array([log_odds, log_odds - margins, log_odds + margins]))
     lines: dict[str, list[Line]] = {name: [] for name in names}
     for (name, value), part in zip(pieces, np.split(chances, edges[1:-1], axis=1), strict=True):
         lines[name].append(Line(value, part))
-    return [
+    each = (
         Curve(name, grids[name], is_discrete(name), tuple(lines[name]), at.values[name], marks[name]) for name in names
-    ]
+    )
+    return Curves(fit, tuple(each), split_by, first)

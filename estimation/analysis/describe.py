@@ -11,7 +11,7 @@ from estimation.data.preparing.questions import code_doubt, column_notices, doub
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
 from estimation.model.design.variables import Factor, quantiles
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.parallel import map_columns
 from estimation.values import Floats
 

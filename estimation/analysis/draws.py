@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from estimation.errors import InputError
-from estimation.model.fit import Fit
+from estimation.model.estimates import Estimates
 from estimation.progress import checkpoint
 from estimation.values import Floats, Interval
 
@@ -16,22 +16,19 @@ _LATTICE = (46368, 75025)
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    fit: Fit
+    fit: Estimates
     betas: Floats  # one a row
     typical: dict[str, float]  # found here, once, so that a prediction need not look at the rows
     flags: frozenset[str]
 
 
-def draw_coefficients(fit: Fit, count: int, seed: int) -> Draws:
+def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
     """Normal around the estimates; multivariate t where the intervals use t."""
     if count * len(fit.beta) > _MOST_CELLS:
         raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
-    rng = np.random.default_rng(seed)
-    noise = rng.standard_normal((count, fit.covariance.root.shape[1]))
-    if freedom := fit.covariance.degrees_of_freedom:
-        noise /= np.sqrt(rng.chisquare(freedom, (count, 1)) / freedom)
+    noise = fit.inference.noise(np.random.default_rng(seed), count, fit.root.shape[1])
     checkpoint()
-    return Draws(fit, fit.beta + noise @ fit.covariance.root.T, fit.sample.typical, fit.sample.flags)
+    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical), fit.outline.flags)
 
 
 def percentile_interval(draws: Floats, confidence: float) -> Interval:

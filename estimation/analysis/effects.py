@@ -80,14 +80,14 @@ class _Averager:
     """Works on every working column, with 0 as the coefficient of those that were dropped."""
 
     def __init__(self, fit: Fit, confidence: float) -> None:
-        self.fit, self.critical = fit, fit.covariance.critical_value(confidence)
+        self.fit, self.critical = fit, fit.inference.critical_value(confidence)
         self.design = fit.likelihood.design.on(Basis(np.arange(len(fit.encoding))))
         self.links = {name: _Links.of(fit, name) for name in fit.predictors}
         self.beta, self.null = np.zeros((2, len(fit.encoding)))
         self.beta[fit.rank.basis.kept] = fit.to_kept @ fit.beta
         # A direction in which the coefficients can move without changing the fit; an answer must not move with it.
         shares = np.random.default_rng(0).uniform(1, 2, len(fit.aliased))
-        shares *= [set(each.term) <= set(fit.predictors) for each in fit.aliased]
+        shares[[not set(each.term) <= set(fit.predictors) for each in fit.aliased]] = 0
         self.null[fit.rank.aliased], self.null[fit.rank.basis.kept] = shares, -fit.rank.recipes @ shares
 
     def shares(self, rows: slice) -> Floats:
@@ -100,10 +100,10 @@ class _Averager:
         return all(self.design.map(lambda block, _: bool(np.abs(block.times(moved)).max() < 1e-6)))
 
     def error(self, gradient: Floats) -> float:
-        return float(self.fit.covariance.standard_errors(gradient[self.fit.rank.basis.kept] @ self.fit.to_kept))
+        return float(np.linalg.norm(gradient[self.fit.rank.basis.kept] @ self.fit.to_kept @ self.fit.root))
 
     def normal(self, estimate: float, gradient: Floats) -> Average:
-        error = self.error(gradient) + 0 * estimate
+        error = np.nan if np.isnan(estimate) else self.error(gradient)
         return Average(estimate, error, (estimate - self.critical * error, estimate + self.critical * error))
 
     def slopes(self, variables: list[Numeric]) -> dict[str, Average]:
@@ -167,7 +167,7 @@ class _Averager:
             times = float(np.divide(risk, base))
             on_log = self.normal(float(np.log(times)), gradient / risk - base_gradient / base)
         low, high = expit(on_logit.interval)
-        adjusted = Average(risk, self.error(gradient) + 0 * risk, (low, high))
+        adjusted = Average(risk, self.normal(risk, gradient).se, (low, high))
         if own is reference:
             return LevelEffect(name, adjusted, None, None)
         low, high = np.exp(on_log.interval)
@@ -180,7 +180,7 @@ def average_effects(fit: Fit, confidence: float) -> AverageEffects:
     averager, numbers = _Averager(fit, confidence), []
     settings: dict[str, dict[str, Floats]] = {}
     for name in fit.predictors:
-        variable = fit.sample.variables[name]
+        variable = fit.variables[name]
         if isinstance(variable, Factor):
             codes = np.array([variable.reference, *variable.compared])
             settings[name] = dict(

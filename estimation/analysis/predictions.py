@@ -1,19 +1,20 @@
 """The probability of the event in a scenario, with its uncertainty."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.analysis.draws import Draws, draw_coefficients, even_draws, percentile_interval
+from estimation.analysis.draws import Draws, draw_coefficients, percentile_interval
 from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.analysis.proportion import wilson_interval
 from estimation.data.levels import find_level
-from estimation.data.table import NumberColumn, Table, find_name, spell_number
+from estimation.data.table import NumberColumn, find_name, spell_number
 from estimation.errors import InputError
 from estimation.model.design.blocks import RowBlock
 from estimation.model.design.matrix import Design
 from estimation.model.design.variables import Factor, Values, Variable
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.phrases import listed, quoted
 from estimation.special import expit
@@ -62,32 +63,23 @@ class Predictions:
         fit = self.draws.fit
         return [
             each.estimate.row
-            if each.estimate and fit.uses_profile(wanted)
+            if each.estimate and fit.inference.uses_profiles(wanted)
             else each.certainty.row
-            if each.certainty and not fit.is_robust
+            if each.certainty and fit.inference.offers("profiles")
             else None
             for each in self.each
         ]
 
 
-@dataclass(frozen=True, eq=False)
-class Contrast:
-    """One scenario against another."""
-
-    estimate: float
-    se_delta: float
-    draws: Floats
-    simulated: Interval
-    interval: Interval  # what `simulated` tends to with ever more draws
-
-
-def design_rows(fit: Fit, values: dict[str, Values], ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
+def design_rows(
+    fit: Estimates, values: dict[str, Values], ignored: frozenset[str] = frozenset()
+) -> tuple[Floats, Flags]:
     """The design's rows at these values, and whether the data can estimate each."""
     count = len(next(iter(values.values()))) if values else 1
     return fit.on_fitted_columns(Design(fit.encoding, values, count).block(slice(None)).matrix(), ignored)
 
 
-def log_odds_at(fit: Fit, values: dict[str, Values], count: int) -> tuple[Floats, Floats]:
+def log_odds_at(fit: Estimates, values: dict[str, Values], count: int) -> tuple[Floats, Floats]:
     """The log-odds of many rows with their standard errors.
 
     Both are NaN where the data cannot estimate them. In a level with one outcome only, the error is.
@@ -124,9 +116,9 @@ def spell_value(variable: Variable, value: float) -> str:
     return variable.levels[int(value)] if isinstance(variable, Factor) else spell_number(float(value))
 
 
-def given_values(fit: Fit, scenario: Scenario, strict: bool = False) -> dict[str, float]:
+def given_values(fit: Estimates, scenario: Scenario, strict: bool = False) -> dict[str, float]:
     """The scenario's values that fit this model. Any other is passed over, or with `strict` refused."""
-    variables, given = fit.sample.variables, {}
+    variables, given = fit.variables, {}
     names = list(variables)
     for name, value in scenario.items():
         try:
@@ -145,7 +137,7 @@ def predict(draws: Draws, scenarios: Sequence[Scenario], confidence: float) -> P
 
 
 def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
-    fit, variables = draws.fit, draws.fit.sample.variables
+    fit, variables = draws.fit, draws.fit.variables
     given = given_values(fit, scenario)
     values, ignored = draws.typical | given, frozenset(variables).difference(fit.predictors, given)
     numeric = {name: each for name, each in variables.items() if not isinstance(each, Factor)}
@@ -161,15 +153,15 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
         certainty = None if np.isnan(end) else Certainty(rows[0], float(end > 0))
         return Prediction(values, outside, ignored, None, _why_certain(fit, rows[0]), certainty)
     log_odds = rows[0] @ fit.beta
-    margin = fit.covariance.critical_value(confidence) * fit.covariance.standard_errors(rows[0])
+    margin = fit.inference.critical_value(confidence) * fit.error_of(rows[0])
     interval = (float(expit(log_odds - margin)), float(expit(log_odds + margin)))
-    if not (fit.sample.terms or fit.is_robust):
-        interval = wilson_interval(fit.sample.events, fit.sample.observations, confidence)
+    if not fit.terms and fit.inference.offers("profiles"):
+        interval = wilson_interval(fit.outline.events, fit.outline.observations, confidence)
     chances = expit(draws.betas @ rows[0])
     estimate = Estimate(
         row=rows[0],
         probability=float(expit(log_odds)),
-        se_delta=float(fit.covariance.standard_errors(_gradient(fit, rows[0]))),
+        se_delta=float(fit.error_of(chance_gradient(fit, rows[0]))),
         draws=chances,
         se_simulated=float(chances.std(ddof=1)),
         simulated=percentile_interval(chances, confidence),
@@ -178,81 +170,37 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
     return Prediction(values, outside, ignored, estimate)
 
 
-def scenario_row(fit: Fit, scenario: Scenario) -> Floats | None:
+def scenario_row(fit: Estimates, scenario: Scenario) -> Floats | None:
     estimate = _predict(draw_coefficients(fit, 2, 0), scenario, 0.5).estimate
     return estimate.row if estimate else None
 
 
-def _why_not(fit: Fit, values: dict[str, float], ignored: frozenset[str]) -> str:
+def _why_not(fit: Estimates, values: dict[str, float], ignored: frozenset[str]) -> str:
     involved = {name for each in fit.aliased if ignored.isdisjoint(each.term) for name in each.term}
     for place in np.flatnonzero(fit.rank.recipes.any(axis=1)):
         involved.update(fit.coefficients[place].term)
-    variables = fit.sample.variables
+    variables = fit.variables
     settings = [f"{name} = {spell_value(variables[name], values[name])}" for name in variables if name in involved]
     return f"The data cannot estimate this: they have no rows like {listed(settings)}."
 
 
-def _why_certain(fit: Fit, row: Floats) -> str:
+def _why_certain(fit: Estimates, row: Floats) -> str:
     assert fit.limits
     levels = (each for each, pull in zip(fit.limits.levels, fit.limits.pulls(row), strict=True) if pull)
     return f"In the data, {listed([str(each) for each in levels])}."
 
 
-def _gradient(fit: Fit, row: Floats) -> Floats:
+def chance_gradient(fit: Estimates, row: Floats) -> Floats:
     log_odds = row @ fit.beta
     return np.asarray(expit(log_odds) * expit(-log_odds) * row)
 
 
-def prediction_profiles(predictions: Predictions, wanted: bool) -> tuple[Interval | None, ...]:
-    fit, rows = predictions.draws.fit, predictions.profiled(wanted)
+def prediction_profiles(fit: Fit, predictions: Predictions, wanted: bool) -> tuple[Interval | None, ...]:
+    rows = predictions.profiled(wanted)
     if not (needed := [row for row in rows if row is not None]):
         return (None,) * len(rows)
     ends = iter(expit(profile_intervals(fit, np.array(needed), predictions.confidence)).tolist())
     return tuple(None if row is None else tuple(next(ends)) for row in rows)
-
-
-def difference(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
-    """The second's probability less the first's."""
-    fit = predictions.draws.fit
-    error = fit.covariance.standard_errors(_gradient(fit, second.row) - _gradient(fit, first.row))
-    return _contrast(predictions, first, second, lambda base, own: own - base, float(error))
-
-
-def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
-    """The second's probability over the first's."""
-
-    def ratio(base: Floats, own: Floats) -> Floats:
-        return own / np.maximum(base, 1e-300)
-
-    log_gradient = (1 - second.probability) * second.row - (1 - first.probability) * first.row
-    error = predictions.draws.fit.covariance.standard_errors(log_gradient)
-    return _contrast(
-        predictions, first, second, ratio, float(error * second.probability / max(first.probability, 1e-300))
-    )
-
-
-def _contrast(
-    predictions: Predictions,
-    first: Estimate,
-    second: Estimate,
-    compare: Callable[[Floats, Floats], Floats],
-    error: float,
-) -> Contrast:
-    fit, confidence, rows = predictions.draws.fit, predictions.confidence, np.array([first.row, second.row])
-    root = np.linalg.qr((rows @ fit.covariance.root).T).R.T
-    even = (rows @ fit.beta)[:, None] + root @ even_draws(fit.covariance.degrees_of_freedom)[: root.shape[1]]
-    draws, estimate = compare(first.draws, second.draws), float(compare(*expit(rows @ fit.beta)))
-    simulated, interval = (percentile_interval(each, confidence) for each in (draws, compare(*expit(even))))
-    return Contrast(estimate, error, draws, simulated, interval)
-
-
-def against_the_first(predictions: Predictions) -> list[tuple[Contrast, Contrast] | None]:
-    """The difference and the risk ratio of each later scenario; None where either cannot be estimated."""
-    first, *others = (each.estimate for each in predictions.each)
-    return [
-        (difference(predictions, first, other), risk_ratio(predictions, first, other)) if first and other else None
-        for other in others
-    ]
 
 
 def row_scenario(fit: Fit, row: int) -> dict[str, str | float] | None:
@@ -260,20 +208,8 @@ def row_scenario(fit: Fit, row: int) -> dict[str, str | float] | None:
     cells = {name: fit.sample.table.column(name) for name in fit.predictors}
     scenario: dict[str, str | float] = {
         name: float(column.values[row])
-        if isinstance(column, NumberColumn) and not isinstance(fit.sample.variables[name], Factor)
+        if isinstance(column, NumberColumn) and not isinstance(fit.variables[name], Factor)
         else column.cell(row)
         for name, column in cells.items()
     }
     return scenario if len(given_values(fit, scenario)) == len(scenario) else None
-
-
-def draws_table(predictions: Predictions, names: Sequence[str]) -> Table:
-    """Each draw's coefficients, its probability in each scenario, and each scenario against the first."""
-    fit = predictions.draws.fit
-    columns = dict(zip(fit.names, fit.to_raw @ predictions.draws.betas.T, strict=True))
-    for name, each, pair in zip(names, predictions.each, [None, *against_the_first(predictions)], strict=True):
-        if each.estimate:
-            columns[f"Probability: {name}"] = each.estimate.draws
-        for title, contrast in zip(("Difference", "Risk ratio"), pair or (), strict=False):
-            columns[f"{title}: {name} vs {names[0]}"] = contrast.draws
-    return Table(tuple(NumberColumn(name, values) for name, values in columns.items()))

@@ -7,7 +7,7 @@ import numpy as np
 from estimation import special
 from estimation.analysis.profile_curve import ProfileCurve
 from estimation.model.fit import fit_model, has_both_outcomes
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.values import Floats, Interval
 
 
@@ -67,14 +67,15 @@ def estimate_proportion(sample: Sample, confidence: float) -> Proportion:
     share = sample.events / sample.observations
     may_be_robust = sample.model.asks_robust or (sample.model.trials is not None and has_both_outcomes(sample))
     fit = fit_model(sample) if may_be_robust else None
-    if fit is None or not fit.is_robust:
+    if fit is None or fit.inference.offers("profiles"):
         found = binomial_intervals(np.array([float(sample.events)]), sample.observations, confidence)
         intervals = {name: (float(ends[0, 0]), float(ends[1, 0])) for name, ends in found.items()}
         return Proportion(sample, confidence, share, (share * (1 - share) / sample.observations) ** 0.5, intervals)
     # The binomial intervals assume independent rows, which robust errors are chosen to avoid.
-    margins = fit.covariance.critical_value(confidence) * fit.standard_errors[0] * np.array([-1, 1])
-    logit, wald = special.expit(fit.estimates[0] + margins), share + share * (1 - share) * margins
-    error = share * (1 - share) * float(fit.standard_errors[0])
+    (log_odds,), (error,) = fit.estimates, fit.standard_errors
+    margins = fit.inference.critical_value(confidence) * error * np.array([-1, 1])
+    logit, wald = special.expit(log_odds + margins), share + share * (1 - share) * margins
+    error = share * (1 - share) * float(error)
     return Proportion(sample, confidence, share, error, {"logit": (logit[0], logit[1]), "wald": (wald[0], wald[1])})
 
 

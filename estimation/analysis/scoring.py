@@ -7,7 +7,7 @@ from estimation.data.levels import as_categories, same_level
 from estimation.data.preparing.missing_codes import missing_codes
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.model.design.variables import Factor, Numeric, Values
-from estimation.model.fit import Fit
+from estimation.model.estimates import Estimates
 from estimation.progress import report
 from estimation.special import expit
 from estimation.values import Flags
@@ -27,17 +27,17 @@ class _Notes:
             self.texts.append(text)
 
 
-def score_rows(fit: Fit, prepared: Table, shown: Table, confidence: float) -> Table:
+def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float) -> Table:
     """`shown` with the scores added. `prepared` has the same rows, with the predictors as the model knows them."""
     report("Scoring the rows")
-    variables, notes = fit.sample.variables, _Notes(len(prepared))
+    variables, notes = fit.variables, _Notes(len(prepared))
     values = {name: _values(fit, name, prepared.column(name), notes) for name in variables}
     log_odds, errors = log_odds_at(fit, values, len(prepared))
     notes.add(np.isnan(log_odds), "The data cannot estimate this combination of values")
     for level in fit.limits.levels if fit.limits else ():
         notes.add(values[level.variable.name] == level.value, f"No estimate: in the fitted data, {level}")
     notes.add(np.isnan(errors), "No estimate: a value of a predictor has one outcome only in the fitted data")
-    margins = np.outer([0, -1, 1], fit.covariance.critical_value(confidence) * errors)
+    margins = np.outer([0, -1, 1], fit.inference.critical_value(confidence) * errors)
     chances = np.where(notes.codes < 0, expit(log_odds + margins), np.nan)
     for name, each in variables.items():
         if isinstance(each, Numeric):
@@ -48,13 +48,13 @@ def score_rows(fit: Fit, prepared: Table, shown: Table, confidence: float) -> Ta
         return free(f"{name} (new)") if name in shown.names else name
 
     interval = f"{100 * confidence:g}% normal interval"
-    titles = ("Probability" + " (Firth)" * fit.firth, f"{interval}, low", f"{interval}, high")
+    titles = (fit.inference.words.tagged("Probability"), f"{interval}, low", f"{interval}, high")
     added = [NumberColumn(free(title), each) for title, each in zip(titles, chances, strict=True)]
     return Table((*shown.columns, *added, TextColumn(free("Note"), notes.codes, tuple(notes.texts))))
 
 
-def _values(fit: Fit, name: str, column: Column, notes: _Notes) -> Values:
-    variable = fit.sample.variables[name]
+def _values(fit: Estimates, name: str, column: Column, notes: _Notes) -> Values:
+    variable = fit.variables[name]
     gaps_matter = not variable.is_constant
     if isinstance(variable, Factor):
         return _codes(variable, column, notes, gaps_matter)

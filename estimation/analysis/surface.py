@@ -1,24 +1,23 @@
 """The log-likelihood over two coefficients, with the others re-fitted (profile) or left as they are (slice)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
-from estimation.analysis.likelihood.held import Peak, held_maxima, split_directions
-from estimation.analysis.likelihood.interpolation import tabulate_bowl
 from estimation.analysis.likelihood.intervals import intervals_around
-from estimation.analysis.likelihood.rugged import highest_peaks
+from estimation.analysis.likelihood.plane import Plane, SurfaceKind
 from estimation.errors import InputError
 from estimation.model.design.encoding import INTERCEPT
 from estimation.model.fit import Fit
-from estimation.special import fdtri
 from estimation.values import Choice, Floats, Interval
 
 _SPAN = 3.5  # standard errors on each side of the estimate
 
 
+_MOST_WIDENINGS = 6
 _PICTURE_SIDE = 161
 _QUICK_PROFILE_WORK = 3e7
 
@@ -26,7 +25,7 @@ _QUICK_PROFILE_WORK = 3e7
 class SurfaceChoice(Choice, frozen=True):
     x: str | None = None
     y: str | None = None
-    kind: Literal["profile", "slice"] = "profile"
+    kind: SurfaceKind = "profile"
     x_range: Interval | None = None
     y_range: Interval | None = None
     points: Annotated[int, Meta(ge=2, le=1001)] | None = None
@@ -35,7 +34,7 @@ class SurfaceChoice(Choice, frozen=True):
 @dataclass(frozen=True, eq=False)
 class Surface:
     fit: Fit
-    kind: Literal["profile", "slice"]
+    kind: SurfaceKind
     places: tuple[int, int]
     x: Floats
     y: Floats
@@ -49,7 +48,7 @@ class Surface:
     @property
     def maximum(self) -> float:
         """Under Firth's method it includes the penalty, with the information taken in the user's units."""
-        shift = np.log(np.abs(self.fit.to_raw.diagonal())).sum() if self.fit.firth else 0.0
+        shift = np.log(np.abs(self.fit.to_raw.diagonal())).sum() if self.fit.inference.tests == "penalised" else 0.0
         return float(self.fit.point.value - shift)
 
     def project(self, betas: Floats) -> Floats:
@@ -57,10 +56,10 @@ class Surface:
         return np.asarray(betas @ self.fit.to_raw[list(self.places)].T)
 
     def wald_ellipse(self, confidence: float) -> Floats:
-        freedom = self.fit.covariance.degrees_of_freedom
-        squared = 2 * (region_depth(confidence) if freedom is None else fdtri(2, freedom, confidence))
         angles = np.linspace(0, 2 * np.pi, 181)
-        circle = np.sqrt(squared) * np.column_stack([np.cos(angles), np.sin(angles)])
+        circle = np.sqrt(self.fit.inference.squared_radius(confidence)) * np.column_stack(
+            [np.cos(angles), np.sin(angles)]
+        )
         return np.asarray(self.project(self.fit.beta) + circle @ self.root.T)
 
 
@@ -71,9 +70,9 @@ def region_depth(confidence: float) -> float:
 
 def profile_axis(fit: Fit, chosen: str | None) -> str | None:
     """The coefficient whose profile stands in for the surface: the one chosen, or one for want of a surface."""
-    if chosen in fit.names and not fit.is_robust:
-        return chosen
-    return fit.names[-1] if len(fit.finite_names) < 2 and not fit.is_robust else None
+    if not fit.inference.offers("profiles"):
+        return None
+    return chosen if chosen in fit.names else fit.names[-1] if len(fit.finite_names) < 2 else None
 
 
 def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
@@ -88,54 +87,21 @@ def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
 
 
 def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Surface:
-    names, peak = surface_axes(fit, choice), Peak.of(fit)
+    names = surface_axes(fit, choice)
     places = [fit.place(name) for name in names]
-    along, free, triangle = _plane(fit, places, choice.kind)
-    root = triangle
-    if fit.is_robust:
-        root = np.linalg.qr((fit.to_raw[places] @ fit.covariance.root).T).R.T
-    errors = np.linalg.norm(triangle, axis=1)
-    # A narrow diagonal ridge is tabulated along and across itself.
-    frame = triangle if triangle[1, 1] < 0.7 * errors[1] else np.diag(errors)
-    along = along @ np.linalg.solve(triangle, frame)
-
-    def exact(points: Floats) -> Floats:
-        def of_batch(batch: slice) -> Floats:
-            betas = fit.beta + points[batch] @ along.T
-            if free.shape[-1]:
-                return held_maxima(peak, betas, free[None], "rough").drops
-            return fit.point.value - fit.objective.values(betas)
-
-        return peak.in_batches("Mapping the likelihood", len(points), of_batch)
-
-    # Ranges belong to the axes that they were chosen for.
-    same_axes = (choice.x or names[0], choice.y or names[1]) == names
-    ranges = [choice.x_range, choice.y_range] if same_axes else [None, None]
-    if any(each and not each[0] < each[1] for each in ranges):
-        raise InputError("A range of the surface must go from a lower value to a higher one.")
-    wider = np.maximum(np.linalg.norm(root, axis=1), errors)
-    spans = np.outer(max(_SPAN, 1.4 * fit.covariance.critical_value(confidence)) * wider, [-1, 1])
-    estimates, depth = fit.estimates[places], region_depth(max(confidence, 0.99))
-    count, coarse = choice.points or _PICTURE_SIDE, choice.points or _affordable_side(fit, bool(free.shape[-1]))
-    has_peaks = fit.firth and bool(free.shape[-1])
-    if has_peaks and peak.work < _QUICK_PROFILE_WORK:  # penalised likelihoods are skewed, and dear to map twice
-        reaches = intervals_around(peak, fit.to_raw[places], 0.999) - estimates[:, None]
-        spans = np.fmax(np.abs(spans), np.abs(reaches)) * [-1, 1]
-    for is_last in [False] * 6 + [True]:
-        ends = [each or estimate + span for each, estimate, span in zip(ranges, estimates, spans, strict=True)]
-        x, y = (np.linspace(low, high, count) for low, high in ends)
-        offsets = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2) - estimates
-        across = offsets[:, 0] / frame[0, 0]
-        points = np.column_stack([across, (offsets[:, 1] - frame[1, 0] * across) / frame[1, 1]])
-        drops, doubtful = tabulate_bowl(exact, points, coarse**2)
-        if doubtful.any() and count > coarse and not is_last:
-            count = coarse  # the surface has creases, so every point must be fitted
-            continue
-        if doubtful.any() and has_peaks:
-            drops[doubtful] = highest_peaks(peak, fit.beta + points @ along.T, free, doubtful)
-        elif doubtful.any():
-            drops[doubtful] = exact(points[doubtful])
-        drops = np.clip(drops, 0, 1e3).reshape(count, count)
+    plane, ranges = Plane(fit, places, choice.kind), _chosen_ranges(choice, names)
+    root = plane.triangle
+    if not fit.inference.offers("profiles"):
+        root = np.linalg.qr((fit.to_raw[places] @ fit.root).T).R.T
+    spans, depth = _first_spans(fit, places, plane, root, confidence), region_depth(max(confidence, 0.99))
+    count = choice.points or _PICTURE_SIDE
+    side_to_fit = choice.points or plane.affordable_side(_PICTURE_SIDE)
+    for _ in range(_MOST_WIDENINGS + 1):
+        ends = [
+            own or estimate + span for own, estimate, span in zip(ranges, fit.estimates[places], spans, strict=True)
+        ]
+        x, y, drops = _tabulate(plane, ends, count, side_to_fit)
+        count = len(x)
         # A skewed likelihood reaches further on one side than its standard error says.
         cut = np.array([drops[[0, -1]].min(axis=1), drops[:, [0, -1]].min(axis=0)]) < depth
         cut[[each is not None for each in ranges]] = False
@@ -145,21 +111,30 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
     return Surface(fit, choice.kind, (places[0], places[1]), x, y, drops, root)
 
 
-def _affordable_side(fit: Fit, is_refitted: bool) -> int:
-    """The side of a grid whose points can all be fitted in about a second."""
-    work = (len(fit.sample.y) * (len(fit.beta) ** 2 if is_refitted or fit.firth else 1) + 2000) * (
-        10 if fit.firth else 1
-    )
-    return int(np.clip(np.sqrt(1.5e9 / work), 36, 61 if fit.firth and is_refitted else _PICTURE_SIDE))
+def _chosen_ranges(choice: SurfaceChoice, names: tuple[str, str]) -> list[Interval | None]:
+    """Ranges belong to the axes that they were chosen for."""
+    if (choice.x or names[0], choice.y or names[1]) != names:
+        return [None, None]
+    if any(each and not each[0] < each[1] for each in (choice.x_range, choice.y_range)):
+        raise InputError("A range of the surface must go from a lower value to a higher one.")
+    return [choice.x_range, choice.y_range]
 
 
-def _plane(fit: Fit, places: list[int], kind: str) -> tuple[Floats, Floats, Floats]:
-    """At β̂ + along·u the two coefficients have moved by triangle·u, and about |u|²/2 is lost."""
-    if kind == "profile":
-        directions = split_directions(Peak.of(fit), fit.to_raw[places][None])
-        return directions.held[0], directions.free[0], directions.triangle[0]
-    axes = np.linalg.solve(fit.to_raw, np.eye(len(fit.beta))[:, places])
-    curvature_root = np.linalg.qr(np.linalg.solve(fit.completed_root(1e12), axes)[:, ::-1]).R[::-1, ::-1]
-    (a, _), (b, c) = curvature_root * np.sign(curvature_root.diagonal())[:, None]
-    triangle = np.array([[1 / a, 0], [-b / (a * c), 1 / c]])
-    return axes @ triangle, np.zeros((len(fit.beta), 0)), triangle
+def _first_spans(fit: Fit, places: list[int], plane: Plane, root: Floats, confidence: float) -> Floats:
+    """How far each axis reaches below and above the estimate."""
+    errors = np.maximum(np.linalg.norm(root, axis=1), plane.errors)
+    spans = np.outer(max(_SPAN, 1.4 * fit.inference.critical_value(confidence)) * errors, [-1, 1])
+    # Penalised likelihoods are skewed, and dear to map twice.
+    if plane.has_several_peaks and plane.peak.work < _QUICK_PROFILE_WORK:
+        reaches = intervals_around(plane.peak, fit.to_raw[places], 0.999) - fit.estimates[places][:, None]
+        spans = np.fmax(np.abs(spans), np.abs(reaches)) * [-1, 1]
+    return spans
+
+
+def _tabulate(
+    plane: Plane, ends: Sequence[Interval | Floats], count: int, side_to_fit: int
+) -> tuple[Floats, Floats, Floats]:
+    """On a coarser grid if the surface has creases, as every point must then be fitted."""
+    x, y = (np.linspace(low, high, count) for low, high in ends)
+    drops = plane.drops(x, y, side_to_fit)
+    return _tabulate(plane, ends, side_to_fit, side_to_fit) if drops is None else (x, y, drops)

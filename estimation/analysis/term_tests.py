@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from estimation.analysis.likelihood.held import drops_at_zero
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit, fit_model, null_log_likelihood
 from estimation.model.spec import Term
 from estimation.progress import quietly
-from estimation.special import chdtrc, fdtrc
 from estimation.values import Floats
 
 Terms = frozenset[Term]
@@ -25,8 +25,8 @@ class Test:
 def term_tests(fit: Fit) -> dict[Term, Test]:
     """Type II: each term is tested in the model that lacks the interactions containing it."""
     pairs: dict[Term, tuple[Terms, Terms]] = {}
-    for term in dict.fromkeys(each.term for each in fit.coefficients[1:]):
-        above = frozenset(other for other in fit.sample.terms if set(term) < set(other))
+    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term):
+        above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
     hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
     found = _statistics(fit, hypotheses)
@@ -54,34 +54,34 @@ def _constraints(fit: Fit, terms: Terms) -> Floats:
 
 
 def null_test(fit: Fit) -> Test | None:
-    slopes, terms = fit.to_kept[1:], frozenset(fit.sample.terms)
+    slopes, terms = fit.to_kept[fit.slopes], frozenset(fit.terms)
     if not len(slopes):
         return None
-    if fit.firth or fit.is_robust:
+    if fit.inference.tests != "likelihood_ratio":
         return chi2_test(fit, _statistics(fit, {terms: slopes})[terms], len(slopes))
     return chi2_test(fit, 2 * (fit.log_likelihood - null_log_likelihood(fit.sample)), len(slopes))
 
 
-def chi2_test(fit: Fit, statistic: float, df: int) -> Test:
-    statistic, freedom = float(np.maximum(statistic, 0)), fit.covariance.degrees_of_freedom
-    # With few clusters, F stands to χ² as t stands to the normal.
-    return Test(statistic, df, float(chdtrc(df, statistic) if freedom is None else fdtrc(df, freedom, statistic / df)))
+def chi2_test(fit: Estimates, statistic: float, df: int) -> Test:
+    statistic = float(np.maximum(statistic, 0))
+    return Test(statistic, df, fit.inference.joint_p(statistic, df))
 
 
 def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]:
     """χ² for holding each set of combinations at zero."""
     by_size: dict[int, list[Terms]] = defaultdict(list)
     found: dict[Terms, float] = {}
+    is_wald = fit.inference.tests == "wald"
     for terms, rows in hypotheses.items():
         if not len(rows):
             found[terms] = 0.0
         elif fit.ends(rows).any():
-            found[terms] = np.nan if fit.is_robust else _by_refitting(fit, terms)
+            found[terms] = np.nan if is_wald else _by_refitting(fit, terms)
         else:
             by_size[len(rows)].append(terms)
     for alike in by_size.values():
         stack = np.array([hypotheses[terms] for terms in alike])
-        values = [wald_statistic(fit, rows) for rows in stack] if fit.is_robust else 2 * drops_at_zero(fit, stack)
+        values = [wald_statistic(fit, rows) for rows in stack] if is_wald else 2 * drops_at_zero(fit, stack)
         found.update(zip(alike, map(float, values), strict=True))
     return found
 
@@ -91,16 +91,16 @@ def _by_refitting(fit: Fit, terms: Terms) -> float:
     sample = fit.sample.as_independent()
     with quietly():
         smaller = fit_model(replace(sample, terms=tuple(term for term in sample.terms if term not in terms)))
-    return np.nan if smaller.firth else 2 * (fit.log_likelihood - smaller.log_likelihood)
+    return 2 * (fit.log_likelihood - smaller.log_likelihood) if smaller.inference == fit.inference else np.nan
 
 
-def wald_statistic(fit: Fit, rows: Floats) -> float:
+def wald_statistic(fit: Estimates, rows: Floats) -> float:
     """χ² for these combinations of the coefficients all being zero."""
     if fit.ends(rows).any():
         return np.nan
-    rows = rows / fit.covariance.standard_errors(rows)[:, None]
-    axes, sizes, _ = np.linalg.svd(rows @ fit.covariance.root, full_matrices=False)
+    rows = rows / fit.error_of(rows)[:, None]
+    axes, sizes, _ = np.linalg.svd(rows @ fit.root, full_matrices=False)
     # G clusters can test at most G − 1 coefficients at once.
-    if sizes[-1] < 1e-7 * sizes[0] or 0 < fit.covariance.clusters <= len(rows):
+    if sizes[-1] < 1e-7 * sizes[0] or 0 < fit.inference.clusters <= len(rows):
         return np.nan
     return float(np.sum((rows @ fit.beta @ axes / sizes) ** 2))

@@ -11,6 +11,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from estimation.analysis.compare import KeptModel
+from estimation.analysis.contrasts import Against
 from estimation.analysis.study.run import Study
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
@@ -24,13 +25,13 @@ from estimation.model.spec import Model
 from estimation.phrases import quoted
 from estimation.values import Choice
 
-Extra = Literal["profile_intervals", "term_tests", "differences", "effects", "diagnostics"]
-
 SectionName = Literal[
     "paragraph",
     "sample",
+    "columns",
     "table_one",
     "coefficients",
+    "cross_check",
     "comparison",
     "plots",
     "scenarios",
@@ -71,9 +72,11 @@ class Analysis(Choice, frozen=True):
     seed: Seed = 1
     surface: SurfaceChoice | None = None
     profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
-    compute: tuple[Extra, ...] = ()
+    compute: tuple[str, ...] = ()  # “profile_intervals”, and the views that a batch run is to print
     kept: tuple[KeptModel, ...] = ()
     split_by: str | None = None  # the predictor by which the effect curves are split
+    first_curve: Annotated[int, Meta(ge=0)] = 0  # the place of the first predictor whose curve the window shows
+    against: Against | None = None  # a contrast that the histogram shows in place of the probabilities
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # None: the share of events
     like: Likeness | None = None  # analyse data simulated like this model's, in place of the data themselves
     study: Study | None = None
@@ -87,6 +90,18 @@ class Analysis(Choice, frozen=True):
     @property
     def scenario_place(self) -> int:
         return min(self.current_scenario, max(len(self.scenarios) - 1, 0))
+
+    @property
+    def contrast(self) -> Against | None:
+        """`against`, with another scenario in place of the current one or of one that is gone."""
+        others = [place for place in range(len(self.scenarios)) if place != self.scenario_place]
+        if self.against is None or not others or self.is_proportion:
+            return None
+        return self.against if self.against.scenario in others else Against(self.against.kind, others[0])
+
+    @property
+    def is_proportion(self) -> bool:
+        return self.model is not None and not self.model.terms
 
     def scenario_name(self, place: int) -> str:
         return self.scenario_names[place] if place < len(self.scenario_names) else f"Scenario {place + 1}"

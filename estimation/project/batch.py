@@ -9,11 +9,12 @@ from estimation.phrases import quoted
 from estimation.project import stages
 from estimation.project.analysis import read_analysis
 from estimation.project.archive import SUFFIX, read_project, write_project
-from estimation.project.output import Json, run_analysis
+from estimation.project.output import run_analysis
 from estimation.project.project import Project
 from estimation.project.refusal import spelled_out
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
+from estimation.project.views.view import Json
 from estimation.report.document import REPORT_KINDS, Document
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
 

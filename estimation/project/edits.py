@@ -17,9 +17,10 @@ from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
 from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
-from estimation.model.sample.selection import Sample
-from estimation.model.spec import Cluster, Model, Shaped, column_of, parts_of
-from estimation.project.analysis import Analysis, DataSource, Extra
+from estimation.model.roles import role_columns
+from estimation.model.sample.sample import Sample
+from estimation.model.spec import Model, Shaped, column_of
+from estimation.project.analysis import Analysis, DataSource
 from estimation.values import Choice
 
 
@@ -40,7 +41,7 @@ def back_to_the_data(analysis: Analysis) -> Analysis:
     return replace(with_model(analysis, analysis.like.model), like=None) if analysis.like else analysis
 
 
-def set_extra(analysis: Analysis, extra: Extra, wanted: bool) -> Analysis:
+def set_extra(analysis: Analysis, extra: str, wanted: bool) -> Analysis:
     others = tuple(each for each in analysis.compute if each != extra)
     return replace(analysis, compute=(*others, extra) if wanted else others)
 
@@ -84,7 +85,7 @@ def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
         return replace(analysis, profile_of=name)
     choice = analysis.surface or SurfaceChoice()
     if len(fit.finite_names) < 2 or name not in fit.finite_names:
-        return analysis if fit.is_robust else replace(analysis, profile_of=name)
+        return replace(analysis, profile_of=name) if fit.inference.offers("profiles") else analysis
     if name in (axes := surface_axes(fit, choice)):
         return analysis
     return replace(analysis, surface=SurfaceChoice(name, axes[0], choice.kind))
@@ -92,7 +93,7 @@ def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
 
 def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
     """The window remembers values and axes of predictors that were unticked. A batch run would refuse them."""
-    variables = fit.sample.variables
+    variables = fit.variables
     scenarios = tuple(
         {
             name: spell_value(variables[name], value) if isinstance(variables[name], Factor) else value
@@ -186,18 +187,10 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
         return rename(each) if isinstance(each, str) else replace(each, column=rename(column_of(each)))
 
     def of_model(model: Model) -> Model:
-        covariance = model.covariance
-        return replace(
-            model,
-            outcome=rename(model.outcome),
-            terms=tuple(
-                tuple(map(part, parts_of(term))) if isinstance(term, tuple) else part(term) for term in model.terms
-            ),
-            categorical=keys(model.categorical),
-            weights=model.weights and rename(model.weights),
-            trials=model.trials and rename(model.trials),
-            covariance=Cluster(rename(covariance.cluster)) if isinstance(covariance, Cluster) else covariance,
-        )
+        for role, name in role_columns(model).items():
+            model = role.assign(model, rename(name))
+        terms = (tuple(map(part, term)) if isinstance(term, tuple) else part(term) for term in model.terms)
+        return replace(model, terms=tuple(terms), categorical=keys(model.categorical))
 
     return replace(
         with_models(analysis, of_model),

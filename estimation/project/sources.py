@@ -85,5 +85,5 @@ def world(
 def score_file(fit: Fit, analysis: Analysis, original: Table, source: DataSource) -> Table:
     """`original` is the fitted data as they were read."""
     table = load(source).table
-    alike = prepare_alike(table, original, analysis.prepare, list(fit.sample.variables))
+    alike = prepare_alike(table, original, analysis.prepare, list(fit.variables))
     return score_rows(fit, alike, table, analysis.confidence)

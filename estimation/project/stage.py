@@ -82,6 +82,11 @@ class Results:
         if not (known and known.value is value and known.task.same_as(task)):
             self.add(Result(task, value))
 
+    def error(self, stage: Stage[Any], analysis: Analysis) -> InputError | None:
+        """Why the stage failed, if it has been tried."""
+        found = self.status(stage, analysis)
+        return found.error if isinstance(found, Result) else None
+
     def copy(self) -> "Results":
         twin = Results()
         twin.latest = dict(self.latest)

@@ -9,13 +9,14 @@ from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.checks.validation import cross_validate
 from estimation.analysis.coefficients import infer_coefficients, wald_coefficients
 from estimation.analysis.compare import compare_models, crude_and_adjusted
+from estimation.analysis.contrasts import against_the_first, chosen_contrast
 from estimation.analysis.crosscheck import cross_check
-from estimation.analysis.curves import rugs
+from estimation.analysis.curves import effect_curves, rugs
 from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.likelihood.span import true_coefficients
-from estimation.analysis.predictions import against_the_first, predict, prediction_profiles
+from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
 from estimation.analysis.study.coverage import exact_coverage
@@ -28,7 +29,8 @@ from estimation.data.sorting import row_order
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
-from estimation.model.sample.selection import Sample, select_sample
+from estimation.model.sample.sample import Sample
+from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from estimation.project import sources
 from estimation.project.analysis import Analysis
@@ -74,7 +76,7 @@ COEFFICIENTS = Stage(
 NULL_TEST = Stage("null_test", null_test, (FIT,), slow=True)
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
 COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confidence, wants_profile(a)))
-CRUDE = Stage("compare", crude_and_adjusted, (COEFFICIENTS,))
+CRUDE = Stage("compare", crude_and_adjusted, (FIT, COEFFICIENTS))
 
 SURFACE = Stage(
     "surface", likelihood_surface, (FIT,), lambda a: (a.surface or SurfaceChoice(), a.confidence), slow=True
@@ -90,12 +92,24 @@ PROFILE_CURVE = Stage(
 DRAWS = Stage("scenarios", draw_coefficients, (FIT,), lambda a: (a.draws, a.seed))
 PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
 CONTRASTS = Stage("differences", against_the_first, (PREDICTIONS,))
+CONTRAST = Stage("differences", chosen_contrast, (PREDICTIONS,), lambda a: (a.scenario_place, a.contrast), instant=True)
 PREDICTION_PROFILES = Stage(
-    "profile_intervals", prediction_profiles, (PREDICTIONS,), lambda a: (wants_profile(a),), slow=True
+    "profile_intervals", prediction_profiles, (FIT, PREDICTIONS), lambda a: (wants_profile(a),), slow=True
 )
 
 EFFECTS = Stage("effects", average_effects, (FIT,), _confidence)
 RUGS = Stage("effects", rugs, (FIT,))
+CURVES_ON_SCREEN, CURVES_IN_REPORTS = 6, 12
+SOME_CURVES = Stage(
+    "effects",
+    effect_curves,
+    (PREDICTIONS, RUGS),
+    lambda a: (a.scenario_place, a.split_by, a.first_curve, CURVES_ON_SCREEN),
+    instant=True,
+)
+FIRST_CURVES = Stage(
+    "effects", effect_curves, (PREDICTIONS, RUGS), lambda a: (a.scenario_place, a.split_by, 0, CURVES_IN_REPORTS)
+)
 
 PARAGRAPH = Stage(
     "paragraph",
@@ -134,7 +148,7 @@ STUDY = Stage(
     slow=True,
 )
 POWER = Stage(
-    "study",
+    "power",
     power_curve,
     (WORLD,),
     lambda a: (replace(study_of(a), rows=None, with_firth=False), a.confidence),

@@ -4,27 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.analysis.checks.accuracy import Accuracy, Ranking
+from estimation.analysis.checks.accuracy import Accuracy, Confusion, Ranking
 from estimation.analysis.checks.collinearity import Inflation
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
 from estimation.analysis.term_tests import Test
-from estimation.errors import Notice, Remedy
+from estimation.errors import Concern, Notice, Remedy
 from estimation.model.fit import Fit
+from estimation.model.inference import LIKELIHOOD
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
-from estimation.report.labels import title_of
 from estimation.report.model_tables import P_HEADING
-from estimation.report.notices import Concern
 from estimation.report.numbers import level, number, p_phrase, p_value, percent
-from estimation.report.sentences import test_name
 from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
 
 _ROWS_LISTED = 50
 _HIGH_ERROR_MULTIPLE = 5**0.5  # a variance inflation of 5
 _EXTREME_ERROR_MULTIPLE = 10
 _FEW_EVENTS_EACH = 10
+_FEW_GROUPS_EACH = 3
 _MEASURE = Heading("Measure", numeric=False)
 _APPARENT = Heading("These data", "Measured on the rows that the model was fitted to (apparent)")
 _VALIDATED = Heading("Cross-validated", "Each row predicted by a model fitted without it; closer to new data")
@@ -47,9 +46,9 @@ def _finding(text: str, is_concern: bool) -> Notice:
 def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]:
     if validation is None:
         return ()
-    note = f"{validation.folds}-fold cross-validation" + ", with each cluster kept whole" * (
-        fit.sample.clusters is not None
-    )
+    note = f"{validation.folds}-fold cross-validation"
+    if fit.sample.clusters is not None:
+        note += ", with each cluster kept whole"
     if validation.repeats > 1:
         note += f", repeated {validation.repeats} times"
     note += "; the AUC compares cases within each fold"
@@ -59,7 +58,7 @@ def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]
 
 
 def discrimination(found: Accuracy, validation: Validation | None, confidence: float) -> Check:
-    auc, independent = found.ranking.auc_and_error[0], found.fit.sample.clusters is None
+    auc, independent = found.ranking.auc_and_error[0], found.fit.inference.offers("independent_checks")
     text = (
         f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
         f"time (AUC {auc:.2f}; 0.5 is chance)."
@@ -83,13 +82,14 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
                 Cell(),
             )
         )
-    notes = _validation_note(found.fit, validation) + ("DeLong’s interval needs independent rows.",) * (not independent)
+    notes = _validation_note(found.fit, validation)
+    if not independent:
+        notes += (found.fit.inference.why_not("independent_checks"),)
     finding = _finding(text, is_flattered or auc < 0.7)
     return Check((finding,), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
 
 
-def confusion_table(ranking: Ranking, threshold: float) -> ResultTable:
-    found = ranking.confusion(threshold)
+def confusion_table(found: Confusion) -> ResultTable:
     rates = {name: figure(value, percent) for name, value in found.rates().items()}
     headings = (
         Heading("Predicted", numeric=False),
@@ -103,7 +103,7 @@ def confusion_table(ranking: Ranking, threshold: float) -> ResultTable:
         (Cell("Sensitivity"), rates["sensitivity"], Cell(), Cell()),
         (Cell("Specificity"), Cell(), rates["specificity"], Cell()),
     )
-    note = f"A probability of {percent(threshold)} or more predicts the event. Columns are what happened."
+    note = f"A probability of {percent(found.threshold)} or more predicts the event. Columns are what happened."
     return ResultTable("Classification", headings, rows, (note,))
 
 
@@ -148,9 +148,8 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
             (Cell("Hosmer–Lemeshow p"), figure(test.p, p_value), Cell()),
         ]
     else:
-        notes += (
-            "The Hosmer–Lemeshow test needs independent rows, and more distinct probabilities than coefficients.",
-        )
+        too_few = "The Hosmer–Lemeshow test needs more distinct probabilities than coefficients."
+        notes += (found.fit.inference.why_not("independent_checks") or too_few,)
     return Check(
         (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit)),
         ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
@@ -172,21 +171,21 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
     bent = sorted((name for name, test in tested.items() if test.p < 0.05), key=lambda name: tested[name].p)
     findings: list[Notice] = [
         Concern(
-            f"A curve fits {title_of(fit.sample, name)} better than a straight line ({p_phrase(tested[name].p)}), "
+            f"A curve fits {fit.sample.title(name)} better than a straight line ({p_phrase(tested[name].p)}), "
             "so its one odds ratio may mislead.",
             (Remedy("Use a spline", spline),) if (spline := found[name].spline) else (),
         )
         for name in bent
     ]
     untested = [
-        Concern(f"{title_of(fit.sample, name)} could not be tested against a curve. {each.obstacle}")
+        Concern(f"{fit.sample.title(name)} could not be tested against a curve. {each.obstacle}")
         for name, each in found.items()
         if each.obstacle
     ]
     if not found:
         findings = [Notice("No predictor is a number with more than two values, so there is no shape to check.")]
     elif not bent:
-        which = listed([title_of(fit.sample, name) for name in tested])
+        which = listed([fit.sample.title(name) for name in tested])
         verdict = f"No curve fits clearly better than the straight line for {which}. " if tested else ""
         findings = [Notice(f"{verdict}In the plot, points should scatter around zero without a bend.")]
     findings += untested
@@ -199,7 +198,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
     )
     rows = tuple(
         (
-            Cell(title_of(fit.sample, name)),
+            Cell(fit.sample.title(name)),
             Cell(each.variable.shape),
             *(
                 (figure(test.chi2, lambda v: number(v, 2)), whole(test.df), figure(test.p, p_value))
@@ -210,7 +209,8 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
         for name, each in found.items()
     )
     note = (
-        f"Each straight line against a spline with 3 degrees of freedom, or 2 for three values ({test_name(fit)} test)."
+        "Each straight line against a spline with 3 degrees of freedom, or 2 for three values "
+        f"({fit.inference.words.test} test)."
     )
     return Check(tuple(findings), ResultTable("Linearity", headings, rows, (note,), tuple(found)))
 
@@ -218,11 +218,11 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
 def influence(found: Influence) -> Check:
     sample = found.fit.sample
     numbers = [sample.table.row_number(sample.table_row(row)) for row in found.rows[:_ROWS_LISTED]]
-    worst, largest = found.group or (sample.table_row(found.rows[0]), found.distances[0])
-    row = sample.table.row_number(worst)
-    text = f"The most influential row is {row:,}, with a Cook’s distance of {number(largest, 2)}"
-    text += " for all its trials together" if found.group else ""
-    if largest > 0.5:
+    largest = found.distances[0]
+    text = f"The most influential row is {numbers[0]:,}, with a Cook’s distance of {number(largest, 2)}"
+    if largest > 0.5 and sample.trials and len(found.rows) <= _FEW_GROUPS_EACH * len(found.fit.beta):
+        text += ". With so few rows, each one matters; check that their counts are right."
+    elif largest > 0.5:
         text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."
     else:
         text += (
@@ -240,16 +240,16 @@ def influence(found: Influence) -> Check:
     rows = tuple(
         (
             whole(shown),
-            Cell("event" if sample.y[row] else "no event"),
+            Cell(f"{events:,.0f} of {size:,.0f}" if sample.trials else "event" if events else "no event"),
             figure(chance, percent),
             figure(leverage),
             figure(distance),
         )
-        for shown, row, chance, leverage, distance in zip(
-            numbers, found.rows, found.chances, found.leverages, found.distances, strict=False
+        for shown, events, size, chance, leverage, distance in zip(
+            numbers, found.events, found.sizes, found.chances, found.leverages, found.distances, strict=False
         )
     )
-    notes = ("The figures are for one of the observations that a row stands for.",) * (sample.weights is not None)
+    notes = () if sample.trials or not sample.is_counted else ("The figures are for one of a row’s cases.",)
     table = ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
     return Check((_finding(text, largest > 0.5),), table)
 
@@ -257,7 +257,7 @@ def influence(found: Influence) -> Check:
 def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:
     """Terms in an interaction are left out, as their inflation depends on the coding."""
     terms = (term for term, each in found.items() if each.error_multiple > multiple and not each.in_interaction)
-    return [" × ".join(title_of(fit.sample, name) for name in term) for term in terms]
+    return [" × ".join(fit.sample.title(name) for name in term) for term in terms]
 
 
 def near_copies(fit: Fit, found: dict[Term, Inflation]) -> list[Notice]:
@@ -273,7 +273,7 @@ def near_copies(fit: Fit, found: dict[Term, Inflation]) -> list[Notice]:
 
 
 def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
-    sample, slopes = fit.sample, len(fit.beta) - 1
+    sample, slopes = fit.sample, len(fit.slopes)
     rarer = min(sample.events, sample.observations - sample.events)
     each_has = rarer / max(slopes, 1)
     kind = "events" if rarer == sample.events else "non-events"
@@ -281,9 +281,11 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     if each_has >= _FEW_EVENTS_EACH:
         events += ", which is enough by the usual rule of 10."
     else:
-        advice = "use fewer predictors" if fit.firth else "use fewer predictors, profile intervals or Firth’s method"
+        advice = "use fewer predictors"
+        if fit.inference == LIKELIHOOD:
+            advice += ", profile intervals or Firth’s method"
         events += f", fewer than the usual 10, so estimates may be unstable: {advice}."
-    titles = {term: " × ".join(title_of(sample, name) for name in term) for term in found}
+    titles = {term: " × ".join(sample.title(name) for name in term) for term in found}
     high = _inflated(fit, found, _HIGH_ERROR_MULTIPLE)
     overlap = "No predictor is so closely tied to the others that its standard error suffers much."
     if high:
@@ -301,15 +303,14 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     )
     rows = tuple(
         (
-            Cell(titles[term] + " *" * each.in_interaction),
+            Cell(f"{titles[term]} *" if each.in_interaction else titles[term]),
             figure(each.vif, lambda v: number(v, 2)),
             whole(each.df),
             figure(each.error_multiple, lambda v: number(v, 2)),
         )
         for term, each in found.items()
     )
-    notes = ("* In an interaction: a high value depends on the coding and is no cause for concern.",) * any(
-        each.in_interaction for each in found.values()
-    )
+    note = "* In an interaction: a high value depends on the coding and is no cause for concern."
+    notes = (note,) if any(each.in_interaction for each in found.values()) else ()
     findings = (_finding(overlap, bool(high)), _finding(events, each_has < _FEW_EVENTS_EACH))
     return Check(findings, ResultTable("Overlap among predictors", headings, rows, notes))

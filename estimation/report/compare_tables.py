@@ -5,6 +5,7 @@ from collections.abc import Callable
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
 from estimation.analysis.conditional import partners_of
+from estimation.model.inference import Words
 from estimation.phrases import capitalised, listed
 from estimation.report.labels import Effect, Units, chance_phrase, effects
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
@@ -21,10 +22,14 @@ def _interval_notes(named: list[tuple[str, Coefficients]]) -> list[str]:
     return [note if len(by_note) == 1 else f"{listed(names)}: {note}" for note, names in by_note.items()]
 
 
+def _method(words: Words) -> str:
+    return words.tag or capitalised(words.method)
+
+
 def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     models = comparison.models
     if not models:
-        return ResultTable("No model could be fitted", (), (), comparison.left_out)
+        return ResultTable("No model could be fitted", (), (), comparison.left_out, name="Models side by side")
     odds = [{each.label: each.cell() for each in effects(model.coefficients, per)} for model in models]
     labels = dict.fromkeys(label for column in odds for label in column)
     rows = [(Cell(label), *(column.get(label, Cell()) for column in odds)) for label in labels]
@@ -37,7 +42,7 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     def criterion(name: str) -> Callable[[Compared], Cell]:
         def cell(model: Compared) -> Cell:
             fit = model.on_common_rows
-            if fit is None or fit.is_robust:
+            if fit is None or not fit.inference.offers("criteria"):
                 return Cell()
             return figure(getattr(fit_statistics(fit), name), lambda v: number(v, 1))
 
@@ -52,10 +57,10 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     same_rows = all(model.on_common_rows is model.coefficients.fit for model in models)
     common = max((model.on_common_rows.sample.rows_used for model in models if model.on_common_rows), default=0)
     basis = "lower is better" if same_rows else f"on {common:,} common rows"
-    add("Rows used", lambda model: whole(model.coefficients.fit.sample.rows_used))
-    add("Events", lambda model: whole(model.coefficients.fit.sample.events))
+    add("Rows used", lambda model: whole(model.coefficients.fit.outline.rows_used))
+    add("Events", lambda model: whole(model.coefficients.fit.outline.events))
     add("Coefficients", lambda model: whole(len(model.coefficients.fit.beta)))
-    add("Method", lambda model: Cell("Firth" if model.coefficients.fit.firth else "Maximum likelihood"))
+    add("Method", lambda model: Cell(_method(model.coefficients.fit.inference.words)))
     add(f"AIC ({basis})", criterion("aic"))
     add(f"BIC ({basis})", criterion("bic"))
     add("Nested with", lambda model: Cell(model.against or ""))
@@ -72,20 +77,21 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
             "Fits can be compared only on the same rows. So for AIC and BIC (lower is better) the models were "
             "refitted to the rows that all can use, and for a test to those that its two models can use."
         )
-    if any(model.coefficients.fit.firth for model in models):
-        notes.append("A Firth fit has no AIC or BIC; a test against one holds both models to the larger one’s penalty.")
-    if any(model.coefficients.fit.is_robust for model in models):
-        notes.append("AIC, BIC and likelihood-ratio tests do not hold with robust or clustered standard errors.")
+    notes += filter(None, dict.fromkeys(model.coefficients.fit.inference.why_not("criteria") for model in models))
     headings = (Heading("Predictor", numeric=False), *(Heading(model.name) for model in models))
     return ResultTable(
-        capitalised(chance_phrase(first.fit.sample)), headings, tuple(rows), (*comparison.left_out, *notes)
+        capitalised(chance_phrase(first.fit.outline)),
+        headings,
+        tuple(rows),
+        (*comparison.left_out, *notes),
+        name="Models side by side",
     )
 
 
 def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
     fit, confidence = found.adjusted.fit, level(found.adjusted.confidence)
     crude = {each.coefficient: each for alone in found.crude for each in effects(alone, per)}
-    interacting = {each.name for each in fit.coefficients if partners_of(fit.sample, each)}
+    interacting = {each.name for each in fit.coefficients if partners_of(fit, each)}
 
     def cells(effect: Effect | None) -> tuple[Cell, Cell]:
         return (effect.cell(), figure(effect.p, p_value)) if effect else (Cell(), Cell())
@@ -105,12 +111,14 @@ def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:
         P_HEADING,
     )
     notes = [
-        f"Crude: each predictor alone. Adjusted: all together. Both use the same {fit.sample.rows_used:,} rows.",
+        f"Crude: each predictor alone. Adjusted: all together. Both use the same {fit.outline.rows_used:,} rows.",
         *reading_notes(fit),
     ]
     named = [
         ("Adjusted", found.adjusted),
-        *((f"crude {listed(list(each.fit.sample.variables))}", each) for each in found.crude),
+        *((f"crude {listed(list(each.fit.variables))}", each) for each in found.crude),
     ]
     notes[1:1] = _interval_notes(named)
-    return ResultTable(sample_line(fit.sample), headings, tuple(rows), tuple(notes))
+    return ResultTable(
+        sample_line(fit.outline), headings, tuple(rows), tuple(notes), name="Crude and adjusted odds ratios"
+    )

@@ -3,9 +3,10 @@
 import numpy as np
 
 from estimation.analysis.describe import ColumnFacts, ColumnSummary, Spread, TableOne
-from estimation.model.sample.selection import Sample
+from estimation.data.dataset import Dataset
+from estimation.model.sample.sample import Sample
 from estimation.phrases import counted
-from estimation.report.labels import event_phrase, title_of
+from estimation.report.labels import event_phrase
 from estimation.report.numbers import MINUS, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, compound, whole
@@ -24,16 +25,38 @@ def column_summary(facts: ColumnFacts, summary: ColumnSummary) -> str:
     return f"{short(low)} to {short(high)} · median {short(median)} · mean {short(summary.spread.mean)}"
 
 
+def data_line(title: str, dataset: Dataset) -> str:
+    table, rows = dataset.table, counted(dataset.rows_read, "row")
+    kept = f"{len(table):,} of {rows}" if len(table) < dataset.rows_read else rows
+    return " · ".join([title, kept, counted(len(table.columns), "column")])
+
+
+def columns_table(facts: dict[str, ColumnFacts], summaries: dict[str, ColumnSummary]) -> ResultTable:
+    words = (Heading(text, numeric=False) for text in ("Column", "Type", "Label"))
+    rows = (
+        (
+            Cell(name),
+            Cell(each.kind),
+            Cell(each.column.label),
+            whole(summaries[name].missing),
+            Cell(column_summary(each, summaries[name])),
+        )
+        for name, each in facts.items()
+    )
+    return ResultTable("Columns", (*words, Heading("Missing"), Heading("Summary", numeric=False)), tuple(rows))
+
+
 def account_table(rows_read: int, sample: Sample) -> ResultTable:
     lines = [
         ("Rows read", rows_read),
         ("Filtered out", rows_read - len(sample.table)),
         ("Left out for missing values", len(sample.table) - sample.rows_used),
-        *((f"    missing {title_of(sample, name)}", count) for name, count in sample.missing.items()),
+        *((f"    missing {sample.title(name)}", count) for name, count in sample.missing.items()),
         ("Rows used", sample.rows_used),
-        *[("Observations that they stand for", sample.observations)] * (sample.weights is not None),
-        (f"Events ({event_phrase(sample)})", sample.events),
     ]
+    if sample.is_counted:
+        lines.append(("Observations that they stand for", sample.observations))
+    lines.append((f"Events ({event_phrase(sample)})", sample.events))
     notes = ("A row can be missing in more than one column.",) if len(sample.missing) > 1 else ()
     headings = (Heading("Sample", numeric=False), Heading("Count"))
     rows = tuple((Cell(label), whole(count)) for label, count in lines)
@@ -47,7 +70,7 @@ def table_one(described: TableOne) -> ResultTable:
     groups = ("All", event_phrase(sample) if other else "Events", other[0] if other else "Non-events")
     rows: list[tuple[Cell, ...]] = []
     for each in described.rows:
-        title = title_of(sample, each.name)
+        title = sample.title(each.name)
         if each.spreads:
             rows.append((Cell(f"{title}, mean (SD)"), *(_mean(spread, each.spreads[0]) for spread in each.spreads)))
             rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
@@ -58,7 +81,7 @@ def table_one(described: TableOne) -> ResultTable:
         *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, sizes, strict=True)),
     )
     note = "The model’s predictors, in the rows that it uses. Percentages are of each column."
-    return ResultTable(sample_line(sample), headings, tuple(rows), (note,))
+    return ResultTable(sample_line(sample), headings, tuple(rows), (note,), name="Table 1")
 
 
 def _share(count: int, size: int) -> Cell:

@@ -2,34 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
 
+from estimation.errors import Notice
+from estimation.report.figures import Figure
 from estimation.report.table import ResultTable
 
 REPORT_KINDS = {"Word document": ".docx", "PDF": ".pdf", "Web page": ".html", "Excel workbook": ".xlsx"}
-
-FigureKind = Literal[
-    "forest",
-    "surface",
-    "curve",
-    "draws",
-    "effect",
-    "roc",
-    "calibration",
-    "residuals",
-    "influence",
-    "sampling",
-    "intervals",
-]
-
-
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """What is to be drawn. The window's plots draw it."""
-
-    kind: FigureKind
-    caption: str
-    arguments: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -40,6 +18,7 @@ class Picture:
 
 
 Block = str | ResultTable | Figure
+Shown = Block | Notice  # the window can also show a notice, with its buttons
 Pictures = Mapping[Figure, Picture]
 
 

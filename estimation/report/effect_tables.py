@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from estimation.analysis.contrasts import Contrast
 from estimation.analysis.effects import Average, AverageEffects
-from estimation.analysis.predictions import Contrast, Predictions, against_the_first, spell_value
+from estimation.analysis.predictions import Predictions, spell_value
 from estimation.model.design.variables import Numeric
-from estimation.report.labels import Units, title_of, unit_of
+from estimation.report.labels import Units, unit_of
 from estimation.report.numbers import level, number, percent, short, signed, span
-from estimation.report.sentences import errors_phrase, outside_sentence, sample_line
+from estimation.report.sentences import fit_heading, outside_sentence
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure
 from estimation.values import Interval
 
@@ -36,7 +37,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
     outweighed = {(each.variable.name, each.level) for each in fit.outweighed}
     rows: list[tuple[Cell, ...]] = []
     for name in fit.predictors:
-        variable, title = fit.sample.variables[name], title_of(fit.sample, name)
+        variable, title = fit.variables[name], fit.sample.title(name)
         if name in found.slopes and isinstance(variable, Numeric):
             unit = unit_of(variable, per) if variable.shape == "linear" else 1
             change = cells(found.slopes[name], signed, 100 * unit)
@@ -47,7 +48,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
             if (name, each.level) in outweighed:
                 rows.append((Cell(f"{title}: {each.level} (too few rows)"), *[Cell()] * 6))
                 continue
-            label = f"{title}: {each.level}" + " (reference)" * (each.difference is None)
+            label = f"{title}: {each.level}" if each.difference else f"{title}: {each.level} (reference)"
             rows.append(
                 (
                     Cell(label),
@@ -67,29 +68,28 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
         interval,
     )
     notes = [
-        "Averages over the rows used, with the other predictors as they are in each row. Delta-method intervals"
-        + (
-            ", only rough under Firth’s method."
-            if fit.firth
-            else f", with {errors_phrase(fit)}."
-            if fit.is_robust
-            else "."
-        )
+        "Averages over the rows used, with the other predictors as they are in each row. "
+        f"Delta-method intervals{fit.inference.words.with_caveat}{fit.inference.words.with_errors}."
     ]
     averages = [*found.slopes.values(), *(each.risk for levels in found.levels.values() for each in levels)]
     if any(np.isnan(each.estimate) for each in averages):
         notes.append("A blank average needs a combination of predictors that the data lack.")
     if fit.limits:
         notes.append("A level with one outcome only has no such interval.")
-    return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))
+    return ResultTable(fit_heading(fit), headings, tuple(rows), tuple(notes), name="Average effects")
 
 
-def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None]) -> ResultTable:
+def scenario_table(
+    found: Predictions,
+    names: Sequence[str],
+    profiles: Sequence[Interval | None],
+    pairs: Sequence[tuple[Contrast, Contrast] | None],
+) -> ResultTable:
     fit, confidence = found.draws.fit, level(found.confidence)
-    variables, estimates = fit.sample.variables, [each.estimate or each.certainty for each in found.each]
+    variables, estimates = fit.variables, [each.estimate or each.certainty for each in found.each]
     rows = [
         (
-            Cell(title_of(fit.sample, name)),
+            Cell(fit.outline.title(name)),
             *(Cell(spell_value(variables[name], each.values[name])) for each in found.each),
         )
         for name in fit.predictors
@@ -100,15 +100,15 @@ def scenario_table(found: Predictions, names: Sequence[str], profiles: Sequence[
     ]
     rows.append((Cell("Probability"), *(figure(each.probability, percent) if each else Cell() for each in estimates)))
     rows.append((Cell(f"{confidence} interval"), *(between(ends, percent) if ends else Cell() for ends in intervals)))
-    if any(pairs := against_the_first(found)):
+    if any(pairs):
         for place, (title, style, unit) in enumerate((("Difference (points)", signed, 100), ("Risk ratio", _ratio, 1))):
             cells = (_estimated(pair[place], style, unit) if pair else Cell() for pair in pairs)
             rows.append((Cell(f"{title} vs {names[0]}"), Cell(), *cells))
-    notes = ["Intervals are those that draws of the coefficients tend to."]
+    notes = ["Intervals rest on the normal approximation to the coefficients."]
     if any(profiles):
         which = "probabilities" if all(profiles) else "probabilities of 0 or 1"
-        notes = [f"Intervals of {which} are from the profile likelihood; others are those that draws tend to."]
+        notes = [f"Intervals of {which} are from the profile likelihood; others rest on the normal approximation."]
     for name, each in zip(names, found.each, strict=True):
         notes += [f"{name}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
     headings = (Heading("", numeric=False), *map(Heading, names))
-    return ResultTable(sample_line(fit.sample, fit.firth), headings, tuple(rows), tuple(notes))
+    return ResultTable(fit_heading(fit), headings, tuple(rows), tuple(notes), name="Scenarios")

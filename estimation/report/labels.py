@@ -12,9 +12,9 @@ from estimation.analysis.conditional import Setting, base_setting
 from estimation.data.table import find_name
 from estimation.model.design.encoding import Coefficient, Part
 from estimation.model.design.variables import Factor, Numeric
-from estimation.model.fit import Fit
+from estimation.model.estimates import Estimates
 from estimation.model.fitting.limits import PureLevel
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.outline import Outline
 from estimation.phrases import counted
 from estimation.report.numbers import ratio, ratio_decimals, short, span
 from estimation.report.table import Cell, compound
@@ -54,18 +54,14 @@ class Effect:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()
 
 
-def event_phrase(sample: Sample) -> str:
+def event_phrase(sample: Outline) -> str:
     if sample.event is None:
-        return f"{sample.outcome} out of {sample.model.trials}"
+        return f"{sample.outcome} out of {sample.trials}"
     return f"{sample.outcome} = {sample.event}"
 
 
-def chance_phrase(sample: Sample) -> str:
+def chance_phrase(sample: Outline) -> str:
     return f"chance {'of' if sample.event is None else 'that'} {event_phrase(sample)}"
-
-
-def title_of(sample: Sample, name: str) -> str:
-    return sample.table.column(name).label or name
 
 
 def unit_of(variable: Numeric, per: Units) -> float:
@@ -75,9 +71,9 @@ def unit_of(variable: Numeric, per: Units) -> float:
     return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or 1
 
 
-def _part_label(sample: Sample, part: Part, per: Units | None) -> str:
-    variable, column = sample.variables[part[0]], part[1]
-    title = title_of(sample, variable.name)
+def _part_label(fit: Estimates, part: Part, per: Units | None) -> str:
+    variable, column = fit.variables[part[0]], part[1]
+    title = fit.outline.title(variable.name)
     if isinstance(variable, Factor):
         return f"{title}: {variable.levels[variable.compared[column]]} vs {variable.levels[variable.reference]}"
     unit = unit_of(variable, per or {})
@@ -93,25 +89,26 @@ def _part_label(sample: Sample, part: Part, per: Units | None) -> str:
             return f"{title}: {short(variable.knots[column + 1])} vs {short(variable.knots[0])}"
 
 
-def _setting_label(sample: Sample, at: Setting) -> str:
+def _setting_label(fit: Estimates, at: Setting) -> str:
     def spelled(name: str, value: float) -> str:
-        variable = sample.variables[name]
+        variable = fit.variables[name]
         return variable.levels[int(value)] if isinstance(variable, Factor) else short(value)
 
     return (
-        ", at " + " and ".join(f"{title_of(sample, name)} = {spelled(name, value)}" for name, value in at) if at else ""
+        ", at " + " and ".join(f"{fit.outline.title(name)} = {spelled(name, value)}" for name, value in at)
+        if at
+        else ""
     )
 
 
-def coefficient_label(sample: Sample, coefficient: Coefficient, per: Units | None = None, at: Setting = ()) -> str:
+def coefficient_label(fit: Estimates, coefficient: Coefficient, per: Units | None = None, at: Setting = ()) -> str:
     """With `per`, the label also says what the odds ratio is for; with `at`, where it holds."""
-    own = " × ".join(_part_label(sample, part, per) for part in coefficient.parts)
-    return (own or "Intercept") + _setting_label(sample, at)
+    own = " × ".join(_part_label(fit, part, per) for part in coefficient.parts)
+    return (own or "Intercept") + _setting_label(fit, at)
 
 
-def coefficient_labels(fit: Fit) -> dict[str, str]:
-    sample = fit.sample
-    return {each.name: coefficient_label(sample, each, at=base_setting(sample, each)) for each in fit.coefficients}
+def coefficient_labels(fit: Estimates) -> dict[str, str]:
+    return {each.name: coefficient_label(fit, each, at=base_setting(fit, each)) for each in fit.coefficients}
 
 
 @dataclass(frozen=True)
@@ -126,28 +123,28 @@ class Line:
 
 def lines(found: Coefficients, per: Units) -> Iterator[Line]:
     """Each coefficient, followed by its conditional values. One that holds where no row is has no odds ratio."""
-    fit, sample = found.fit, found.fit.sample
+    fit = found.fit
     conditional: dict[int, dict[Setting, int]] = {}
     for index, each in enumerate(found.conditionals, len(fit.beta)):
         conditional.setdefault(each.place, {})[each.at] = index
     for place, coefficient in enumerate(fit.coefficients):
-        base, others = base_setting(sample, coefficient), conditional.get(place, {})
-        label = coefficient_label(sample, coefficient, per, base) + _counts_label(fit, place)
+        base, others = base_setting(fit, coefficient), conditional.get(place, {})
+        label = coefficient_label(fit, coefficient, per, base) + _counts_label(fit, place)
         if base and (base not in others or fit.entangled[place]):
-            yield Line(place, coefficient, coefficient_label(sample, coefficient, None, base), None)
+            yield Line(place, coefficient, coefficient_label(fit, coefficient, None, base), None)
         else:
             yield Line(place, coefficient, label, odds_ratio(found, place, per))
             others.pop(base, None)
         for at, index in others.items():
-            label = coefficient_label(sample, coefficient, per, at)
+            label = coefficient_label(fit, coefficient, per, at)
             yield Line(index, coefficient, label, _odds_ratio(found, index, coefficient, per))
 
 
-def _counts_label(fit: Fit, place: int) -> str:
+def _counts_label(fit: Estimates, place: int) -> str:
     """Why a coefficient is infinite."""
     coefficient, parts = fit.coefficients[place], []
     levels = _outweighed(fit, coefficient)
-    if place and fit.limits:
+    if coefficient.parts and fit.limits:
         levels = list(compress(fit.limits.levels, fit.limits.pulls(fit.to_raw[place])))
     for each in levels[:2]:
         counts = f"{counted(each.events, 'event')} in {each.observations:,}"
@@ -155,7 +152,7 @@ def _counts_label(fit: Fit, place: int) -> str:
     return f" ({'; '.join(parts)})" if parts else ""
 
 
-def _outweighed(fit: Fit, coefficient: Coefficient) -> list[PureLevel]:
+def _outweighed(fit: Estimates, coefficient: Coefficient) -> list[PureLevel]:
     """The levels on either side of the coefficient's comparison that are too small for Firth's method."""
     return [
         each
@@ -170,7 +167,11 @@ def _outweighed(fit: Fit, coefficient: Coefficient) -> list[PureLevel]:
 
 def odds_ratio(found: Coefficients, place: int, per: Units) -> OddsRatio | None:
     """None where it means nothing alone: the intercept, half of a quadratic, or a comparison that the data lack."""
-    if not place or found.fit.entangled[place] or _outweighed(found.fit, found.fit.coefficients[place]):
+    if (
+        not found.fit.coefficients[place].parts
+        or found.fit.entangled[place]
+        or _outweighed(found.fit, found.fit.coefficients[place])
+    ):
         return None
     return _odds_ratio(found, place, found.fit.coefficients[place], per)
 
@@ -179,7 +180,7 @@ def _odds_ratio(found: Coefficients, index: int, coefficient: Coefficient, per: 
     numbers = [
         variable
         for name in coefficient.term
-        if isinstance(variable := found.fit.sample.variables[name], Numeric) and variable.shape != "spline"
+        if isinstance(variable := found.fit.variables[name], Numeric) and variable.shape != "spline"
     ]
     if any(each.shape == "quadratic" for each in numbers) or np.isnan(found.estimates[index]):
         return None
@@ -190,13 +191,13 @@ def _odds_ratio(found: Coefficients, index: int, coefficient: Coefficient, per: 
 
 
 def effects(found: Coefficients, per: Units, with_references: bool = False) -> Iterator[Effect]:
-    sample, previous = found.fit.sample, None
+    fit, previous = found.fit, None
     for line in lines(found, per):
         term = line.coefficient.term
         if with_references and len(term) == 1 and term != previous:
-            variable = sample.variables[term[0]]
+            variable = fit.variables[term[0]]
             if isinstance(variable, Factor):
-                yield Effect(f"{title_of(sample, variable.name)}: {variable.levels[variable.reference]}", None)
+                yield Effect(f"{fit.outline.title(variable.name)}: {variable.levels[variable.reference]}", None)
         previous = term
         if line.odds_ratio:
             yield Effect(line.label, line.odds_ratio, float(found.p[line.index]), line.coefficient.name)

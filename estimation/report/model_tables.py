@@ -7,12 +7,13 @@ from estimation.analysis.crosscheck import CrossCheck
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test
 from estimation.model.design.variables import Factor
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
 from estimation.phrases import capitalised, listed
-from estimation.report.labels import Units, lines, title_of
+from estimation.report.labels import Units, lines
 from estimation.report.numbers import level, number, p_value, percent
-from estimation.report.sentences import errors_phrase, fit_line, sample_line, test_name
+from estimation.report.sentences import fit_heading, fit_line, sample_line
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
 from estimation.values import Floats
 
@@ -27,21 +28,26 @@ INTERVAL_NAMES = {
 
 
 def interval_note(found: Coefficients) -> str:
-    fit = found.fit
-    if fit.firth:
-        return "Firth’s method: penalised profile-likelihood intervals and penalised likelihood-ratio p-values."
+    fit, words = found.fit, found.fit.inference.words
     if found.all_profiled:
-        return "Profile-likelihood intervals and likelihood-ratio p-values."
-    note = "Wald intervals and p-values" + (f", with {errors_phrase(fit)}." if fit.is_robust else ".")
-    if fit.limits and fit.is_robust:
-        return f"{note} These give no bound for an infinite estimate."
-    return f"{note} An infinite estimate has its profile bound and likelihood-ratio p-value." if fit.limits else note
+        note = f"{words.profile} intervals and {words.test} p-values."
+        return f"{words.remark}: {note}" if words.remark else capitalised(note)
+    note = f"Wald intervals and p-values{words.with_errors}."
+    if not fit.limits:
+        return note
+    if fit.inference.offers("profiles"):
+        return f"{note} An infinite estimate has its profile bound and likelihood-ratio p-value."
+    return f"{note} These give no bound for an infinite estimate."
 
 
-def reading_notes(fit: Fit) -> list[str]:
+def _truth_heading(truth: object, help: str) -> list[Heading]:
+    return [] if truth is None else [Heading("Truth", help)]
+
+
+def reading_notes(fit: Estimates) -> list[str]:
     """What a reader could get wrong about this model's odds ratios."""
-    variables, notes = fit.sample.variables, []
-    if any(len(term) > 1 for term in fit.sample.terms):
+    variables, notes = fit.variables, []
+    if any(len(term) > 1 for term in fit.terms):
         notes.append(
             "A predictor in an interaction has an odds ratio at each level or quartile of its partner; "
             "a row with × is a ratio of odds ratios."
@@ -52,15 +58,15 @@ def reading_notes(fit: Fit) -> list[str]:
 
 
 def coefficient_table(
-    found: Coefficients, per: Units, against_null: Test | None = None, truth: Floats | None = None
+    found: Coefficients, per: Units, about_the_fit: str = "", truth: Floats | None = None
 ) -> ResultTable:
     fit, confidence = found.fit, level(found.confidence)
-    statistic = Heading("t" if fit.covariance.degrees_of_freedom else "z", "The estimate divided by its SE")
+    statistic = Heading("t" if fit.inference.freedom else "z", "The estimate divided by its SE")
     if found.all_profiled:
-        statistic = Heading("χ²", f"The {test_name(fit)} statistic, on one degree of freedom")
+        statistic = Heading("χ²", f"The {fit.inference.words.test} statistic, on one degree of freedom")
     headings = [
         Heading("Predictor", numeric=False),
-        *[Heading("Truth", "The value that the data were simulated with")] * (truth is not None),
+        *_truth_heading(truth, "The value that the data were simulated with"),
         Heading("Estimate", "The change in the log-odds of the event for one unit more (the coefficient)"),
         Heading("SE", "How much the estimate would vary from sample to sample (standard error)"),
         statistic,
@@ -90,15 +96,15 @@ def coefficient_table(
                 compound(odds_texts[1], low=odds.interval[0], high=odds.interval[1]) if odds else Cell(),
             )
         )
-    notes = filter(None, [fit_line(fit, against_null), " ".join([interval_note(found), *reading_notes(fit)])])
-    return ResultTable(sample_line(fit.sample, fit.firth), tuple(headings), tuple(rows), tuple(notes), tuple(keys))
+    notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit)])])
+    return ResultTable(fit_heading(fit), tuple(headings), tuple(rows), tuple(notes), tuple(keys), "Coefficient table")
 
 
 def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | None = None) -> ResultTable:
     headings = (
         Heading("Interval", numeric=False),
         Heading("About it", numeric=False),
-        *[Heading("Truth", "The chance that the data were simulated with")] * (truth is not None),
+        *_truth_heading(truth, "The chance that the data were simulated with"),
         Heading("Proportion", "Events divided by observations"),
         Heading("SE", "How much the proportion would vary from sample to sample (standard error)"),
         Heading(f"{level(found.confidence)} CI", "The confidence interval of the proportion"),
@@ -113,12 +119,12 @@ def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | N
         )
         for name, ends in found.intervals.items()
     )
-    notes = [] if fit is None else [f"With {errors_phrase(fit)}." if fit.is_robust else fit_line(fit, None)]
-    return ResultTable(sample_line(found.sample), headings, rows, tuple(notes))
+    notes = [] if fit is None else [fit_line(fit, None) or f"With {fit.inference.words.errors}."]
+    return ResultTable(sample_line(found.sample), headings, rows, tuple(notes), name="Coefficient table")
 
 
-def term_table(fit: Fit, tests: dict[Term, Test]) -> ResultTable:
-    freedom = fit.covariance.degrees_of_freedom
+def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
+    freedom = fit.inference.freedom
     headings = (
         Heading("Term", numeric=False),
         Heading("F" if freedom else "χ²", "How much worse the model fits without the term"),
@@ -127,7 +133,7 @@ def term_table(fit: Fit, tests: dict[Term, Test]) -> ResultTable:
     )
     rows = tuple(
         (
-            Cell(" × ".join(title_of(fit.sample, name) for name in term)),
+            Cell(" × ".join(fit.outline.title(name) for name in term)),
             figure(test.chi2 / test.df if freedom else test.chi2, lambda value: number(value, 2)),
             whole(test.df),
             figure(test.p, p_value),
@@ -135,16 +141,16 @@ def term_table(fit: Fit, tests: dict[Term, Test]) -> ResultTable:
         for term, test in tests.items()
     )
     note = (
-        f"{capitalised(test_name(fit))} tests (type II): each term is tested with all the others in the model, "
-        "except interactions that contain it."
+        f"{capitalised(fit.inference.words.test)} tests (type II): each term is tested with all the others in the "
+        "model, except interactions that contain it."
     )
-    if fit.is_robust:
-        note += f" With {errors_phrase(fit)}."
-    if fit.is_robust and fit.limits:
+    if errors := fit.inference.words.errors:
+        note += f" With {errors}."
+    if fit.inference.tests == "wald" and fit.limits:
         note += " Wald’s test cannot be made of a term with an infinite estimate."
-    elif any(np.isnan(test.p) for test in tests.values()) and fit.is_robust:
+    elif any(np.isnan(test.p) for test in tests.values()) and fit.inference.clusters:
         note += " A blank test has more coefficients than the clusters can bear."
-    return ResultTable(sample_line(fit.sample, fit.firth), headings, rows, (note,))
+    return ResultTable(fit_heading(fit), headings, rows, (note,), name="Term tests")
 
 
 def cross_check_table(check: CrossCheck, title: str) -> ResultTable:
@@ -181,7 +187,7 @@ def cross_check_table(check: CrossCheck, title: str) -> ResultTable:
     effort = listed([f"{each.method} took {each.evaluations:,}" for each in check.others])
     note = (
         f"{verdict}: the largest difference is {tiny(check.largest_gap)} standard errors. SciPy’s optimisers saw "
-        f"only values of the {'penalised ' * check.penalised}log-likelihood ({effort}), and their standard errors "
+        f"only values of the logarithm of the {check.inference.words.objective} ({effort}), and their standard errors "
         "come from a numerical Hessian. All standard errors here are model-based."
     )
-    return ResultTable(title, tuple(headings), rows, (note,))
+    return ResultTable(title, tuple(headings), rows, (note,), name="Cross-check")

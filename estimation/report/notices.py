@@ -6,21 +6,17 @@ from msgspec.structs import replace
 from estimation.data.preparing.questions import confirmation, is_confirmed
 from estimation.data.preparing.steps import Levels, StepEdit
 from estimation.data.table import Table, spell_number
-from estimation.errors import Notice, Remedy
+from estimation.errors import Concern, Notice, Remedy
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.edits import set_reference
 from estimation.model.fit import Fit
 from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.phrases import counted, listed, quoted
 from estimation.report.labels import coefficient_label
 from estimation.report.sentences import dispersion_phrase
-
-
-class Concern(Notice):
-    """A notice that calls for a decision, where others only inform."""
 
 
 def reading_notices(table: Table) -> list[Notice]:
@@ -57,35 +53,36 @@ def _category_offers(sample: Sample) -> list[Notice]:
 def _limit_concern(fit: Fit, limits: Limits) -> Concern:
     model, several = fit.sample.model, len(limits.levels) > 1
     ratios = "Their odds ratios are 0 or infinite" if several else "Its odds ratio is 0 or infinite"
-    bound = "" if fit.is_robust else ", and only the bound can be quoted"
+    bound = ". Quote only the bound, which a handful of rows makes rough" if fit.inference.offers("profiles") else ""
     text = f"One outcome only: {listed([str(each) for each in limits.levels], most=3)}. {ratios}{bound}."
     names = dict.fromkeys(each.variable.name for each in limits.levels)
-    merges = tuple(filter(None, (_merge(fit.sample, name, limits) for name in names)))
-    remedies = [Remedy("Merge levels", StepEdit(merges))] if merges else []
-    if not fit.is_robust:
+    remedies = list(filter(None, (_merge(fit.sample, name, limits) for name in names)))[:2]
+    if fit.inference.offers("firth"):
         remedies.append(Remedy("Use Firth’s method", replace(model, method="firth")))
     return Concern(text, tuple(remedies))
 
 
-def _merge(sample: Sample, name: str, limits: Limits) -> Levels | None:
+def _merge(sample: Sample, name: str, limits: Limits) -> Remedy | None:
     """Unless they have both outcomes between them, the smallest other level joins them."""
     factor, own = sample.variables[name], [each for each in limits.levels if each.variable.name == name]
     if not isinstance(factor, Factor):
         return None
-    codes = [int(each.value) for each in own]
+    codes, label = [int(each.value) for each in own], f"Merge these levels of {name}"
     if len({each.is_event for each in own}) == 1:
         by_size = np.argsort(np.bincount(sample.values[name], sample.weights), kind="stable").tolist()
         codes.append(next(code for code in by_size if code not in codes))
+        which = own[0].level if len(own) == 1 else f"{len(own)} levels of {name}"
+        label = f"Merge {which} with {factor.levels[codes[-1]]}"
     if len(codes) == len(factor.levels):
         return None
     levels = [factor.levels[code] for code in sorted(codes)]
     merged = " or ".join(levels) if len(levels) <= 3 else f"Other ({len(levels)} levels)"
-    return Levels(name, dict.fromkeys(levels, merged))
+    return Remedy(label, StepEdit((Levels(name, dict.fromkeys(levels, merged)),)))
 
 
 def fit_notices(fit: Fit) -> list[Notice]:
     concerns = []
-    if fit.firth and fit.separation:
+    if fit.separation and not fit.limits:
         concerns.append(
             f"The data are separated: {describe(fit.separation)} Ordinary estimates would be infinite, so these "
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
@@ -97,32 +94,33 @@ def fit_notices(fit: Fit) -> list[Notice]:
             f"{listed([str(each) for each in fit.outweighed])}."
         )
     if fit.entangled.any():
-        names = [quoted(coefficient_label(fit.sample, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
+        names = [quoted(coefficient_label(fit, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
         concerns.append(
             f"Some combinations of the predictors never occur, so the data cannot make these comparisons: "
             f"{listed(names, most=3)}. Their estimates take in other effects and have no odds ratio. Predictions "
             "still hold. Merge levels, choose other reference levels, or leave out a term."
         )
     texts = _dropped(fit)
-    if fit.dispersion and fit.is_robust:
-        texts.append(f"Standard errors are robust, because {dispersion_phrase(fit.dispersion)}.")
-    if fit.covariance.kind == "jackknife":
+    if fit.dispersion and fit.inference.is_unasked:
         texts.append(
-            f"With {fit.covariance.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
-            "can give intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
-            f"(the jackknife), and intervals use t on {fit.covariance.degrees_of_freedom} degrees of freedom."
+            f"Standard errors are robust, because {dispersion_phrase(fit.dispersion)}. A missing predictor can cause this."
         )
-    if fit.covariance.stepped and fit.sample.clusters:
-        crucial = listed([fit.sample.clusters.levels[code] for code in fit.covariance.stepped])
+    if fit.inference.covariance == "jackknife":
+        texts.append(
+            f"With {fit.inference.clusters} clusters, fewer than {FEWEST_CLUSTERS_FOR_SANDWICH}, the usual formula "
+            "can give intervals that are too narrow. Standard errors come from leaving out each cluster in turn "
+            f"(the jackknife), and intervals use t on {fit.inference.freedom} degrees of freedom."
+        )
+    if fit.stepped and fit.sample.clusters:
+        crucial = listed([fit.sample.clusters.levels[code] for code in fit.stepped])
         concerns.append(
             f"Without {fit.sample.clusters.name} {crucial} the data are separated, so some coefficient rests on one "
             "cluster and its standard error is only rough. Merge rare levels."
         )
     limits = [_limit_concern(fit, fit.limits)] if fit.limits else []
-    if fit.dispersion and not fit.is_robust:
+    if fit.dispersion and not fit.inference.is_unasked:
         text = f"These intervals may be too narrow: {dispersion_phrase(fit.dispersion)}."
-        robust = Remedy("Use robust errors", replace(fit.sample.model, covariance="robust"))
-        limits.append(Concern(text, () if fit.firth else (robust,)))
+        limits.append(Concern(f"{text} A predictor that tells the rows apart may be missing."))
     return [*limits, *map(Concern, concerns), *map(Notice, texts)]
 
 
@@ -132,10 +130,12 @@ def _dropped(fit: Fit) -> list[str]:
     texts = [f"{quoted(name)} is the same in every row used that has a value, so it was dropped." for name in constant]
     empty, redundant, absorbed = [], [], []
     for place, coefficient in enumerate(fit.aliased):
-        label = quoted(coefficient_label(sample, coefficient))
+        label = quoted(coefficient_label(fit, coefficient))
         if set(constant).isdisjoint(coefficient.term):
-            recipe = zip(fit.coefficients[1:], fit.rank.recipes[1:, place], strict=True)
-            sources = dict.fromkeys(quoted(" × ".join(each.term)) for each, share in recipe if abs(share) > 1e-6)
+            recipe = zip(fit.coefficients, fit.rank.recipes[:, place], strict=True)
+            sources = dict.fromkeys(
+                quoted(" × ".join(each.term)) for each, share in recipe if each.term and abs(share) > 1e-6
+            )
             if sources and place in fit.unfilled:
                 absorbed.append(label)
             elif sources:

@@ -9,13 +9,13 @@ from estimation.analysis.term_tests import Test
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fit import Fit
 from estimation.model.fitting.separation import describe
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
-from estimation.report.labels import OddsRatio, Units, chance_phrase, lines, odds_ratio, title_of, unit_of
+from estimation.report.labels import OddsRatio, Units, chance_phrase, lines, odds_ratio, unit_of
 from estimation.report.model_tables import INTERVAL_NAMES
-from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
-from estimation.report.sentences import dispersion_phrase, errors_phrase, test_name, test_phrase
+from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
+from estimation.report.sentences import dispersion_phrase, test_phrase
 
 _SAMPLING = "assumes that rows were not sampled according to their outcome, as they are in a case–control study"
 _MOST_CONDITIONALS = 6
@@ -23,12 +23,10 @@ _MOST_CONDITIONALS = 6
 
 def _sample_sentence(sample: Sample, rows_read: int) -> str:
     filtered, dropped = rows_read - len(sample.table), len(sample.table) - sample.rows_used
-    losses = [f"{filtered:,} filtered out"] * bool(filtered) + [f"{dropped:,} left out for missing values"] * bool(
-        dropped
-    )
-    text = f"The analysis used {sample.rows_used:,} of {counted(rows_read, 'row')}" + f" ({listed(losses)})" * bool(
-        losses
-    )
+    causes = {"filtered out": filtered, "left out for missing values": dropped}
+    text = f"The analysis used {sample.rows_used:,} of {counted(rows_read, 'row')}"
+    if losses := [f"{count:,} {cause}" for cause, count in causes.items() if count]:
+        text += f" ({listed(losses)})"
     if sample.weights is not None:
         text += f", standing for {counted(sample.observations, 'observation')}"
     return f"{text}, with {counted(sample.events, 'event')}."
@@ -47,19 +45,19 @@ def model_paragraph(
     found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units, rows_read: int
 ) -> str:
     """Three paragraphs: methods, results, and what they do not say."""
-    fit, results = found.fit, _Results(found, effects, tests, per)
+    fit, results = effects.fit, _Results(found, effects, tests, per)
     sentences = [results.interaction(term) for term in tests if len(term) > 1]
     sentences += [sentence for name in fit.predictors for sentence in results.predictor(name)]
-    adjusted = "Each result is adjusted for the other predictors. " * (len(fit.predictors) > 1)
+    adjusted = "Each result is adjusted for the other predictors. " if len(fit.predictors) > 1 else ""
     limits = f"{adjusted}These are associations, and do not show cause. Every chance given here {_SAMPLING}."
-    return "\n\n".join(filter(None, [_methods(found, rows_read), " ".join(sentences), limits]))
+    return "\n\n".join(filter(None, [_methods(fit, found, rows_read), " ".join(sentences), limits]))
 
 
-def _methods(found: Coefficients, rows_read: int) -> str:
-    fit, sample = found.fit, found.fit.sample
+def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
+    sample, words = fit.sample, fit.inference.words
 
     def with_shape(name: str) -> str:
-        variable, title = sample.variables[name], title_of(sample, name)
+        variable, title = sample.variables[name], sample.title(name)
         if isinstance(variable, Factor) or variable.shape == "linear":
             return title
         spline = f"a natural cubic spline with {len(variable.knots) - 1} degrees of freedom"
@@ -67,55 +65,51 @@ def _methods(found: Coefficients, rows_read: int) -> str:
         return f"{title} (as {shape})"
 
     terms = [with_shape(name) for name in sample.variables]
-    terms += [
-        f"the interaction of {listed([title_of(sample, n) for n in term])}" for term in sample.terms if len(term) > 1
-    ]
-    method = "Firth’s penalised likelihood" if fit.firth else "maximum likelihood"
+    terms += [f"the interaction of {listed([sample.title(n) for n in term])}" for term in sample.terms if len(term) > 1]
     sentences = [
         f"The {chance_phrase(sample)} was modelled by logistic regression on {listed(terms, most=len(terms))}, "
-        f"fitted by {method}.",
+        f"fitted by {words.method}.",
         _sample_sentence(sample, rows_read),
     ]
     if fit.limits:
         pure = listed([str(each) for each in fit.limits.levels], most=10)
-        bound = "" if fit.is_robust else ", with a one-sided profile-likelihood bound"
+        bound = ", with a one-sided profile-likelihood bound" if fit.inference.offers("profiles") else ""
         sentences.append(f"A level with one outcome only has an odds ratio of 0 or infinity{bound}: {pure}.")
     elif fit.separation:
         sentences.append(f"Firth’s method was needed because the data were separated: {describe(fit.separation)}")
-    if dropped := [title_of(sample, name) for name in sample.variables if name not in fit.predictors]:
+    if dropped := [sample.title(name) for name in sample.variables if name not in fit.predictors]:
         sentences.append(f"Dropped as constant or redundant: {listed(dropped, most=len(dropped))}.")
-    kind = "penalised profile-likelihood" if fit.firth else "profile-likelihood" if found.all_profiled else "Wald"
+    kind, test = (words.profile, words.test) if found.all_profiled else ("Wald", "Wald")
     sentences.append(
         f"Odds ratios have {level(found.confidence)} {kind} confidence intervals (CI) and "
-        f"{test_name(fit) if found.all_profiled else 'Wald'} p-values"
-        + f", with {errors_phrase(fit)}" * fit.is_robust
-        + "."
+        f"{test} p-values{words.with_errors}."
     )
-    if fit.dispersion and fit.is_robust:
+    if fit.dispersion and fit.inference.is_unasked:
         sentences.append(f"Robust errors were used because {dispersion_phrase(fit.dispersion)}.")
-    rough = ", which are only rough under Firth’s method" * fit.firth
-    return " ".join([*sentences, f"Chances are averaged over the sample, with delta-method intervals{rough}."])
+    return " ".join(
+        [*sentences, f"Chances are averaged over the sample, with delta-method intervals{words.with_caveat}."]
+    )
 
 
 class _Results:
     def __init__(self, found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units) -> None:
         self._found, self._effects, self._tests, self._per = found, effects, tests, per
-        self._fit: Fit = found.fit
+        self._fit = effects.fit
         self._ci = f"{level(found.confidence)} CI"
 
     def interaction(self, term: Term) -> str:
-        first, *others = (title_of(self._fit.sample, name) for name in term)
+        first, *others = (self._fit.sample.title(name) for name in term)
         evidence = "was evidence" if self._tests[term].p < 1 - self._found.confidence else "was no clear evidence"
         return f"There {evidence} that the association with {first} depends on {listed(others)} ({self._test(term)})."
 
     def predictor(self, name: str) -> list[str]:
-        fit, title = self._fit, title_of(self._fit.sample, name)
-        variable = fit.sample.variables[name]
+        fit, title = self._fit, self._fit.sample.title(name)
+        variable = fit.variables[name]
         interacts = any(name in each.term and len(each.term) > 1 for each in fit.coefficients)
         places = {each.parts[0][1]: at for at, each in enumerate(fit.coefficients) if each.term == (name,)}
         if name in self._effects.levels:
             reference, *others = self._effects.levels[name]
-            sentences = [f"{title} is part of an interaction{self._conditional(name)}."] * interacts
+            sentences = [f"{title} is part of an interaction{self._conditional(name)}."] if interacts else []
             for column, other in enumerate(others):
                 subject = f"{title} = {other.level}, compared with {reference.level},"
                 if small := [
@@ -158,7 +152,7 @@ class _Results:
     def _test(self, term: Term) -> str:
         if term not in self._tests:
             return "it cannot be tested apart from the other predictors"
-        return f"{test_name(self._fit)} test: {test_phrase(self._fit, self._tests[term])}"
+        return f"{self._fit.inference.words.test} test: {test_phrase(self._fit, self._tests[term])}"
 
     def _association(self, odds: OddsRatio, place: int) -> str:
         low, high = odds.interval
@@ -166,6 +160,10 @@ class _Results:
         if not (low > 1 or high < 1):
             verdict = "had no clear association with the odds"
         estimate, interval = odds.texts()
+        if interval and odds.estimate in (0, np.inf):
+            bound = ratio(high if odds.estimate == 0 else low)
+            side = "at most" if odds.estimate == 0 else "at least"
+            return f"had an odds ratio known only to be {side} {bound} ({level(self._found.confidence)} bound)"
         if not interval:
             return f"had an odds ratio of {estimate}, for which there is no interval"
         return f"{verdict} (odds ratio {estimate}, {self._ci} {interval}, {p_phrase(self._found.p[place])})"

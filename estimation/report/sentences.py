@@ -1,104 +1,97 @@
 """Results in a sentence."""
 
 from estimation.analysis.coefficients import fit_statistics
-from estimation.analysis.predictions import Contrast, Prediction, Predictions
+from estimation.analysis.contrasts import Contrast
+from estimation.analysis.predictions import Prediction, Predictions
 from estimation.analysis.surface import Surface
 from estimation.analysis.term_tests import Test
 from estimation.data.table import Table
 from estimation.model.design.variables import Numeric
+from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.model.fitting.dispersion import Dispersion
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.outline import Outline
 from estimation.phrases import capitalised, counted, listed
 from estimation.report.labels import chance_phrase
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
 from estimation.values import Interval
 
 
-def sample_line(sample: Sample, firth: bool = False) -> str:
-    parts = [
-        capitalised(chance_phrase(sample)),
-        f"{sample.rows_used:,} of {counted(len(sample.table), 'row')}",
-    ]
-    if sample.table.source_rows is not None:
-        parts[-1] += " after filtering"
-    if sample.weights is not None:
+def sample_line(sample: Outline) -> str:
+    rows = f"{sample.rows_used:,} of {counted(sample.rows_offered, 'row')}"
+    parts = [capitalised(chance_phrase(sample)), f"{rows} after filtering" if sample.is_filtered else rows]
+    if sample.is_counted:
         parts.append(counted(sample.observations, "observation"))
-    return " · ".join([*parts, counted(sample.events, "event"), *["Firth’s method"] * firth])
+    return " · ".join([*parts, counted(sample.events, "event")])
 
 
-def errors_phrase(fit: Fit) -> str:
-    covariance, clusters = fit.covariance, fit.sample.clusters
-    if covariance.kind == "scaled":
-        return "standard errors scaled for the variation between rows (quasi-binomial)"
-    if clusters is None:
-        return "robust standard errors" if fit.is_robust else ""
-    kind = "jackknife standard errors" if covariance.kind == "jackknife" else "standard errors"
-    return f"{kind} clustered by {clusters.name} ({covariance.clusters:,} clusters)"
+def fit_heading(fit: Estimates) -> str:
+    return " · ".join(filter(None, [sample_line(fit.outline), fit.inference.words.remark]))
 
 
 def dispersion_phrase(found: Dispersion) -> str:
     return (
-        f"the rows vary {number(found.chi2 / found.df, 1)} times as much as the binomial distribution allows "
+        f"the rows vary {number(found.ratio, 1)} times as much as the binomial distribution allows "
         f"(Pearson’s χ²({found.df}) = {number(found.chi2, 1)}, {p_phrase(found.p)})"
     )
 
 
-def test_name(fit: Fit) -> str:
-    return "Wald" if fit.is_robust else "penalised likelihood-ratio" if fit.firth else "likelihood-ratio"
-
-
-def test_phrase(fit: Fit, test: Test) -> str:
+def test_phrase(fit: Estimates, test: Test) -> str:
     if test.p != test.p:
-        return "cannot be tested with so few clusters" if fit.is_robust and not fit.limits else "could not be tested"
-    if freedom := fit.covariance.degrees_of_freedom:
+        return (
+            "cannot be tested with so few clusters"
+            if fit.inference.clusters and not fit.limits
+            else "could not be tested"
+        )
+    if freedom := fit.inference.freedom:
         return f"F({test.df}, {freedom}) = {number(test.chi2 / test.df, 2)}, {p_phrase(test.p)}"
     return f"χ²({test.df}) = {number(test.chi2, 2)}, {p_phrase(test.p)}"
 
 
 def fit_line(fit: Fit, against_null: Test | None) -> str:
-    statistics, parts = fit_statistics(fit), []
-    if not fit.is_robust:
+    statistics, inference, parts = fit_statistics(fit), fit.inference, []
+    if inference.offers("deviances"):
+        penalty = " (without the penalty)" if inference.tests == "penalised" else ""
         parts += [
-            f"Log-likelihood {number(fit.log_likelihood, 2)}" + " (without the penalty)" * fit.firth,
+            f"Log-likelihood {number(fit.log_likelihood, 2)}{penalty}",
             f"Null deviance {number(statistics.null_deviance, 2)} on {statistics.null_df:,} df",
             f"Residual deviance {number(statistics.deviance, 2)} on {statistics.residual_df:,} df",
         ]
-    if not fit.is_robust and not fit.firth:
+    if inference.offers("criteria"):
         parts += [f"AIC {number(statistics.aic, 2)}", f"BIC {number(statistics.bic, 2)}"]
     if against_null:
-        parts.append(f"Against no predictors ({test_name(fit)} test): {test_phrase(fit, against_null)}")
+        parts.append(f"Against no predictors ({inference.words.test} test): {test_phrase(fit, against_null)}")
     return " · ".join(parts)
 
 
-def prediction_sentence(fit: Fit, prediction: Prediction, confidence: float, profile: Interval | None) -> str:
+def prediction_sentence(fit: Estimates, prediction: Prediction, confidence: float, profile: Interval | None) -> str:
     """Under Firth's method the draws are a poor guide, so only the profile interval is ever quoted."""
     if prediction.certainty and profile:
         bound = (
             f"at least {percent(profile[0])}" if prediction.certainty.probability else f"at most {percent(profile[1])}"
         )
-        return f"{prediction.reason} The {chance_phrase(fit.sample)} is {bound} ({level(confidence)} profile bound)."
+        return f"{prediction.reason} The {chance_phrase(fit.outline)} is {bound} ({level(confidence)} profile bound)."
     if prediction.estimate is None:
         return prediction.reason
-    start = f"The {chance_phrase(fit.sample)} is {percent(prediction.estimate.probability)}"
+    start = f"The {chance_phrase(fit.outline)} is {percent(prediction.estimate.probability)}"
     if profile:
-        kind = "penalised profile interval, Firth’s method" if fit.firth else "profile interval"
+        kind = ", ".join(filter(None, [f"{fit.inference.words.profile} interval", fit.inference.words.remark]))
         return f"{start} ({level(confidence)} {kind}: {span(*map(percent, profile))})."
-    if fit.firth:
-        return f"{start} (Firth’s method; the interval follows)."
+    if not fit.inference.offers("wald_intervals"):
+        return f"{start} ({fit.inference.words.remark}; the interval follows)."
     return f"{start} ({level(confidence)} interval {span(*map(percent, prediction.estimate.interval))})."
 
 
-def outside_sentence(fit: Fit, prediction: Prediction) -> str:
+def outside_sentence(fit: Estimates, prediction: Prediction) -> str:
     phrases = [
         f"{name} (the data run from {short(variable.extent[0])} to {short(variable.extent[1])})"
         for name in prediction.outside
-        if isinstance(variable := fit.sample.variables[name], Numeric)
+        if isinstance(variable := fit.variables[name], Numeric)
     ]
     return f"Outside the data, so this is an extrapolation: {listed(phrases, most=3)}." if phrases else ""
 
 
-def draws_sentence(fit: Fit, prediction: Prediction) -> str:
+def draws_sentence(fit: Estimates, prediction: Prediction) -> str:
     if (estimate := prediction.estimate) is None:
         return ""
     simulated, delta = (number(100 * error, 2) for error in (estimate.se_simulated, estimate.se_delta))
@@ -116,20 +109,21 @@ def contrast_sentence(found: Predictions, contrast: Contrast, name: str, base: s
         side = "lower" if contrast.estimate < 0 else "higher"
         size = f"{number(100 * abs(contrast.estimate), 1)} percentage points {side} than"
         ends = (points(end) for end in contrast.interval)
-    rough = ", from normal draws and only rough under Firth’s method" * fit.firth
-    interval = f"{level(found.confidence)} interval {span(*ends)}{rough}"
-    return f"In {name}, the {chance_phrase(fit.sample)} is {size} in {base} ({interval})."
+    interval = f"{level(found.confidence)} interval {span(*ends)}{fit.inference.words.with_caveat}"
+    return f"In {name}, the {chance_phrase(fit.outline)} is {size} in {base} ({interval})."
 
 
 def scoring_sentence(scored: Table) -> str:
     """The last four columns of scored rows are the probability, its interval and the note."""
     blank = int(scored.columns[-4].missing().sum())
+    if not blank:
+        return ""
     verb = "has" if blank == 1 else "have"
-    return f"{blank:,} of {counted(len(scored), 'row')} {verb} no probability; the last column says why." * bool(blank)
+    return f"{blank:,} of {counted(len(scored), 'row')} {verb} no probability; the last column says why."
 
 
 def surface_caption(surface: Surface) -> str:
-    if surface.fit.is_robust:
+    if not surface.fit.inference.offers("profiles"):
         return "With robust errors only the ellipse is a confidence region."
     if len(surface.fit.beta) == 2:
         return "How well each pair of coefficients explains the data."

@@ -5,7 +5,7 @@ import numpy as np
 from estimation.analysis.study.coverage import ExactCoverage
 from estimation.analysis.study.power import PowerCurve
 from estimation.analysis.study.run import PROBABILITY, Measured, StudyResult
-from estimation.model.fit import Fit
+from estimation.model.estimates import Estimates
 from estimation.phrases import counted
 from estimation.report.labels import coefficient_labels
 from estimation.report.model_tables import INTERVAL_NAMES
@@ -15,7 +15,7 @@ from estimation.report.table import Cell, Heading, ResultTable, compound, figure
 METHOD_NAMES = {"auto": "ML", "firth": "Firth"}
 
 
-def quantity_labels(pool: Fit) -> dict[str, str]:
+def quantity_labels(pool: Estimates) -> dict[str, str]:
     return coefficient_labels(pool) | {PROBABILITY: "Probability in the scenario" if pool.predictors else "Probability"}
 
 
@@ -31,6 +31,14 @@ def _measured(found: Measured | None, is_share: bool = False) -> Cell:
     else:
         text = f"{number(found.value)} ± {number(found.error)}"
     return compound(text, value=found.value, error=found.error)
+
+
+def study_title(result: StudyResult) -> str:
+    progress = f"{result.done:,} of " if result.done < result.planned else ""
+    return (
+        f"{progress}{result.planned:,} samples of {counted(result.rows, 'row')} · "
+        f"{percent(result.world.event_rate)} events"
+    )
 
 
 def study_table(result: StudyResult) -> ResultTable:
@@ -57,18 +65,13 @@ def study_table(result: StudyResult) -> ResultTable:
         Heading("Coverage", "How often the interval holds the truth"),
         Heading("Power", "How often the interval leaves out zero"),
     )
-    progress = f"{result.done:,} of " * (result.done < result.planned)
-    title = (
-        f"{progress}{result.planned:,} samples of {counted(result.rows, 'row')} · "
-        f"{percent(result.world.event_rate)} events"
-    )
     note = (
         f"ML is maximum likelihood, and ± the Monte Carlo error. Separated, and fitted as your data would be: "
         f"{result.separated:,}. An infinite estimate counts only toward coverage and power. "
         f"Could not be fitted, so not in the figures: {result.unfitted:,}. "
         "Rows are drawn independently."
     )
-    return ResultTable(title, headings, tuple(rows), (note,), tuple(keys))
+    return ResultTable(study_title(result), headings, tuple(rows), (note,), tuple(keys), "Study results")
 
 
 def study_sentence(result: StudyResult, name: str) -> str:

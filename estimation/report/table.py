@@ -29,6 +29,7 @@ class ResultTable:
     rows: tuple[tuple[Cell, ...], ...]
     notes: tuple[str, ...] = ()
     keys: tuple[str | None, ...] = ()  # what each row stands for, such as a coefficient's name
+    name: str = ""  # what kind of table it is, where the title does not say
 
 
 def figure(value: float, style: Callable[[float], str] = number) -> Cell:

@@ -18,7 +18,8 @@ from estimation.project.archive import SUFFIX, write_project
 from estimation.project.project import Project
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
-from estimation.report.document import REPORT_KINDS, Document, Figure
+from estimation.report.document import REPORT_KINDS, Document
+from estimation.report.figures import Figure
 from estimation.report.sentences import scoring_sentence
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
@@ -78,7 +79,7 @@ class Saving(QObject):
         path = path or ask_save_file(self._window, "Save the project", self._stem, {"LogitLab project": SUFFIX})
         if path is None or session.history is not history:  # other work may have opened behind the dialog
             return
-        project, results, files = session.project, session.snapshot(), session.files
+        project, results, files = session.project, session.snapshot(), session.writing.files
 
         def write() -> None:
             write_project(Project(_as_shown(project.analysis, results), project.source), path, known=files)
@@ -89,7 +90,7 @@ class Saving(QObject):
             if then:
                 then()
 
-        session.save(path, write, saved, kind="project")
+        session.writing.save(path, write, saved, kind="project")
 
     def before_discarding(self, proceed: Callable[[], object]) -> None:
         """Go on once unsaved work has been saved or given up."""
@@ -121,10 +122,10 @@ class Saving(QObject):
 
     def save_analysis(self) -> None:
         enter_typed_number(self._window)
-        analysis, results, files = self._session.analysis, self._session.snapshot(), self._session.files
+        analysis, results, files = self._session.analysis, self._session.snapshot(), self._session.writing.files
         remark = "The pasted data are not in it." if analysis.data.pasted else ""
         if path := ask_save_file(self._window, "Save the choices", self._stem, {"LogitLab analysis": ".json"}):
-            self._session.save(
+            self._session.writing.save(
                 path, lambda: write_analysis(_as_shown(analysis, results), path, known=files), remark=remark
             )
 
@@ -133,12 +134,12 @@ class Saving(QObject):
         if table is not None and (
             path := ask_save_file(self._window, "Save the data", f"{self._stem}-prepared", _TABLE_KINDS)
         ):
-            self._session.save(path, partial(save_table, table, path))
+            self._session.writing.save(path, partial(save_table, table, path))
 
     def save_script(self, kind: str) -> None:
         analysis, fit = self._session.analysis, self._session.value(stages.FIT)
         if fit and (path := ask_save_file(self._window, f"Save as {kind}", self._stem, {kind: SCRIPT_KINDS[kind]})):
-            self._session.save(
+            self._session.writing.save(
                 path,
                 lambda: f"Its rows are in {write_script(fit, analysis.confidence, path, analysis.data.path).name}.",
             )
@@ -172,9 +173,9 @@ class Saving(QObject):
                 self.drawing += 1
                 QTimer.singleShot(0, self, partial(draw_next, document))
             else:
-                session.save(path, partial(write_report, document, images, path), kind="report")
+                session.writing.save(path, partial(write_report, document, images, path), kind="report")
 
-        if session.may_write(path):
+        if session.writing.may_write(path):
             session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next, path=path)
 
     def offer_scoring(self, menu: QMenu) -> None:
@@ -199,8 +200,8 @@ class Saving(QObject):
         def save(table: Table) -> None:
             stem = Path(source.path).stem if source and source.path else self._stem
             path = ask_save_file(self._window, "Save the scored rows", f"{stem}-scored", _TABLE_KINDS)
-            if path and session.may_write(path, source):
-                session.save(path, partial(save_table, table, path), remark=scoring_sentence(table))
+            if path and session.writing.may_write(path, source):
+                session.writing.save(path, partial(save_table, table, path), remark=scoring_sentence(table))
 
         def refuse(error: InputError) -> None:
             if source and isinstance(error, ImportOptionsError):

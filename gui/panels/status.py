@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from estimation.phrases import counted
+from estimation.phrases import capitalised, counted
 from estimation.project import stages
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, holding, label, named, row, tool
@@ -34,7 +34,7 @@ class StatusBar(QStatusBar):
         session.errands.changed.connect(self._refresh)
         session.worker.progressed.connect(self._show_progress)
         session.errands.worker.progressed.connect(self._show_progress)
-        session.saved.connect(self._confirm_saved)
+        session.writing.saved.connect(self._confirm_saved)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -49,8 +49,8 @@ class StatusBar(QStatusBar):
         text = ""
         if session.paused:
             text = "Cancelled. Dimmed results are out of date."
-        elif (fit := session.value(stages.FIT)) and fit.sample.terms:
-            method = "Firth’s penalised likelihood" if fit.firth else "Maximum likelihood"
+        elif (fit := session.value(stages.FIT)) and fit.terms:
+            method = capitalised(fit.inference.words.method)
             text = f"{method}: converged in {counted(max(len(fit.point.path) - 1, 1), 'step')}"
         self.summary.setText(text)
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QMenu
 
 from estimation.analysis.surface import SurfaceChoice, profile_axis, surface_axes
 from estimation.model.fit import Fit
-from estimation.phrases import capitalised
 from estimation.project import stages
 from estimation.project.stage import Stage
-from estimation.report.labels import chance_phrase, coefficient_labels
-from estimation.report.sentences import surface_caption
-from estimation.special import expit
+from estimation.project.views import views_at
+from estimation.report.document import Shown
+from estimation.report.figures import CurveFigure, SurfaceFigure
+from estimation.report.labels import coefficient_labels
 from estimation.values import Interval
-from gui.panel import Panel
+from gui.page import Page
 from gui.plots.likelihood import LikelihoodPlot, Overlays
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, tool, with_menu
@@ -29,13 +29,16 @@ _OVERLAYS = {
 }
 
 
-class SurfacePanel(Panel):
+class SurfacePanel(Page):
+    is_beside_notes = True
+
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__(session, *views_at("likelihood"))
         self._overlays: frozenset[str] = frozenset()
         self._caption = ""
         self.title = ElidedLabel("Likelihood surface", "heading")
         self.plot = LikelihoodPlot()
+        self.veil = self.plot.veil
         self.plot.zoomed.connect(self._zoom)
         self.x_axis, self.y_axis = Picker("x axis"), Picker("y axis")
         self.x_axis.picked.connect(lambda name: self._choose_axes(name, self.y_axis.value, changed_x=True))
@@ -52,19 +55,14 @@ class SurfacePanel(Panel):
     def _choice(self) -> SurfaceChoice:
         return self.session.analysis.surface or SurfaceChoice()
 
-    def _stage(self) -> Stage[Any]:
-        analysis, fit = self.session.analysis, self.session.value(stages.FIT)
-        if analysis.model and not analysis.model.terms:
-            return stages.PROPORTION_CURVE
-        return stages.PROFILE_CURVE if fit and profile_axis(fit, analysis.profile_of) else stages.SURFACE
-
     def wanted(self) -> Sequence[Stage[Any]]:
-        return [self._stage()]
+        return [*super().wanted(), stages.DRAWS] if "draws" in self._overlays else super().wanted()
 
-    def refresh(self) -> None:
-        session, stage, confidence = self.session, self._stage(), self.session.analysis.confidence
-        fit, shown, truth = session.value(stages.FIT), session.value(stage), session.value(stages.TRUTH)
-        self.cover(self.plot.veil, stage, say_why=bool(fit))
+    def own_choices(self) -> tuple[object, ...]:
+        return (self._overlays,)
+
+    def show_controls(self) -> None:
+        session, (stage,), fit = self.session, self.view.needs(self.known), self.session.value(stages.FIT)
         self._axes.setVisible(stage is not stages.PROPORTION_CURVE)
         self.show_menu.setVisible(stage is stages.SURFACE)
         self.reset.setVisible(stage is stages.SURFACE and bool(self._choice.x_range or self._choice.y_range))
@@ -73,26 +71,19 @@ class SurfacePanel(Panel):
         has_axes = fit and (stage is stages.PROFILE_CURVE or len(fit.finite_names) > 1)
         if fit and has_axes and self.is_new("axes", fit, stage, self._choice, session.analysis.profile_of):
             self._show_axes(fit, stage)
-        draws = session.value(stages.DRAWS) if "draws" in self._overlays else None
-        if shown is None or not self.is_new("plot", session.result(stage), truth, draws, self._overlays):
-            return
-        self.title.setText("Likelihood surface" if stage is stages.SURFACE else "Likelihood curve")
-        if stage is stages.SURFACE:
-            overlays = Overlays(
-                "ellipse" in self._overlays, "path" in self._overlays, draws.betas if draws else None, truth
-            )
-            self.plot.show_surface(shown, confidence, overlays)
-            self._caption = f"{surface_caption(shown)} Scroll to zoom."
-        elif stage is stages.PROFILE_CURVE and fit:
-            true_value = None if truth is None else float(fit.to_raw[fit.place(shown.name)] @ truth)
-            self.plot.show_curve(shown, coefficient_labels(fit)[shown.name], confidence, true_value, fit.firth)
-            self._caption = "The closer the two curves, the better the Wald interval."
-            if shown.quadratic is None:
-                self._caption = "The likelihood rises without end, so the data give a bound on one side only."
-        elif sample := session.value(stages.SAMPLE):
-            chance = None if truth is None else float(expit(truth[0]))
-            self.plot.show_curve(shown, capitalised(chance_phrase(sample)), confidence, chance)
-            self._caption = "How well each possible chance explains the data."
+
+    def show_blocks(self, blocks: Sequence[Shown]) -> None:
+        (figure,) = blocks
+        if isinstance(figure, SurfaceFigure):
+            draws = self.session.value(stages.DRAWS) if "draws" in self._overlays else None
+            overlays = Overlays("ellipse" in self._overlays, "path" in self._overlays, draws.betas if draws else None)
+            self.plot.show_surface(figure, overlays)
+            self._caption = f"{figure.caption} Scroll to zoom."
+        else:
+            assert isinstance(figure, CurveFigure)
+            self.plot.show_curve(figure)
+            self._caption = figure.caption
+        self.title.setText(figure.name)
         self.footer.setText(self._caption)
 
     def _show_axes(self, fit: Fit, stage: Stage[Any]) -> None:
@@ -105,7 +96,7 @@ class SurfacePanel(Panel):
         self.x_axis.show_options(options, x)
         finite = [each for each in options if each[1] in fit.finite_names and len(fit.finite_names) > 1]
         self.y_axis.show_options([*finite, ("None: the profile of x alone", None)], y)
-        no_profile = "A profile does not hold with robust or clustered standard errors." if fit.is_robust else ""
+        no_profile = fit.inference.why_not("profiles")
         self.y_axis.forbid(None, no_profile)
         for name in set(fit.names).difference(fit.finite_names):
             self.x_axis.forbid(name, no_profile)
@@ -136,11 +127,11 @@ class SurfacePanel(Panel):
             add_action(menu, text, partial(self.session.set, surface=chosen), choice.kind == kind)
         menu.addSeparator()
         for key, (text, help) in _OVERLAYS.items():
-            forced = key == "ellipse" and bool(fit and fit.is_robust)
+            forced = key == "ellipse" and bool(fit and not fit.inference.offers("profiles"))
             add_action(menu, text, partial(self._toggle, key), forced or key in self._overlays, help).setEnabled(
                 not forced
             )
 
     def _toggle(self, key: str) -> None:
         self._overlays ^= {key}
-        self.refresh()
+        self.session.advance()

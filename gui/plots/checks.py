@@ -5,66 +5,58 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from estimation.analysis.checks.accuracy import Accuracy, Bins
 from estimation.analysis.checks.influence import Influence
-from estimation.analysis.checks.linearity import Linearity
-from estimation.analysis.checks.validation import Validation
-from estimation.values import Floats
+from estimation.report.figures import CalibrationFigure, InfluenceFigure, LinearityFigure, ResidualsFigure, RocFigure
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded, mixed
 
 _CLICK_RADIUS = 12
 
 
-def draw_roc(plot: Plot, found: Accuracy, validation: Validation | None, threshold: float) -> None:
+def draw_roc(plot: Plot, figure: RocFigure) -> None:
     plot.begin("False alarms (1 − specificity)", "Events found (sensitivity)", "%", "%")
-    shades, rates = plot.colours, found.ranking.confusion(threshold).rates()
+    shades, rates, roc = plot.colours, figure.confusion.rates(), 100 * figure.accuracy.ranking.roc
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
-    plot.line(100 * found.ranking.roc[0], 100 * found.ranking.roc[1], shades.accent, 2)
+    plot.line(roc[0], roc[1], shades.accent, 2)
     plot.key("━", shades.accent, "these data")
-    if validation:
-        plot.line(100 * validation.roc[0], 100 * validation.roc[1], shades.second, 1.4, DASHED)
+    if figure.validation:
+        plot.line(100 * figure.validation.roc[0], 100 * figure.validation.roc[1], shades.second, 1.4, DASHED)
         plot.key("╍", shades.second, "cross-validated")
     plot.points([100 - 100 * rates["specificity"]], [100 * rates["sensitivity"]], shades.ink, size=10)
     plot.key("●", shades.ink, "threshold")
     plot.finish((0, 100), (0, 100), padding=0.02)
 
 
-def draw_calibration(plot: Plot, found: Accuracy, validation: Validation | None, confidence: float) -> None:
+def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
     plot.begin("Predicted probability", "Observed rate", "%", "%")
-    shades, bins = plot.colours, found.deciles
-    ends, (predicted, observed) = 100 * bins.observed_intervals(confidence), _rates(bins)
+    shades, ends, predicted = plot.colours, 100 * figure.intervals, 100 * figure.predicted
     top = max(ends.max(), predicted.max())
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
     plot.line(predicted.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6, pairs=True)
-    plot.points(predicted, observed, shades.accent, size=9)
+    plot.points(predicted, 100 * figure.observed, shades.accent, size=9)
     plot.key("●", shades.accent, "these data")
-    if validation:
-        plot.points(*_rates(validation.deciles), shades.second, size=9, symbol="d")
+    if figure.validated:
+        plot.points(100 * figure.validated[0], 100 * figure.validated[1], shades.second, size=9, symbol="d")
         plot.key("◆", shades.second, "cross-validated")
-        top = max(top, np.max(_rates(validation.deciles)))
+        top = max(top, 100 * np.max(figure.validated))
     plot.finish((0, top), (0, top))
 
 
-def _rates(bins: Bins) -> tuple[Floats, Floats]:
-    return 100 * bins.expected / bins.sizes, 100 * bins.events / bins.sizes
-
-
-def draw_residuals(plot: Plot, found: Accuracy) -> None:
+def draw_residuals(plot: Plot, figure: ResidualsFigure) -> None:
     plot.begin("Predicted probability", "Observed less predicted", "%")
-    shades, bins = plot.colours, found.residual_bins
-    (predicted, observed), band = _rates(bins), 200 * np.sqrt(bins.variances) / bins.sizes
+    shades, predicted, residuals, band = plot.colours, 100 * figure.predicted, 100 * figure.residuals, 100 * figure.band
     plot.area(predicted, -band, band, shades.ink, 0.08)
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
-    plot.points(predicted, observed - predicted, shades.accent, size=7)
+    plot.points(predicted, residuals, shades.accent, size=7)
     plot.key("●", shades.accent, "binned residuals, in points")
     plot.key("■", mixed(shades.paper, shades.ink, 0.15), "± 2 SE")
-    reach = max(band.max(), np.abs(observed - predicted).max())
+    reach = max(band.max(), np.abs(residuals).max())
     plot.finish((predicted.min(), predicted.max()), (-reach, reach), padding=0.05)
 
 
-def draw_linearity(plot: Plot, found: Linearity, title: str) -> None:
-    plot.begin(title, "Log-odds off the model")
+def draw_linearity(plot: Plot, figure: LinearityFigure) -> None:
+    plot.begin(figure.axis, "Log-odds off the model")
+    found = figure.found
     shades, ends = plot.colours, found.departures + np.outer([-2, 2], found.errors)
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.line(found.values.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6, pairs=True)
@@ -83,13 +75,15 @@ class InfluencePlot(Plot):
         self._found: Influence | None = None
         self.canvas.scene().sigMouseClicked.connect(self._find_row)
 
-    def show_influence(self, found: Influence) -> None:
+    def show_influence(self, figure: InfluenceFigure) -> None:
+        found = figure.found
         self._found, sample = found, found.fit.sample
         self.begin("Leverage", "Cook’s distance")
-        shades, events = self.colours, sample.y[found.rows]
+        shades, events = self.colours, found.events > found.sizes * found.chances
+        above, below = ("more events than predicted", "fewer") if sample.trials else ("event", "no event")
         for chosen, colour, symbol, mark, name in (
-            (events, shades.second, "d", "◆", "event"),
-            (~events, shades.accent, "o", "●", "no event"),
+            (events, shades.second, "d", "◆", above),
+            (~events, shades.accent, "o", "●", below),
         ):
             self.points(found.leverages[chosen], found.distances[chosen], faded(colour, 0.7), size=7, symbol=symbol)
             self.key(mark, colour, name)

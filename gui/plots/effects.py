@@ -9,8 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from estimation.analysis.curves import Curve
 from estimation.analysis.predictions import spell_value
 from estimation.model.design.variables import Factor, Variable
-from estimation.model.fit import Fit
-from estimation.report.labels import title_of
+from estimation.report.figures import EffectFigure
 from estimation.report.numbers import short
 from gui.plots.plot import Plot, key_entry
 from gui.theme import colours, faded
@@ -51,14 +50,12 @@ class EffectPlot(Plot):
         self.canvas.viewport().installEventFilter(self)
         self.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
 
-    def show_curve(
-        self, fit: Fit, curve: Curve, curves: Sequence[Curve], split_by: str | None, with_key: bool = False
-    ) -> None:
+    def show_curve(self, figure: EffectFigure, with_key: bool = False) -> None:
         """The plot of the predictor that splits the others is grey, as no colour of the key applies to it."""
+        curve, fit, curves, split_by = figure.curve, figure.among.fit, figure.among.each, figure.among.split_by
         self.curve, shades, x = curve, self.colours, curve.values
-        variable, title = fit.sample.variables[curve.name], title_of(fit.sample, curve.name)
+        variable, title = fit.variables[curve.name], fit.outline.title(curve.name)
         top, is_split = _common_top(curves), curve.name == split_by
-        self.setAccessibleName(f"Effect of {title}")
         room = max(self.width() - 60, 100) // len(x)
         is_crowded = curve.discrete and room < _NARROWEST_LEVEL  # then only the chosen level is named
         self.begin(f"{title}: {spell_value(variable, curve.current)}" if is_crowded else title, "", y_suffix="%")
@@ -79,7 +76,7 @@ class EffectPlot(Plot):
                 self.line(x, estimate, colour, 2)
                 self.points([curve.current], [np.interp(curve.current, x, estimate, np.nan, np.nan)], colour, size=8)
         if with_key and split_by and not is_split:
-            for place, name in enumerate(_split_names(fit.sample.variables[split_by], curves)):
+            for place, name in enumerate(_split_names(fit.variables[split_by], curves)):
                 self.key("●", shades.series(place), name if place else f"{split_by}: {name}")
         axis = self.item.getAxis("bottom")
         if is_crowded:
@@ -93,7 +90,8 @@ class EffectPlot(Plot):
             axis.setTicks(None)
             marks = np.unique(curve.rug)
             self.line(marks.repeat(2), np.tile([0, 3 * top], len(marks)), faded(shades.ink, 0.35), 1, pairs=True)
-        self.finish((x[0] - 0.5 * curve.discrete, x[-1] + 0.5 * curve.discrete), (0, 100 * top), padding=0.02)
+        margin = 0.5 if curve.discrete else 0
+        self.finish((x[0] - margin, x[-1] + margin), (0, 100 * top), padding=0.02)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         is_drag = event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove)

@@ -1,51 +1,86 @@
-"""A report's figures, drawn by the window's own plots on white."""
+"""Which plot draws each kind of figure, on the screen and for a report."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from estimation.report.document import Figure, FigureKind
+from estimation.report import figures
+from estimation.report.figures import Figure
 from gui.plots import checks, study
 from gui.plots.effects import EffectPlot
 from gui.plots.forest import ForestPlot
 from gui.plots.histogram import HistogramPlot
-from gui.plots.likelihood import LikelihoodPlot, Overlays
+from gui.plots.likelihood import LikelihoodPlot
 from gui.plots.plot import Plot
 from gui.theme import PRINT
 
+Kind = TypeVar("Kind", bound=Figure)
+Canvas = TypeVar("Canvas", bound=Plot)
+Size = tuple[int, int]
+
 _WIDE, _SMALL = (560, 330), (440, 270)
-_KINDS: dict[FigureKind, tuple[Callable[[], Plot], Callable[..., None], tuple[int, int]]] = {
-    "forest": (ForestPlot, ForestPlot.show_effects, (620, 0)),
-    "surface": (
-        LikelihoodPlot,
-        lambda plot, surface, level, truth: plot.show_surface(surface, level, Overlays(truth=truth)),
-        _WIDE,
-    ),
-    "curve": (LikelihoodPlot, LikelihoodPlot.show_curve, _WIDE),
-    "draws": (lambda: HistogramPlot("Draws"), HistogramPlot.show_predictions, _WIDE),
-    "effect": (EffectPlot, lambda plot, *arguments: plot.show_curve(*arguments, with_key=True), (440, 230)),
-    "roc": (lambda: Plot("ROC curve"), checks.draw_roc, (400, 360)),
-    "calibration": (lambda: Plot("Calibration"), checks.draw_calibration, _SMALL),
-    "residuals": (lambda: Plot("Residuals"), checks.draw_residuals, _SMALL),
-    "influence": (checks.InfluencePlot, checks.InfluencePlot.show_influence, _SMALL),
-    "sampling": (lambda: HistogramPlot("Estimates"), study.draw_sampling_distribution, _WIDE),
-    "intervals": (lambda: Plot("Intervals"), study.draw_intervals, _WIDE),
-}
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    make: Callable[[], Plot]
+    draw: Callable[[Any, Any], None]
+    size: Size  # on a page
+
+
+def _drawing(
+    kind: type[Kind], make: Callable[[], Canvas], draw: Callable[[Canvas, Kind], None], size: Size = _WIDE
+) -> tuple[type[Figure], _Drawing]:
+    """The type checker sees here that the figure, the plot and the drawing belong together."""
+    return kind, _Drawing(make, draw, size)
+
+
+_plain, _histogram = partial(Plot, ""), partial(HistogramPlot, "")
+_DRAWINGS = dict(
+    [
+        _drawing(figures.ForestFigure, ForestPlot, ForestPlot.show_effects, (620, 0)),
+        _drawing(figures.SurfaceFigure, LikelihoodPlot, LikelihoodPlot.show_surface),
+        _drawing(figures.CurveFigure, LikelihoodPlot, LikelihoodPlot.show_curve),
+        _drawing(figures.DrawsFigure, _histogram, HistogramPlot.show_draws),
+        _drawing(figures.EffectFigure, EffectPlot, partial(EffectPlot.show_curve, with_key=True), (440, 230)),
+        _drawing(figures.RocFigure, _plain, checks.draw_roc, (400, 360)),
+        _drawing(figures.CalibrationFigure, _plain, checks.draw_calibration, _SMALL),
+        _drawing(figures.ResidualsFigure, _plain, checks.draw_residuals, _SMALL),
+        _drawing(figures.LinearityFigure, _plain, checks.draw_linearity, _SMALL),
+        _drawing(figures.InfluenceFigure, checks.InfluencePlot, checks.InfluencePlot.show_influence, _SMALL),
+        _drawing(figures.SamplingFigure, _histogram, study.draw_sampling_distribution),
+        _drawing(figures.IntervalsFigure, _plain, study.draw_intervals),
+        _drawing(figures.PowerFigure, _plain, study.draw_power),
+        _drawing(figures.CoverageFigure, _plain, study.draw_coverage, (440, 200)),
+    ]
+)
+
+
+def plot_for(kind: type[Figure]) -> Plot:
+    return _DRAWINGS[kind].make()
+
+
+def draw(plot: Plot, figure: Figure) -> None:
+    """The plot must be one made for this kind of figure."""
+    plot.setAccessibleName(figure.name)
+    _DRAWINGS[type(figure)].draw(plot, figure)
 
 
 def render(figure: Figure) -> QImage:
-    """Only the window's thread may call this."""
-    make, draw, (width, height) = _KINDS[figure.kind]
-    plot, stand = make(), QWidget()
+    """On white. Only the window's thread may call this."""
+    plot, stand, (width, height) = plot_for(type(figure)), QWidget(), _DRAWINGS[type(figure)].size
     stand.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     plot.setParent(stand)
     plot.fixed_colours = PRINT
     plot.begin("", "")
     plot.resize(width, height)
     stand.show()  # only a shown widget lays out its contents
-    draw(plot, *figure.arguments)
+    draw(plot, figure)
     image = plot.image()
     stand.hide()
     stand.deleteLater()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from estimation.report.figures import ForestFigure
 from estimation.report.labels import Effect
 from estimation.report.numbers import short
 from gui.plots.plot import DOTTED, Plot
@@ -35,24 +36,32 @@ class ForestPlot(Plot):
         self.effects: Sequence[Effect] = ()
         self.item.showAxis("right")
 
-    def show_effects(self, effects: Sequence[Effect], title: str) -> None:
+    def show_effects(self, figure: ForestFigure) -> None:
+        effects = figure.effects
         self.effects, shades, metrics = effects, self.colours, self.fontMetrics()
-        self.begin(title, "")
+        self.begin(figure.axis, "")
         self.setMinimumHeight((len(effects) + 3) * (metrics.height() + 2))
         self.setMaximumHeight(2 * self.minimumHeight())
         heights = -np.arange(len(effects), dtype=float)
         known = np.array([each.odds_ratio is not None for each in effects], dtype=bool)
         values = [(each.odds_ratio.estimate, *each.odds_ratio.interval) for each in effects if each.odds_ratio]
-        powers = np.log10(np.clip(np.reshape(values, (-1, 3)), 1e-9, 1e9))
-        self.rule(0, shades.muted, style=DOTTED)
-        self.line(powers[:, 1:].ravel(), heights[known].repeat(2), shades.accent, 2, pairs=True)
-        beyond, centres = np.sign(powers[:, 0]) * (np.abs(powers[:, 0]) > _WIDEST_POWER), powers[:, 0]
-        for direction, symbol in ((0, "s"), (-1, "t3"), (1, "t2")):  # an arrowhead stands for an estimate off the scale
-            at = np.clip(centres[beyond == direction], -_WIDEST_POWER, _WIDEST_POWER)
-            self.points(at, heights[known][beyond == direction], shades.accent, size=9, symbol=symbol)
-        self.points(np.zeros((~known).sum()), heights[~known], shades.muted, size=7)
-        low, high = np.clip([np.nanmin(powers, initial=0), np.nanmax(powers, initial=0)], -_WIDEST_POWER, _WIDEST_POWER)
+        with np.errstate(divide="ignore"):
+            powers = np.log10(np.reshape(values, (-1, 3)))
+        # An odds ratio of 0 or infinity runs off the edge, and takes no room from the others.
+        finite = np.clip(powers[np.isfinite(powers)], -_WIDEST_POWER, _WIDEST_POWER)
+        low, high = finite.min(initial=0), finite.max(initial=0)
         low, high = (low, high) if high - low > 1e-12 else (-0.3, 0.3)
+        extra = 0.12 * (high - low)
+        low, high = low - (extra if (powers == -np.inf).any() else 0), high + (extra if (powers == np.inf).any() else 0)
+        self.rule(0, shades.muted, style=DOTTED)
+        self.line(np.clip(powers[:, 1:], low, high).ravel(), heights[known].repeat(2), shades.accent, 2, pairs=True)
+        centres = powers[:, 0]
+        kinds = {"s": (centres >= low) & (centres <= high), "t3": centres < low, "t2": centres > high}
+        for symbol, chosen in kinds.items():  # an arrowhead stands for an estimate off the scale
+            self.points(
+                np.clip(centres[chosen], low, high), heights[known][chosen], shades.accent, size=9, symbol=symbol
+            )
+        self.points(np.zeros((~known).sum()), heights[~known], shades.muted, size=7)
         self.item.getAxis("bottom").setTicks([_log_ticks(low, high)])
         room = max(300, self.width() * 2 // 5)
         labels = [shortened(each.label, metrics, room) for each in effects]

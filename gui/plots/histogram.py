@@ -1,29 +1,14 @@
 """Histograms of draws, each with its estimate and interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
 
-from estimation.analysis.predictions import Predictions
-from estimation.phrases import capitalised
-from estimation.report.labels import chance_phrase
-from estimation.report.numbers import level
-from estimation.special import expit
-from estimation.values import Floats, Interval
+from estimation.report.figures import DrawsFigure, Series
+from estimation.values import Floats
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded
-
-
-@dataclass(frozen=True)
-class Series:
-    name: str
-    place: int  # decides the colour
-    draws: Floats
-    estimate: float
-    interval: Interval | None
-    truth: float | None = None
 
 
 def binned(values: Floats, trim: float = 0.0) -> tuple[Floats, Floats]:
@@ -43,35 +28,10 @@ class HistogramPlot(Plot):
         brush, pen = faded(self.colours.series(place), opacity), pg.mkPen(self.colours.paper, width=0.5)
         self.add(pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=counts, brush=brush, pen=pen))
 
-    def show_predictions(
-        self, found: Predictions, names: Sequence[str], profiles: Sequence[Interval | None] | None, truth: Floats | None
-    ) -> None:
-        """Under Firth's method no interval is drawn until the profile intervals have come."""
-        fit = found.draws.fit
-        series = []
-        for place, (name, each) in enumerate(zip(names, found.each, strict=False)):
-            profile = profiles[place] if profiles else None
-            if estimate := each.estimate:
-                ends = profile or (None if fit.firth else estimate.interval)
-                true_chance = None if truth is None else float(expit(estimate.row @ truth))
-                series.append(Series(name, place, estimate.draws, estimate.probability, ends, true_chance))
-            elif each.certainty:
-                series.append(Series(name, place, np.zeros(0), each.certainty.probability, profile))
-        is_profile = fit.firth or bool(profiles and all(profiles))
-        interval = f"{level(found.confidence)} {'profile interval' if is_profile else 'interval'}"
-        self.show_series(series, capitalised(chance_phrase(fit.sample)) + " (Firth)" * fit.firth, interval)
-
-    def show_series(
-        self,
-        series: Sequence[Series],
-        title: str,
-        interval_name: str,
-        percent: bool = True,
-        null: float | None = None,
-    ) -> None:
-        """Values are shares; with `percent` they are drawn out of 100."""
+    def show_draws(self, figure: DrawsFigure) -> None:
+        series, percent, null, interval_name = figure.series, figure.in_percent, figure.null, figure.interval_name
         self.series, shades, unit = series, self.colours, 100 if percent else 1
-        self.begin(title, "Draws", x_suffix="%" * (percent and null is None))
+        self.begin(figure.axis, "Draws", x_suffix="%" if percent and null is None else "")
         histograms = [
             binned(each.draws * unit, 0 if percent else 0.005)
             if len(each.draws)

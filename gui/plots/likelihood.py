@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from estimation.analysis.likelihood.interpolation import DEPTH
 from estimation.analysis.profile_curve import ProfileCurve
 from estimation.analysis.surface import Surface, region_depth
+from estimation.report.figures import CurveFigure, SurfaceFigure
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number
 from estimation.values import Floats
@@ -26,7 +27,9 @@ class Overlays:
     ellipse: bool = False
     path: bool = False
     draws: Floats | None = None
-    truth: Floats | None = None
+
+
+NO_OVERLAYS = Overlays()
 
 
 class _SmoothImage(pg.ImageItem):  # type: ignore[misc]
@@ -54,36 +57,37 @@ class LikelihoodPlot(Plot):
         self.item.vb.sigRangeChangedManually.connect(lambda _: self._settle.start())
         self.canvas.scene().sigMouseMoved.connect(self._read_out)
 
-    def show_surface(self, surface: Surface, confidence: float, overlays: Overlays) -> None:
+    def show_surface(self, figure: SurfaceFigure, overlays: Overlays = NO_OVERLAYS) -> None:
+        surface, confidence = figure.surface, figure.confidence
+        has_regions = surface.fit.inference.offers("profiles")
         fit, shades, labels = surface.fit, self.colours, coefficient_labels(surface.fit)
         self._start(surface, *(f"β: {labels[name]}" for name in surface.names))
         self._colour_map(surface)
-        if not fit.is_robust:
+        if has_regions:
             self._regions(surface, confidence)
         if overlays.draws is not None:
             self.points(*_axes(surface.project(overlays.draws[:_MOST_DRAWS_SHOWN])), faded(shades.ink, 0.3), size=2.5)
-        if overlays.ellipse or fit.is_robust:
+        if overlays.ellipse or not has_regions:
             self.line(*_axes(surface.wald_ellipse(confidence)), shades.second, style=DASHED)
-            self.key("╍", shades.second, f"{level(confidence)} Wald ellipse" if fit.is_robust else "Wald")
+            self.key("╍", shades.second, "Wald" if has_regions else f"{level(confidence)} Wald ellipse")
         if overlays.path:
             path = surface.project(np.array([*fit.point.path, fit.beta]))
             self.line(*_axes(path), shades.series(2))
             self.points(*_axes(path), shades.series(2), size=6)
             self.key("•", shades.series(2), "path")
         self.points(*_axes(surface.project(fit.beta[None])), shades.ink, size=8)
-        self.key("●", shades.ink, "estimate (Firth)" if fit.firth else "estimate")
-        if overlays.truth is not None:
-            self.points(*_axes(surface.project(overlays.truth[None])), shades.truth, size=12, symbol="d")
+        self.key("●", shades.ink, fit.inference.words.tagged("estimate"))
+        if figure.truth is not None:
+            self.points(*_axes(surface.project(figure.truth[None])), shades.truth, size=12, symbol="d")
             self.key("◆", shades.truth, "truth")
         view = [(surface.x[0], surface.x[-1]), (surface.y[0], surface.y[-1])]
         if self._settle.isActive():  # the user is still zooming
             view = self.item.vb.viewRange()
         self.finish(view[0], view[1], padding=0)
 
-    def show_curve(
-        self, curve: ProfileCurve, title: str, confidence: float, truth: float | None = None, penalised: bool = False
-    ) -> None:
-        self._start(curve, title, "Log-lik. less peak")
+    def show_curve(self, figure: CurveFigure) -> None:
+        curve, confidence, truth = figure.curve, figure.confidence, figure.truth
+        self._start(curve, figure.axis, "Log-lik. less peak")
         shades, floor = self.colours, max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))
         has_interval = not np.isnan(curve.interval).any()
         if has_interval:
@@ -92,7 +96,7 @@ class LikelihoodPlot(Plot):
             )
             self.rule(curve.cutoff, shades.muted, vertical=False, style=DOTTED)
         self.line(curve.values, np.maximum(curve.profile, 10 * floor), shades.accent, 2)
-        self.key("━", shades.accent, "penalised (Firth)" if penalised else "likelihood")
+        self.key("━", shades.accent, figure.objective)
         if curve.quadratic is not None:
             self.line(curve.values, np.maximum(curve.quadratic, 10 * floor), shades.second, style=DASHED)
             self.key("╍", shades.second, "quadratic")
@@ -156,7 +160,7 @@ class LikelihoodPlot(Plot):
         axis.setPen(self.colours.rule)
         axis.setTextPen(self.colours.muted)
         axis.setLabel(
-            ("Penalised log-lik." if surface.fit.firth else "Log-lik.") + " less peak",
+            ("Penalised log-lik." if surface.fit.inference.tests == "penalised" else "Log-lik.") + " less peak",
             color=self.colours.muted.name(),
         )
         axis.setWidth(3 * self.fontMetrics().height())

@@ -18,7 +18,7 @@ from estimation.files import replacing
 from estimation.report.numbers import MINUS
 from estimation.values import Interval
 from gui.theme import Colours, colours, faded
-from gui.widgets.basics import ElidedLabel, add_action, column, holding, row, shortened, tool, with_menu
+from gui.widgets.basics import add_action, column, shortened, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
 from gui.widgets.veil import Veil, is_out_of_date
 
@@ -60,12 +60,13 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
-        places += bool(spacing) and abs(spacing * 10**places - round(spacing * 10**places)) > 1e-6
+        if abs(spacing * 10**places - round(spacing * 10**places)) > 1e-6:
+            places += 1
         largest = max(map(abs, values), default=0)
         digits = max(int(np.log10(max(largest / spacing, 1))) + 2, 2) if spacing else 3
-        plain = 1e-4 <= largest < 1e7
+        plain, grouping = 1e-4 <= largest < 1e7, "," if largest >= 1e4 else ""
         texts = (
-            f"{value + 0.0:{',' * (largest >= 1e4)}.{places}f}" if plain else f"{value:.{digits}g}"
+            f"{value + 0.0:{grouping}.{places}f}" if plain else f"{value:.{digits}g}"
             for value in np.round(np.divide(values, spacing), 6) * spacing
         )
         return [(MINUS + text[1:] if text[0] == "-" else text) + self.suffix for text in texts]
@@ -179,12 +180,6 @@ class Plot(QWidget):
 
     def menu_button(self) -> QToolButton:
         return with_menu(tool(f"Copy or save: {self.accessibleName()}", picture="more"), self.fill_menu)
-
-    def framed(self) -> QWidget:
-        """The plot under its name, with its menu."""
-        return holding(
-            column(row((ElidedLabel(self.accessibleName(), "heading"), 1), self.menu_button()), (self, 1), spacing=0)
-        )
 
     def fill_menu(self, menu: QMenu) -> None:
         for text, chosen in (("Copy picture", self.copy), ("Save as PNG or SVG…", self._ask_and_save)):

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from estimation.analysis.study.coverage import ExactCoverage
-from estimation.analysis.study.power import PowerCurve
-from estimation.analysis.study.replicate import Method
-from estimation.analysis.study.run import Performance
+from estimation.report.figures import CoverageFigure, IntervalsFigure, PowerFigure, SamplingFigure
 from estimation.report.study import METHOD_NAMES
 from gui.plots.histogram import HistogramPlot, binned
 from gui.plots.plot import DASHED, DOTTED, Plot
@@ -14,8 +11,9 @@ from gui.theme import faded
 _INTERVALS_SHOWN = 100
 
 
-def draw_sampling_distribution(plot: HistogramPlot, by_method: dict[Method, Performance], title: str) -> None:
-    plot.begin(f"Estimate: {title}", "Samples")
+def draw_sampling_distribution(plot: HistogramPlot, figure: SamplingFigure) -> None:
+    by_method = figure.by_method
+    plot.begin(f"Estimate: {figure.axis}", "Samples")
     shades, top = plot.colours, 1.0
     ends: list[float] = []
     for place, (method, each) in enumerate(by_method.items()):
@@ -38,8 +36,9 @@ def draw_sampling_distribution(plot: HistogramPlot, by_method: dict[Method, Perf
     plot.finish((min(ends, default=0), max(ends, default=1)), (0, top))
 
 
-def draw_intervals(plot: Plot, by_method: dict[Method, Performance], title: str) -> None:
-    plot.begin("The first hundred samples", title)
+def draw_intervals(plot: Plot, figure: IntervalsFigure) -> None:
+    by_method = figure.by_method
+    plot.begin("The first hundred samples", figure.axis)
     shades, reach = plot.colours, [0.0, 1.0]
     for place, (method, each) in enumerate(by_method.items()):
         ends = each.figures[:_INTERVALS_SHOWN, 2:]
@@ -57,7 +56,8 @@ def draw_intervals(plot: Plot, by_method: dict[Method, Performance], title: str)
     plot.finish((0, _INTERVALS_SHOWN + 1), (reach[0], reach[1]))
 
 
-def draw_power(plot: Plot, curve: PowerCurve) -> None:
+def draw_power(plot: Plot, figure: PowerFigure) -> None:
+    curve = figure.curve
     plot.begin("Rows", "Power", y_suffix="%")
     shades = plot.colours
     plot.rule(100 * curve.target, shades.muted, vertical=False, style=DOTTED)
@@ -75,7 +75,8 @@ def draw_power(plot: Plot, curve: PowerCurve) -> None:
     plot.finish((0, curve.smooth_sizes[-1]), (0, 100))
 
 
-def draw_coverage(plot: Plot, found: ExactCoverage, name: str) -> None:
+def draw_coverage(plot: Plot, figure: CoverageFigure) -> None:
+    found, name = figure.found, figure.interval
     plot.begin("True chance (π)", "Coverage", "%", "%")
     colour = plot.colours.series(list(found.coverages).index(name))
     plot.rule(100 * found.confidence, plot.colours.ink, vertical=False, style=DOTTED)

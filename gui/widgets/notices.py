@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from estimation.errors import InputError, Notice
-from estimation.report.notices import Concern
+from estimation.errors import Concern, InputError, Notice
 from gui.widgets.basics import button, clear, column, holding, label, row, scrolling
 
 _TALLEST = 128

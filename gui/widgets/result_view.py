@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 from estimation.report.table import ResultTable, as_tab_separated
 from estimation.report.writers.web import table_html
 from gui.widgets.basics import column, label, tip
-from gui.widgets.veil import Veil, is_out_of_date
+from gui.widgets.veil import is_out_of_date
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -70,6 +70,7 @@ def plain_table_view(name: str) -> QTableView:
 
 class ResultView(QWidget):
     row_chosen = Signal(object)  # the row's key
+    row_activated = Signal(object)
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -83,6 +84,7 @@ class ResultView(QWidget):
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.selectionModel().selectionChanged.connect(self._announce_row)
+        self.view.activated.connect(self._activate_row)
         copy = QAction("Copy table", self.view)
         copy.setShortcut(QKeySequence.StandardKey.Copy)
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -91,7 +93,6 @@ class ResultView(QWidget):
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.notes = label(role="muted", wrap=True)
         self.setLayout(column((self.view, 1000), self.notes, None, spacing=6))
-        self.veil = Veil(self)
         self._cell_widths: list[int] = []
 
     @property
@@ -102,6 +103,7 @@ class ResultView(QWidget):
         old = self.table
         if table == old:
             return
+        self.view.setAccessibleName(table.name or table.title)
         advance = self.view.fontMetrics().horizontalAdvance
         self._cell_widths = []
         for place in range(len(table.headings)):
@@ -153,7 +155,8 @@ class ResultView(QWidget):
         header, sideways = self.view.horizontalHeader(), self.view.horizontalScrollBar().sizeHint().height()
         header.setFixedHeight(self._heading_height())
         rows = len(self.table.rows) * self.view.verticalHeader().defaultSectionSize()
-        self.view.setMaximumHeight(header.height() + rows + 2 + sideways * (header.length() > self.width() - sideways))
+        scrolls = header.length() > self.width() - sideways
+        self.view.setMaximumHeight(header.height() + rows + 2 + (sideways if scrolls else 0))
 
     def _widths(self, widest_heading: int) -> list[int]:
         advance = self.view.fontMetrics().horizontalAdvance
@@ -169,6 +172,10 @@ class ResultView(QWidget):
             for at, each in enumerate(self.table.headings)
         )
         return min(max(heights, default=0), _MOST_HEADING_LINES * metrics.lineSpacing()) + 8
+
+    def _activate_row(self, index: QModelIndex) -> None:
+        if self.table.keys:
+            self.row_activated.emit(self.table.keys[index.row()])
 
     def _announce_row(self) -> None:
         rows = self.view.selectionModel().selectedRows()

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLayout, QScrollArea, QSplitter, QTabWidget, QWidget
 
 
-def move_focus(forwards: bool, *parts: QWidget | None) -> bool:
+def move_focus(forwards: bool, *parts: QWidget | None, from_start: bool = False) -> bool:
     """To the next control in these parts of a window, or the one before. Returns whether there is one."""
-    current = QApplication.focusWidget()
+    current = None if from_start else QApplication.focusWidget()
     if current and not (current.isVisible() and current.isEnabled()):
         return _leave(current)
     stops = [stop for part in parts for stop in _stops(part, current)][:: 1 if forwards else -1]

@@ -46,14 +46,14 @@ def test_firth():
 )
 def test_robust_standard_errors(covariance, kind, key):
     fit = births(covariance=covariance)
-    assert fit.covariance.kind == kind
+    assert fit.inference.covariance == kind
     assert_allclose(fit.standard_errors, R[key], rtol=1e-6)
 
 
 def test_the_sandwich_for_many_clusters(monkeypatch):
     monkeypatch.setattr(covariances, "FEWEST_CLUSTERS_FOR_SANDWICH", 45)
     fit = births(covariance=Cluster("family"))
-    assert fit.covariance.kind == "cluster"
+    assert fit.inference.covariance == "cluster"
     assert_allclose(fit.standard_errors, R["cluster_se"], rtol=1e-6)
 
 

@@ -8,8 +8,9 @@ from scipy.stats import mannwhitneyu
 
 from estimation.analysis.checks.validation import cross_validate
 from estimation.analysis.coefficients import wald_coefficients
+from estimation.analysis.contrasts import against_the_first
 from estimation.analysis.draws import draw_coefficients
-from estimation.analysis.predictions import against_the_first, predict
+from estimation.analysis.predictions import predict
 from estimation.model.spec import Cluster
 
 
@@ -42,7 +43,7 @@ def test_trials_keep_their_level_however_much_they_vary(spread):
         events = rng.binomial(trials, expit(rng.normal(-0.4, spread, 40)))
         found = fit({"y": events, "n": trials, "x": rng.normal(size=40)}, ["x"], trials="n")
         rejections.append(is_rejected(found))
-        robust.append(found.is_robust)
+        robust.append(found.inference.is_unasked)
     assert 0.02 < np.mean(rejections) < 0.085
     assert np.mean(robust) == pytest.approx(1 if spread else 0.01, abs=0.02)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import births, fit, plain_objective, random_columns, raw_design
+from builders import births, fit, is_firth, plain_objective, random_columns, raw_design
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import logit
@@ -22,7 +22,7 @@ from estimation.model.spec import Model, Shaped
 
 
 def held_maximum(found, places, values):
-    objective = plain_objective(raw_design(found), found.sample.y, found.firth)
+    objective = plain_objective(raw_design(found), found.sample.y, is_firth(found))
     free = np.setdiff1d(range(len(found.beta)), places)
 
     def loss(others):
@@ -69,7 +69,7 @@ def test_a_surface_survives_a_huge_offset():
 @pytest.mark.parametrize("seed", range(4))
 def test_profile_intervals_end_where_the_ratio_test_rejects(seed):
     found = fit(random_columns(seed, 30), ["x", "h"])
-    peak = plain_objective(raw_design(found), found.sample.y, found.firth)(found.estimates)
+    peak = plain_objective(raw_design(found), found.sample.y, is_firth(found))(found.estimates)
     for place, ends in enumerate(profile_intervals(found, found.to_raw, 0.9)):
         assert_allclose([2 * (peak - held_maximum(found, [place], [end])) for end in ends], chi2(1).ppf(0.9), atol=1e-5)
     curve = profile_curve(found, "x", 0.9)
@@ -78,7 +78,8 @@ def test_profile_intervals_end_where_the_ratio_test_rejects(seed):
 
 def test_a_predictions_profile_is_the_intercepts_after_recentring():
     columns = random_columns(3, 60)
-    (ends,) = prediction_profiles(predict(draw_coefficients(fit(columns, ["x"]), 10, 1), [{"x": 1.5}], 0.95), True)
+    found = fit(columns, ["x"])
+    (ends,) = prediction_profiles(found, predict(draw_coefficients(found, 10, 1), [{"x": 1.5}], 0.95), True)
     moved = fit(columns | {"x": columns["x"] - 1.5}, ["x"])
     assert_allclose(logit(ends), profile_intervals(moved, moved.to_raw, 0.95)[0], rtol=1e-6)
 
@@ -115,7 +116,7 @@ def test_models_keep_their_rows_and_are_compared_on_common_ones():
     assert [each.against for each in found.models] == [None, None, "line", "line"]
     assert found.models[3].test.chi2 == pytest.approx(term_tests(fit(columns, ["x", "z"]))["z",].chi2)
     assert "another outcome" in found.left_out[0]
-    crude = crude_and_adjusted(found.models[3].coefficients).crude
+    crude = crude_and_adjusted(found.models[3].on_common_rows, found.models[3].coefficients).crude
     assert_allclose(crude[0].fit.estimates, found.models[0].on_common_rows.estimates)
 
 

@@ -29,7 +29,7 @@ def predicted(found, *scenarios):
 def test_known_coefficients_give_the_known_probability():
     found = fit(random_columns(0), ["x", "z"])
     beta = np.linalg.solve(found.to_raw, [0.4642444, 1.3269376, 1.4215027])
-    (only,) = predicted(replace(found, point=replace(found.point, beta=beta)), {"x": 0, "z": 1})
+    (only,) = predicted(replace(found, beta=beta), {"x": 0, "z": 1})
     assert only.estimate.probability == pytest.approx(0.8682699, abs=1e-7)
 
 
@@ -78,7 +78,7 @@ def test_a_dropped_total_follows_from_its_parts():
 def test_curves_agree_with_predictions():
     found = births()
     predictions = predict(draw_coefficients(found, 10, 1), [{"lwt": 150}], 0.95)
-    age, smoke = effect_curves(predictions, 0, rugs(found), ["age", "smoke"], "smoke")
+    age, _, _, smoke = effect_curves(predictions, rugs(found), 0, "smoke", 0, 6).each
     (same,) = predicted(found, {"lwt": 150, "age": age.values[7], "smoke": 1})
     assert age.lines[1].chances[0, 7] == pytest.approx(same.estimate.probability) and len(smoke.lines) == 1
 

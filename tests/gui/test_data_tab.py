@@ -78,7 +78,6 @@ def test_steps_are_listed_removable_and_replayed(messy, tmp_path):
     messy.type("Values", "999")
     messy.click("Apply")
     messy.click("Filter rows…")
-    messy.pick("Column", "age")
     messy.type("Value", "30")
     messy.click("Filter")
     kept = len(column(messy, "age"))

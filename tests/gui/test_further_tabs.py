@@ -23,7 +23,7 @@ def test_separation_switches_to_firth_everywhere(births):
     births.tick("bwt")
     assert "always occurs when bwt is below 2523" in births.notices
     assert "Firth" in births.space.estimates.title.text() and births.rows()["Birth weight (g)"]["p"] == "< 0.001"
-    assert "penalised profile interval" in births.space.prediction.sentence.text()
+    assert "penalised profile-likelihood interval" in births.space.prediction.sentence.text()
     births.click("Options")
     assert not births.find(QComboBox, "Std. errors").isEnabled()
 
@@ -34,13 +34,13 @@ def test_robust_errors_disable_what_rests_on_the_likelihood(births):
     births.pick("Intervals", "Profile")
     assert births.rows()["Hypertension"]["95% CI"] != wald
     births.pick("Std. errors", "Robust")
-    notes = births.space.estimates.coefficients.notes.text()
+    notes = births.result_view("Coefficient table").notes.text()
     assert "robust standard errors" in notes and "AIC" not in notes
-    for name in ("Intervals", "Method"):
+    for name, reason in (("Intervals", "likelihood does not hold"), ("Method", "cannot be used with Firth")):
         item = births.find(QComboBox, name).model().item(1)
-        assert not item.isEnabled() and "likelihood does not hold" in item.toolTip()
+        assert not item.isEnabled() and reason in item.toolTip()
     births.tab("Term tests")
-    assert births.rows("Term tests")["race"]["df"] == "2" and "Wald" in births.space.estimates.tests.notes.text()
+    assert births.rows("Term tests")["race"]["df"] == "2" and "Wald" in births.result_view("Term tests").notes.text()
     births.pick("Std. errors", "Clustered by ftv")
     assert "jackknife" in births.notices
 
@@ -87,7 +87,7 @@ def test_shapes_units_and_the_forest_plot(births):
     births.menu("How lwt enters the model", "Logarithm")
     assert "log Mother’s weight (lb) (odds ratio per doubling)" in births.rows()
     births.tab("Forest plot")
-    shown = {each.label: each.odds_ratio for each in births.space.estimates.forest.effects}
+    shown = {each.label: each.odds_ratio for each in births.page("Forest plot").plot.effects}
     assert shown["race: white"] is None and shown["race: black vs white"].estimate > 3
 
 
@@ -122,7 +122,7 @@ def test_scenarios_and_their_contrasts(births, tmp_path):
 
 def test_dragging_on_a_curve_moves_the_others_and_the_histogram(births):
     births.tab("Effects")
-    age, weight = births.space.effects.plots[:2]
+    age, weight = births.page("Curves").plots[:2]
     before = weight.curve.lines[0].chances[0, 0]
     click_in_plot(births, age, 40, 50)
     assert age.curve.current == 40 and weight.curve.lines[0].chances[0, 0] < before
@@ -132,7 +132,7 @@ def test_dragging_on_a_curve_moves_the_others_and_the_histogram(births):
     births.tab("Average effects")
     assert births.rows("Average effects")["Smoked: 1"]["Risk ratio"] == "1.87"
     births.tab("In words")
-    assert "odds ratio 2.90" in births.space.effects.words.toPlainText()
+    assert "odds ratio 2.90" in births.page("In words").text.toPlainText()
 
 
 def test_curves_leave_out_what_cannot_be_estimated(app, tmp_path):
@@ -145,7 +145,7 @@ def test_curves_leave_out_what_cannot_be_estimated(app, tmp_path):
     app.pick("group", "a")
     app.pick("site", "v")
     app.tab("Effects")
-    plot = app.space.effects.plots[2]
+    plot = app.page("Curves").plots[2]
     assert np.isnan(plot.curve.lines[0].chances).all() and not plot.image().isNull()
 
 
@@ -164,7 +164,7 @@ def test_checks(births):
     assert births.rows("Linearity")["Mother’s age"]["Shape"] == "spline"
     births.tab("Influence")
     found = births.session.value(stages.INFLUENCE)
-    click_in_plot(births, births.space.checks.influence, found.leverages[0], found.distances[0])
+    click_in_plot(births, births.page("Influence").blocks.plots[0], found.leverages[0], found.distances[0])
     grid = births.space.data.grid.view
     assert grid.isVisible() and grid.currentIndex().row() == found.rows[0]
 
@@ -180,7 +180,7 @@ def test_a_study_fills_in_and_can_be_cancelled(app, monkeypatch):
     app.qtbot.keyClick(field, Qt.Key.Key_Return)
     app.qtbot.waitUntil(lambda: "of 1,000,000" in app.space.study.title.text() and app.window.status.cancel.isVisible())
     app.click("Cancel")
-    assert "of 1,000,000" in app.space.study.title.text() and not app.space.study.veil.is_covering
+    assert "of 1,000,000" in app.space.study.title.text() and not app.space.study.current.veil.is_covering
     app.type("Samples", "200")
     app.click("Beside Firth’s method")
     assert "Firth: the 95% interval" in app.notices

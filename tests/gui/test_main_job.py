@@ -34,7 +34,7 @@ def test_from_a_file_to_all_three_views(app):
     # From glm in R 4.5
     race = app.rows()["race: 2 vs 1"]
     assert (race["Estimate"], race["SE"], race["p"], race["Odds ratio"]) == ("1.281", "0.527", "0.015", "3.60")
-    assert "AIC 219.95" in app.space.estimates.coefficients.notes.text()
+    assert "AIC 219.95" in app.result_view("Coefficient table").notes.text()
     assert surface.shown.names == ("age", "lwt") and not surface.veil.is_covering
     app.type("age", "25")
     app.type("lwt", "120")
@@ -147,7 +147,7 @@ def test_simulating_and_saving_as_csv(app, tmp_path):
     truths = {name: row["Truth"] for name, row in app.rows().items()}
     assert (truths["x3: C vs A"], truths["x1 × x2"], truths["Intercept"]) == ("−1.000", "0.500", "0.000")
     app.tab("Cross-check")
-    assert "They agree" in app.space.estimates.cross_check.notes.text()
+    assert "They agree" in app.result_view("Cross-check").notes.text()
     app.answer_files(saving=tmp_path / "simulated")
     app.menu("Save", "Save the data")
     assert len((tmp_path / "simulated.csv").read_text().splitlines()) == 401
@@ -160,9 +160,9 @@ def test_bad_input_gets_a_message_and_the_work_stays(births, tmp_path):
     assert "empty" in births.dialog.text()
     births.click("OK")
     births.pick("Outcome", "bwt")
-    assert "131 different values" in births.notices and births.space.estimates.coefficients.veil.is_covering
+    assert "131 different values" in births.notices and births.page("Table").veil.is_covering
     births.click("Undo")
-    assert births.rows() == table and not births.space.estimates.coefficients.veil.is_covering
+    assert births.rows() == table and not births.page("Table").veil.is_covering
 
 
 @pytest.fixture
@@ -182,7 +182,7 @@ def gate(monkeypatch):
 
 def test_a_newer_change_supersedes_a_running_job(births, gate):
     births.tick("ui", settle=False)
-    assert births.space.estimates.coefficients.veil.is_covering and births.session.value(stages.FIT) is None
+    assert births.page("Table").veil.is_covering and births.session.value(stages.FIT) is None
     births.tick("ui", "ftv", settle=False)
     gate.set()
     births.settle()
@@ -193,7 +193,7 @@ def test_cancel_and_resume(births, gate):
     births.tick("ui", settle=False)
     births.qtbot.waitUntil(births.window.status.cancel.isVisible)
     births.click("Cancel")
-    assert births.space.estimates.coefficients.veil.message == "Cancelled"
+    assert births.page("Table").veil.message == "Cancelled"
     gate.set()
     births.click("Resume")
     assert "Uterine irritability" in births.rows()

@@ -41,7 +41,7 @@ def test_another_file_for_the_same_model_keeps_the_view_but_no_result(births):
     births.menu("Source", "Use another file")
     assert births.space.data.columns.isVisible()
     births.tab("Results")
-    assert not births.space.estimates.coefficients.table.rows
+    assert not births.result_view("Coefficient table").table.rows
     births.click("Undo")
     assert "Mother’s age" in births.rows()
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from builders import EXAMPLES, random_columns, write_csv
+from PySide6.QtCore import Qt
 
 
 def test_a_table_of_counts_is_offered_its_reading_on_opening_and_on_choosing(app, tmp_path):
@@ -33,7 +34,7 @@ def test_a_level_without_events_can_be_bounded_merged_or_penalised(births):
     births.click("Use Firth’s method")
     assert "Firth" in births.space.estimates.title.text()
     births.click("Undo")
-    births.click("Merge levels")
+    births.click("Merge 6 with 4")
     assert "Visits in the first trimester: 4 or 6 vs 0" in births.rows() and "One outcome" not in births.notices
 
 
@@ -71,7 +72,7 @@ def test_an_interaction_says_for_whom_each_odds_ratio_holds_in_every_table_and_p
     ]
     assert "age, at sex = male" in app.space.surface.x_axis.currentText()
     app.tab("Forest plot")
-    assert set(shown) < {each.label for each in app.space.estimates.forest.effects}
+    assert set(shown) < {each.label for each in app.page("Forest plot").plot.effects}
     app.tab("Compare")
     assert set(shown) < set(app.rows("Models side by side"))
     app.tab("Crude and adjusted")
@@ -93,3 +94,18 @@ def test_compared_models_keep_their_own_rows(app, tmp_path):
     assert rows["Likelihood-ratio test"]["Current model"].endswith("on 100 rows")
     app.tab("Results")
     assert rows["x"]["Current model"].startswith(app.rows()["x"]["Odds ratio"])
+
+
+def test_a_small_dialog_takes_what_is_typed_and_enter(births):
+    births.menu("How age enters the model", "Odds ratio per")
+    births.qtbot.keyClicks(births.dialog.focusWidget(), "10")
+    births.qtbot.keyClick(births.dialog.focusWidget(), Qt.Key.Key_Return)
+    births.settle()
+    assert births.dialog is None and births.session.analysis.per == {"age": 10}
+
+
+def test_an_odds_ratio_of_zero_takes_no_room_in_the_forest_plot(births):
+    births.tick("ftv")
+    births.menu("How ftv enters the model", "Treat as categories")
+    births.tab("Forest plot")
+    assert births.page("Forest plot").plot.item.vb.viewRange()[0][0] > -2

@@ -236,7 +236,7 @@ class Walker:
         app.space.estimates.set_enlarged(False)
         app.answer_files(saving=path)
         app.menu("Save", "Save project as")
-        shown, project, results = app.space.estimates.coefficients, read_project(path), Results()
+        shown, project, results = app.result_view("Coefficient table"), read_project(path), Results()
         results.put(stages.SOURCE, project.analysis, project.source)
         try:
             # A study changes none of the three views, and would take most of the time.

@@ -179,6 +179,6 @@ def test_a_student_goes_from_a_coin_to_a_coverage_study(app):
     app.click("Reset zoom")
     assert np.ptp(surface.shown.x) == pytest.approx(whole)
     app.tab("Cross-check")
-    assert app.space.estimates.cross_check.notes.text().startswith("They agree")
+    assert app.result_view("Cross-check").notes.text().startswith("They agree")
     app.tab("Study")
     assert float(app.rows("Study results")["x1"]["Coverage"].partition("%")[0]) == pytest.approx(95, abs=2)

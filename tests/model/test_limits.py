@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import R, births, fit, plain_objective, random_columns, raw_design, run, write_csv
+from builders import R, births, fit, is_firth, plain_objective, random_columns, raw_design, run, write_csv
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import logit
@@ -35,7 +35,7 @@ def drug(rows_of_b, b="B", a="A", **options):
 
 def test_every_other_figure_is_what_glm_converges_to():
     found = visits()
-    assert not found.firth and found.separation and found.estimates[-1] == -np.inf
+    assert not is_firth(found) and found.separation and found.estimates[-1] == -np.inf
     assert_allclose([found.estimates[:-1], found.standard_errors[:-1]], [WANTED["estimates"], WANTED["se"]], rtol=1e-6)
     assert fit_statistics(found).aic == pytest.approx(WANTED["aic"])
     assert_allclose([test.chi2 for test in term_tests(found).values()], WANTED["term_tests"], rtol=1e-6)
@@ -52,7 +52,7 @@ def test_the_level_has_a_bound_and_so_has_a_prediction_at_it():
     assert_allclose([*found.intervals[-1], found.p[-1]], [-np.inf, WANTED["bound"], WANTED["p"]], rtol=1e-6)
     predictions = predict(draw_coefficients(found.fit, 10, 1), [{"ftv": 6, "lwt": 120, "smoke": 1}, {}], 0.95)
     assert predictions.each[0].estimate is None and predictions.each[0].certainty.probability == 0
-    assert prediction_profiles(predictions, False) == (pytest.approx((0, WANTED["highest_chance"])), None)
+    assert prediction_profiles(found.fit, predictions, False) == (pytest.approx((0, WANTED["highest_chance"])), None)
     curve = profile_curve(found.fit, "ftv[6]", 0.95)
     assert np.interp(WANTED["bound"], curve.values, curve.profile) == pytest.approx(-CUTOFF, abs=0.01)
 
@@ -65,15 +65,15 @@ def test_one_row_without_a_death_is_no_evidence_of_harm():
 
 
 def test_two_values_go_to_firth_once_an_event_is_expected():
-    assert not drug(249).firth and drug(250).firth
-    assert not drug(249, b=1, a=0).firth and drug(250, b=1, a=0).firth
+    assert not is_firth(drug(249)) and is_firth(drug(250))
+    assert not is_firth(drug(249, b=1, a=0)) and is_firth(drug(250, b=1, a=0))
 
 
 def test_an_interaction_or_other_separation_goes_to_firth():
     columns = random_columns(0, 200)
     columns["g"][:3], columns["y"][:3] = "z", False
-    assert fit(columns, ["g", "x"]).limits and fit(columns, [("g", "x")]).firth
-    assert fit(columns | {"x": columns["y"] + 0.1 * columns["x"]}, ["g", "x"]).firth
+    assert fit(columns, ["g", "x"]).limits and is_firth(fit(columns, [("g", "x")]))
+    assert is_firth(fit(columns | {"x": columns["y"] + 0.1 * columns["x"]}, ["g", "x"]))
 
 
 def test_the_default_reference_has_both_outcomes():
@@ -129,7 +129,7 @@ def test_a_rare_level_whose_events_share_a_cluster_does_not_stop_the_jackknife()
     columns = random_columns(2, 400) | {"c": np.arange(400) % 40}
     columns["g"][:12], columns["y"][:12] = "z", np.arange(12) == 5
     found, plain = (fit(columns, ["x", "g"], covariance=kind) for kind in (Cluster("c"), "model"))
-    assert found.covariance.stepped == (5,)
+    assert found.stepped == (5,)
     assert_allclose(found.standard_errors, plain.standard_errors, rtol=0.3)
 
 

@@ -226,5 +226,6 @@ def test_a_few_rows_that_vary_too_much_get_a_warning():
 def test_a_whole_row_of_trials_can_be_influential():
     found = fit({"y": [10, 12, 9, 11, 10, 12, 9, 11, 38], "n": [40] * 9, "x": [*range(1, 9), 20]}, ["x"], trials="n")
     influence = find_influence(found)
-    assert influence.group == (8, pytest.approx(25.4, abs=0.05))  # cooks.distance in R
+    assert influence.distances[0] == pytest.approx(25.4, abs=0.05)  # cooks.distance in R
+    assert [cell.text for cell in checks.influence(influence).table.rows[0][:2]] == ["9", "38 of 40"]
     assert "moves the estimates" in checks.influence(influence).findings[0].text

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from builders import fit, plain_objective, random_columns, raw_design
+from builders import fit, is_firth, plain_objective, random_columns, raw_design
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 from scipy.special import logit
@@ -33,7 +33,7 @@ def test_verdict_equals_a_plain_linear_program():
         found = fit(columns, terms)
         verdicts.append(bool(found.separation))
         assert verdicts[-1] == separated_by_plain_program(raw_design(found).round(9), columns["y"]), seed
-        assert (found.firth or found.limits is not None) == verdicts[-1]
+        assert (is_firth(found) or found.limits is not None) == verdicts[-1]
     assert 30 < sum(verdicts) < 120
 
 

@@ -61,7 +61,7 @@ def test_word(reports):
     grid = next(each for each in file.tables if each.cell(0, 1).text == "Estimate")
     assert [cell.text for cell in grid.column_cells(1)[1:]] == [number(each["estimate"]) for each in reports[1]]
     labels = " ".join(cell.text for cell in grid.column_cells(0))
-    assert all(text in labels for text in (NAME, *AWKWARD)) and len(file.inline_shapes) == 12
+    assert all(text in labels for text in (NAME, *AWKWARD)) and len(file.inline_shapes) == 14
     assert len([each for each in file.paragraphs if each.style.name == "Heading 1"]) == 11
 
 

@@ -48,6 +48,19 @@ class Bins:
     expected: Floats
     variances: Floats
 
+    @property
+    def predicted(self) -> Floats:
+        return self.expected / self.sizes
+
+    @property
+    def observed(self) -> Floats:
+        return self.events / self.sizes
+
+    @property
+    def errors(self) -> Floats:
+        """Of the observed rates, if the predictions are right."""
+        return np.sqrt(self.variances) / self.sizes
+
     def observed_intervals(self, confidence: float) -> Floats:
         return wilson_intervals(self.events, self.sizes, confidence)
 
@@ -146,7 +159,7 @@ def assess_accuracy(fit: Fit) -> Accuracy:
     _ = ranking.auc_and_error, ranking.roc, ranking.brier, ranking.tjur  # here, not on the window's thread
     deciles, test = ranking.bins(10), None
     # The test needs independent rows, and more distinct probabilities than the model can match exactly.
-    if len(deciles.sizes) > 2 and len(ranking.chances) > len(fit.beta) and sample.clusters is None:
+    if len(deciles.sizes) > 2 and len(ranking.chances) > len(fit.beta) and fit.inference.offers("independent_checks"):
         spread = np.maximum(deciles.expected * (1 - deciles.expected / deciles.sizes), 1e-300)
         chi2, df = float(((deciles.events - deciles.expected) ** 2 / spread).sum()), len(deciles.sizes) - 2
         test = Test(chi2, df, float(chdtrc(df, chi2)))

@@ -24,12 +24,12 @@ class Inflation:
 
 def variance_inflation(fit: Fit) -> dict[Term, Inflation]:
     """det V₁₁ · det (V⁻¹)₁₁ for each term's block of the slopes' covariance V."""
-    root = np.linalg.qr((fit.to_raw @ fit.completed_root(_HUGE_ERROR))[1:].T).R.T
+    root = np.linalg.qr((fit.to_raw @ fit.completed_root(_HUGE_ERROR))[fit.slopes].T).R.T
     root = root / np.linalg.norm(root, axis=1, keepdims=True)
     inverse, found = np.linalg.inv(root), {}
-    interacting = {name for term in fit.sample.terms if len(term) > 1 for name in term}
-    for term in fit.sample.terms:
-        if places := [place for place, each in enumerate(fit.coefficients[1:]) if each.term == term]:
+    interacting = {name for term in fit.terms if len(term) > 1 for name in term}
+    for term in fit.terms:
+        if places := [at for at, place in enumerate(fit.slopes) if fit.coefficients[place].term == term]:
             sizes = np.concatenate([np.linalg.svdvals(root[places]), np.linalg.svdvals(inverse[:, places])])
             vif = float(np.exp(min(2 * np.log(sizes).sum(), 700)))
             found[term] = Inflation(vif, len(places), not interacting.isdisjoint(term))

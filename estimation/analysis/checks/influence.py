@@ -14,14 +14,19 @@ _KEPT = 400  # the most influential, the highest in leverage, and a spread of th
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """A selection of the sample's rows, by falling Cook's distance. A counted row stands for one of its cases."""
+    """A selection of the sample's rows, by falling Cook's distance.
+
+    A counted row stands for one of its cases, but a row of trials for all of them, as they may be wrong together.
+    """
 
     fit: Fit
     rows: Indices
     leverages: Floats
     distances: Floats
     chances: Floats
-    group: tuple[int, float] | None  # with trials: the table row whose whole group moves the fit most, and its distance
+    events: Floats
+    sizes: Floats
+    largest_single: float  # the distance of any one observation
 
 
 def find_influence(fit: Fit) -> Influence:
@@ -36,21 +41,29 @@ def find_influence(fit: Fit) -> Influence:
         return np.array([leverages, distances, log_odds])
 
     leverages, distances, log_odds = np.hstack(list(fit.likelihood.design.map(of_block)))
-    group = _most_influential_group(fit, leverages, log_odds) if fit.sample.model.trials else None
-    rows = np.arange(len(leverages))
-    if len(rows) > 3 * _KEPT:
-        tops = [np.argpartition(each, -_KEPT)[-_KEPT:] for each in (leverages, distances)]
-        rows = np.unique(np.concatenate([*tops, rows[:: len(rows) // _KEPT]]))
-    rows = rows[np.argsort(-distances[rows], kind="stable")]
-    return Influence(fit, rows, leverages[rows], distances[rows], expit(log_odds[rows]), group)
-
-
-def _most_influential_group(fit: Fit, leverages: Floats, log_odds: Floats) -> tuple[int, float]:
-    sample, chances = fit.sample, expit(log_odds)
-    assert sample.rows is not None and sample.weights is not None
-    parts = (leverages, sample.y - chances, chances * (1 - chances))
-    leverage, residual, variance = (np.bincount(sample.rows, sample.weights * each) for each in parts)
-    distances = (
-        residual**2 * leverage / (np.maximum(variance, 1e-300) * len(fit.beta) * np.maximum(1 - leverage, 1e-6) ** 2)
+    largest = float(distances.max())
+    rows, chances, events, sizes = (
+        np.arange(len(leverages)),
+        expit(log_odds),
+        fit.sample.y * 1.0,
+        np.ones(len(leverages)),
     )
-    return int(distances.argmax()), float(distances.max())
+    if fit.sample.trials:
+        assert fit.sample.rows is not None
+        _, rows, groups = np.unique(fit.sample.rows, return_index=True, return_inverse=True)
+        counts = fit.likelihood.counts(slice(None))
+        leverages, events, sizes = (np.bincount(groups, counts * each) for each in (leverages, events, sizes))
+        chances = chances[rows]
+        pearson = (events - sizes * chances) ** 2 / np.maximum(sizes * chances * (1 - chances), 1e-300)
+        # A row that has a coefficient to itself is fitted exactly, and has no distance.
+        distances = np.where(
+            leverages < 1 - 1e-6, pearson * leverages / (len(fit.beta) * np.maximum(1 - leverages, 1e-6) ** 2), 0
+        )
+    kept = np.arange(len(rows))
+    if len(kept) > 3 * _KEPT:
+        tops = [np.argpartition(each, -_KEPT)[-_KEPT:] for each in (leverages, distances)]
+        kept = np.unique(np.concatenate([*tops, kept[:: len(kept) // _KEPT]]))
+    kept = kept[np.argsort(-distances[kept], kind="stable")]
+    return Influence(
+        fit, rows[kept], leverages[kept], distances[kept], chances[kept], events[kept], sizes[kept], largest
+    )

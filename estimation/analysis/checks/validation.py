@@ -12,7 +12,7 @@ from estimation.analysis.checks.accuracy import TIE, Bins, Ranking
 from estimation.analysis.predictions import log_odds_at
 from estimation.errors import InputError
 from estimation.model.fit import Fit, fit_model
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.progress import each_reported
 from estimation.values import Codes, Flags, Floats
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
-import msgspec
 import numpy as np
 
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
-from estimation.errors import InputError, Remedy
-from estimation.model.fit import Fit
+from estimation.errors import InputError
+from estimation.model.fit import Fit, use_model_errors
 from estimation.model.fitting.solver import Objective, Stopping, maximise
 from estimation.parallel import ordered_map
 from estimation.progress import report
@@ -39,25 +39,33 @@ class Peak:
     values: Floats
     observations: int
     penalised: bool
+    intercept: int  # its place
 
     @classmethod
     def of(cls, fit: Fit) -> "Peak":
         values = np.array([fit.point.value])
         return cls(
-            fit.objective, fit.beta[None], fit.information_root[None], values, fit.sample.observations, fit.firth
+            fit.objective,
+            fit.beta[None],
+            fit.information_root[None],
+            values,
+            fit.sample.observations,
+            fit.inference.tests == "penalised",
+            fit.likelihood.intercept,
         )
 
     @property
     def work(self) -> int:
         return int(self.observations * self.betas.shape[1] ** 3)
 
-    @property
+    @cached_property
     def rugged(self) -> Flags:
         """With very little information the penalised likelihood can have several peaks."""
         count = self.betas.shape[1]
         if not self.penalised or self.work > _MOST_WORK_FOR_STARTS:
             return np.zeros(len(self.roots), dtype=bool)
-        return np.asarray(self.roots[:, 0, 0] ** -2 <= _LITTLE_INFORMATION_EACH * count)
+        information = np.sum(np.linalg.solve(self.roots, np.eye(count)[self.intercept]) ** 2, axis=-1)
+        return np.asarray(information <= _LITTLE_INFORMATION_EACH * count)
 
     def in_batches(self, stage: str, count: int, work: Callable[[slice], Floats]) -> Floats:
         """A number for each of `count` problems. Those in one batch share their passes over the rows."""
@@ -101,28 +109,17 @@ class Maxima:
 
 
 def require_likelihood(fit: Fit, what: str) -> None:
-    if fit.is_robust:
-        raise InputError(
-            f"{what} rest on the likelihood, which does not hold with robust or clustered standard errors.",
-            [Remedy("Use model-based standard errors", msgspec.structs.replace(fit.sample.model, covariance="model"))],
-        )
+    if reason := fit.inference.why_not("profiles"):
+        raise InputError(f"{what} rest on the likelihood. {reason}", [use_model_errors(fit.sample.model)])
 
 
 def split_directions(peak: Peak, combinations: Floats) -> Directions:
     """For a stack of problems, each with the same number of combinations, one a row."""
-    rows = combinations @ peak.roots
-    axes = np.broadcast_to(peak.roots, (len(rows), *peak.roots.shape[1:])).copy()
-    count = rows.shape[1]
-    for place in range(count):
-        # A Householder reflection turns this combination onto one axis.
-        mirror = rows[:, place, place:] / np.linalg.norm(rows[:, place, place:], axis=1, keepdims=True)
-        sides = np.where(mirror[:, 0] < 0, -1.0, 1.0)
-        mirror[:, 0] += sides
-        mirror /= np.linalg.norm(mirror, axis=1, keepdims=True)
-        for matrices in (rows[:, :, place:], axes[:, :, place:]):
-            matrices -= 2 * np.matvec(matrices, mirror)[:, :, None] * mirror[:, None, :]
-            matrices[:, :, 0] *= -sides[:, None]
-    return Directions(axes[:, :, :count], axes[:, :, count:], np.tril(rows[:, :, :count]))
+    turns, triangles = np.linalg.qr((combinations @ peak.roots).mT, mode="complete")
+    count = combinations.shape[1]
+    signs = np.sign(np.linalg.diagonal(triangles))[:, None, :]  # so that u raises its combination
+    axes = peak.roots @ turns
+    return Directions(axes[:, :, :count] * signs, axes[:, :, count:], triangles[:, :count].mT * signs)
 
 
 def held_maxima(peak: Peak, starts: Floats, free: Floats, search: Search = "wide") -> Maxima:
@@ -133,7 +130,7 @@ def held_maxima(peak: Peak, starts: Floats, free: Floats, search: Search = "wide
     count, objective = len(starts), peak.objective
     owners = np.arange(count)
     if search != "local" and len(rugged := np.flatnonzero(np.broadcast_to(peak.rugged, count))):
-        jumps = _JUMPS * (search == "wide" and peak.work <= _MOST_WORK_FOR_JUMPS)
+        jumps = _JUMPS if search == "wide" and peak.work <= _MOST_WORK_FOR_JUMPS else 0
         others = _other_starts(starts[rugged], free if len(free) == 1 else free[rugged], jumps, search)
         starts, owners = np.concatenate([starts, *others]), np.r_[owners, np.tile(rugged, len(others))]
         objective, free = peak.of_problems(owners).objective, free if len(free) == 1 else free[owners]

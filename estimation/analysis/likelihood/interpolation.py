@@ -36,7 +36,7 @@ def tabulate_bowl(exact: Callable[[Floats], Floats], points: Floats, most_exact:
     # A point outside the box is deeper than the edge on its way from the origin, at least in proportion.
     stretch = np.maximum(np.maximum(points / box[0], points / box[1]).max(axis=1), 1)
     values = _evaluate(series, box, points / stretch[:, None]) * stretch
-    return np.maximum(values, 0), (stretch == 1) & (not accurate)
+    return np.maximum(values, 0), np.zeros(len(points), dtype=bool) if accurate else stretch == 1
 
 
 def _interpolate(exact: Callable[[Floats], Floats], box: Floats, side: int, known: Floats) -> tuple[Floats, Floats]:

@@ -26,7 +26,7 @@ def retreats(fit: Fit, combinations: Floats) -> list[Retreat | None]:
     """None where the data set no bound: the combination is pulled both ways, or other levels explain its rows."""
     limits = fit.limits
     assert limits
-    part = fit.likelihood.take(np.flatnonzero(limits.rows))
+    part = fit.likelihood.take(np.flatnonzero(fit.pure_rows))
     signs, finite = np.where(part.y, 1, -1), fit.beta - limits.offset
     losses = np.log(part.counts(slice(None))) - signs * part.design.times(finite)
     covers = signs * part.design.times(limits.directions.sum(axis=0))

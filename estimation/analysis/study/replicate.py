@@ -7,22 +7,28 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from estimation.analysis.coefficients import needs_profile, wald_intervals
 from estimation.analysis.likelihood.held import Peak
 from estimation.analysis.likelihood.intervals import intervals_around, profile_intervals
 from estimation.analysis.study.world import World
 from estimation.errors import InputError
-from estimation.model.fit import fit_model
+from estimation.model.fit import first_route, fit_model
 from estimation.model.fitting.firth import PenalisedLikelihood
 from estimation.model.fitting.likelihood import Likelihood
-from estimation.model.fitting.limits import pure_levels
-from estimation.model.fitting.maximum import FIRTH_STOPPING, STEPS_BEFORE_SUSPICION, highest_penalised
+from estimation.model.fitting.maximum import (
+    FIRTH_STOPPING,
+    STEPS_BEFORE_SUSPICION,
+    highest_penalised,
+    is_ordinary,
+    null_starts,
+)
 from estimation.model.fitting.rank import is_well_conditioned
-from estimation.model.fitting.separation import is_separated, proves_overlap
+from estimation.model.fitting.separation import is_separated
 from estimation.model.fitting.solver import Stopping, maximise
 from estimation.model.fitting.stack import Stack
-from estimation.model.sample.selection import Sample
-from estimation.special import logit, ndtri
-from estimation.values import Floats, Indices
+from estimation.model.inference import LIKELIHOOD
+from estimation.model.sample.sample import Sample
+from estimation.values import Flags, Floats, Indices
 
 Method = Literal["auto", "firth"]
 
@@ -50,48 +56,51 @@ class Batch:
         self._stack = Stack(columns, rng.logistic(size=(count, rows)) < world.log_odds[self._rows])
 
     def fit(self, quantities: Floats, methods: tuple[Method, ...], confidence: float) -> dict[Method, Replications]:
-        count, pool = len(self._rows), self._world.pool
+        regular, starts, inverses = self._regular()
+        stopping = Stopping(most_steps=STEPS_BEFORE_SUSPICION, with_curvature=True)
+        plain = np.full((len(self._rows), len(quantities), 4), np.nan)
+        ordinary = np.zeros(len(regular), dtype=bool)
+        if len(regular):
+            found = maximise(self._stack.of_problems(regular), starts, inverses, stopping)
+            ordinary = is_ordinary(found, self._world.pool.likelihood.design.reach, self._rows.shape[1])
+            estimates, errors = _estimates(quantities, found.betas[ordinary], found.inverses[ordinary])
+            plain[regular[ordinary]] = _figures(estimates, errors, confidence)
+        separated = np.array(
+            [not is_plain and self._is_separated(each) for each, is_plain in zip(regular, ordinary, strict=True)], bool
+        )
+        results = {}
+        for method in methods:
+            figures, fates = plain.copy(), np.full(len(plain), Fate.ORDINARY, dtype=np.int8)
+            fates[regular[separated]] = Fate.SEPARATED
+            penalised = (
+                np.flatnonzero(ordinary | separated) if method == "firth" else self._left_to_firth(regular, separated)
+            )
+            if len(penalised):
+                figures[regular[penalised]] = self._firth(
+                    regular[penalised], starts[penalised], inverses[penalised], quantities, confidence
+                )
+            for each in np.flatnonzero(np.isnan(figures[:, 0, 0])):
+                figures[each], fates[each] = self._alone(int(each), quantities, method, confidence)
+            results[method] = Replications(figures, fates)
+        return results
+
+    def _regular(self) -> tuple[Indices, Floats, Floats]:
+        """The samples that have both outcomes and every coefficient, with their starts."""
         shares, grams = self._stack.y.mean(axis=1), self._stack.grams(np.ones(self._rows.shape))
         regular = np.flatnonzero((shares > 0) & (shares < 1))
         if not is_well_conditioned(grams[regular]):
             regular = regular[[is_well_conditioned(gram) for gram in grams[regular]]]
-        starts = np.zeros((count, len(pool.beta)))
-        starts[regular, 0] = logit(shares[regular])
-        inverses = np.zeros_like(grams)
-        inverses[regular] = np.linalg.inv(grams[regular] * (shares * (1 - shares))[regular, None, None])
+        return regular, *null_starts(shares[regular], grams[regular], self._world.pool.likelihood.intercept)
 
-        plain = np.full((count, len(quantities), 4), np.nan)
-        fates = np.full(count, Fate.UNFITTED, dtype=np.int8)
-        if len(regular):
-            stopping = Stopping(most_steps=STEPS_BEFORE_SUSPICION, with_curvature=True)
-            found = maximise(self._stack.of_problems(regular), starts[regular], inverses[regular], stopping)
-            reach = pool.likelihood.design.reach
-            proven = found.converged & proves_overlap(found.steps, found.inverses, reach, self._rows.shape[1])
-            done = regular[proven]
-            estimates, errors = _estimates(quantities, found.betas[proven], found.inverses[proven])
-            plain[done], fates[done] = _wald(estimates, errors, confidence), Fate.ORDINARY
-            fates[[each for each in regular[~proven] if self._needs_firth(each)]] = Fate.SEPARATED
-
-        penalised = np.full_like(plain, np.nan)
-        chosen = np.flatnonzero(fates != Fate.UNFITTED if "firth" in methods else fates == Fate.SEPARATED)
-        if len(chosen):
-            penalised[chosen] = self._firth(chosen, starts[chosen], inverses[chosen], quantities, confidence)
-        results = {}
-        for method in methods:
-            figures = np.where((fates == Fate.ORDINARY)[:, None, None] & (method == "auto"), plain, penalised)
-            own = fates.copy()
-            for each in np.flatnonzero(np.isnan(figures[:, 0, 0])):
-                figures[each], own[each] = self._alone(int(each), quantities, method, confidence)
-            results[method] = Replications(figures, own)
-        return results
+    def _left_to_firth(self, regular: Indices, separated: Flags) -> Indices:
+        """Among the regular samples. One that takes another route first is fitted alone."""
+        places = np.flatnonzero(separated)
+        return places[[first_route(self._sample(regular[place], "auto")) == "plain" for place in places]]
 
     def _sample(self, each: int, method: Method) -> Sample:
         return self._world.pool.sample.subset(self._rows[each], self._stack.y[each], None, method)
 
-    def _needs_firth(self, each: int) -> bool:
-        """A sample with a level that lacks an outcome may not, and is left to the ordinary route."""
-        if pure_levels(self._sample(each, "auto")):
-            return False
+    def _is_separated(self, each: int) -> bool:
         design = self._world.pool.likelihood.design.take(self._rows[each])
         return is_separated(Likelihood(design, self._stack.y[each], None))
 
@@ -104,7 +113,15 @@ class Batch:
         information = stack.evaluate(found.betas, curvature=True).curvatures
         assert information is not None
         roots = np.linalg.inv(np.linalg.cholesky(information)).mT
-        peak = Peak(objective, found.betas, roots, found.values, self._rows.shape[1], penalised=True)
+        peak = Peak(
+            objective,
+            found.betas,
+            roots,
+            found.values,
+            self._rows.shape[1],
+            True,
+            self._world.pool.likelihood.intercept,
+        )
         owners = np.arange(len(chosen)).repeat(len(quantities))
         ends = intervals_around(peak.of_problems(owners), np.tile(quantities, (len(chosen), 1)), confidence)
         figures = np.dstack([*_estimates(quantities, found.betas, roots @ roots.mT), ends.reshape(len(chosen), -1, 2)])
@@ -120,8 +137,9 @@ class Batch:
         full[:, pool.rank.basis.kept] = kept = np.linalg.solve(pool.to_kept.T, quantities.T).T
         full[:, pool.rank.aliased] = kept @ pool.rank.recipes
         rows, known = fit.on_fitted_columns(full)
-        figures[known] = _wald(fit.value_of(rows[known]), fit.error_of(rows[known]), confidence)
-        if (profiled := known & (fit.firth | np.isinf(figures[:, 0]))).any():
+        values = fit.value_of(rows)
+        figures[known] = _figures(values, fit.error_of(rows), confidence)[known]
+        if (profiled := known & needs_profile(fit, values)).any():
             figures[profiled, 2:] = profile_intervals(fit, rows[profiled], confidence)
         return figures, Fate.SEPARATED if fit.separation else Fate.ORDINARY
 
@@ -130,6 +148,6 @@ def _estimates(quantities: Floats, betas: Floats, covariances: Floats) -> tuple[
     return betas @ quantities.T, np.sqrt(np.vecdot(quantities @ covariances, quantities))
 
 
-def _wald(estimates: Floats, errors: Floats, confidence: float) -> Floats:
-    margins = ndtri((1 + confidence) / 2) * errors
-    return np.stack([estimates, errors, estimates - margins, estimates + margins], axis=-1)
+def _figures(estimates: Floats, errors: Floats, confidence: float) -> Floats:
+    ends = wald_intervals(estimates, errors, LIKELIHOOD.critical_value(confidence))
+    return np.concatenate([np.stack([estimates, errors], axis=-1), ends], axis=-1)

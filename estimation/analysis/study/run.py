@@ -115,7 +115,7 @@ def replicate(
 def run_study(world: World, rows: int, study: Study, scenario: Scenario, confidence: float) -> StudyResult:
     pool, row = world.pool, scenario_row(world.pool, scenario)
     study.coefficient(pool)  # refuses a model with none to study
-    names = [*pool.finite_names, *[PROBABILITY] * (row is not None)]
+    names = pool.finite_names if row is None else (*pool.finite_names, PROBABILITY)
     quantities = pool.to_raw[np.isfinite(pool.estimates)]
     quantities = quantities if row is None else np.vstack([quantities, row])
     methods: tuple[Method, ...] = ("auto", "firth") if study.with_firth else (pool.sample.model.method,)

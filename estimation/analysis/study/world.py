@@ -66,7 +66,7 @@ class World:
             shift = shift_for_rate(
                 fit.likelihood.design.times(beta), truth.event_rate or self.event_rate, fit.sample.weights
             )
-            beta = np.r_[beta[0] + shift, beta[1:]]
+            beta = beta + shift * np.eye(len(beta))[fit.likelihood.intercept]
         return self if beta is self.beta else World(fit, beta)
 
 

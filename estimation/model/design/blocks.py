@@ -32,7 +32,7 @@ class RowBlock:
     coded: Coded | None
     slots: Indices
     scales: Floats
-    kept_pairs: Callable[[], Floats] | None = None  # gives `pair_products(dense)` without the work
+    kept_pairs: Callable[[], Floats] | None = None  # gives `pair_products(dense)`, perhaps without the work
 
     def times(self, betas: Floats) -> Floats:
         """X β"""
@@ -45,8 +45,10 @@ class RowBlock:
 
     def sums(self, factors: Floats) -> Floats:
         """X′ r"""
-        parts = [np.dot(factors, self.dense.T), *([self.coded.sums(factors)] if self.coded else [])]
-        return np.asarray(np.hstack(parts)[:, self.slots] * self.scales)
+        sums = np.dot(factors, self.dense.T)
+        if self.coded:
+            sums = np.hstack([sums, self.coded.sums(factors)])
+        return np.asarray(sums[:, self.slots] * self.scales)
 
     def grams(self, weights: Floats) -> Floats:
         """X′ diag(w) X, for weights that are not negative."""

@@ -31,7 +31,9 @@ class Coefficient:
 
 
 class Encoding:
-    def __init__(self, variables: dict[str, Variable], terms: tuple[Term, ...]) -> None:
+    def __init__(self, variables: dict[str, Variable], terms: tuple[Term, ...], has_intercept: bool = True) -> None:
+        """Only a likelihood that no constant can change, such as that of matched sets, goes without an intercept."""
+        self.has_intercept = has_intercept
         self.variables = variables
         self.terms = terms
         sizes = {term: prod(len(variables[name].labels) for name in term) for term in terms}
@@ -42,7 +44,7 @@ class Encoding:
                 f"{MOST_COEFFICIENTS:,}. {quoted(' × '.join(largest))} alone takes {sizes[largest]:,}; "
                 "merge some levels or leave it out."
             )
-        self.coefficients = [Coefficient(INTERCEPT, ())]
+        self.coefficients = [Coefficient(INTERCEPT, ())] if has_intercept else []
         names = {INTERCEPT}
         for term in terms:
             # The first column varies fastest, as in R.
@@ -72,8 +74,9 @@ class Encoding:
         matrix = np.zeros((len(self), len(self)))
         for place, coefficient in enumerate(self.coefficients):
             for pieces in product(*(self._expansion(part) for part in coefficient.parts)):
-                source = self.place(tuple(part for part, _ in pieces if part))
-                matrix[source, place] = prod(factor for _, factor in pieces)
+                parts = tuple(part for part, _ in pieces if part)
+                if parts or self.has_intercept:
+                    matrix[self.place(parts), place] = prod(factor for _, factor in pieces)
         return matrix
 
     def _reach(self, part: Part) -> float:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from math import prod
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -47,11 +46,8 @@ class Design:
             if isinstance(variable, Numeric) and variable.shape != "linear"
         }
         self._assign_slots()
-        small = rows * len(self._dense) <= _KEPT_CELLS
-        self._kept_dense = self._build_dense(slice(None), rows) if small else None
-        self._kept_runs: dict[object, tuple[Floats | None, Coded | None]] = {
-            (run.start, run.stop): (None, None) for run in self.runs()
-        }
+        self._kept: dict[tuple[str, int, int], Any] = {}
+        self._keepable = {(what, run.start, run.stop) for what in self._worth_keeping() for run in self.runs()}
 
     @property
     def width(self) -> int:
@@ -86,48 +82,54 @@ class Design:
         return np.concatenate(list(self.map(lambda block, _: block.times(beta[None])[0])))
 
     def block(self, rows: Rows) -> RowBlock:
-        dense, coded = self._parts(rows)
-        pairs = (lambda: self._kept_pairs[:, rows]) if self.rows * len(dense) ** 2 <= 2 * _KEPT_CELLS else None
-        block = RowBlock(dense, coded, self._slots[self.basis.kept], self._scales[self.basis.kept], pairs)
+        dense = self._once("dense", rows, lambda: self._build_dense(rows))
+        coded = self._once("coded", rows, lambda: self._build_coded(rows, dense))
+        slots, scales = self._slots[self.basis.kept], self._scales[self.basis.kept]
+        block = RowBlock(dense, coded, slots, scales, lambda: self._once("pairs", rows, lambda: pair_products(dense)))
         if self.basis.mixing is None:
             return block
         return RowBlock(block.times(self.basis.mixing.T), None, np.arange(self.width), np.ones(self.width))
 
-    def _parts(self, rows: Rows) -> tuple[Floats, Coded | None]:
-        """What is slow to build is kept for the runs of a single fit, where it takes little enough memory."""
-        key = (rows.start, rows.stop) if isinstance(rows, slice) else None
-        dense, coded = self._kept_runs.get(key, (None, None))
-        if dense is None and self._kept_dense is not None:
-            dense = self._kept_dense[:, rows]
-        elif dense is None:
-            dense = self._build_dense(rows, len(range(self.rows)[rows] if isinstance(rows, slice) else rows))
-        if coded is None and self._coded:
-            groups = (
-                Group(codes[rows].astype(np.intp), dense[multiplier].copy() if multiplier else None, slots)
-                for codes, multiplier, slots in self._coded
-            )
-            coded = Coded(tuple(groups))
-        if key in self._kept_runs:
-            keep_dense = len(self._dense) >= _WIDE and self.rows * len(self._dense) <= _KEPT_WIDE_CELLS
-            keep_coded = self.rows * len(self._coded) <= _KEPT_CELLS
-            self._kept_runs[key] = (dense if keep_dense else None, coded if keep_coded else None)
-        return dense, coded
+    def _once(self, what: str, rows: Rows, build: Callable[[], Result]) -> Result:
+        """The parts of a single fit's runs are kept from pass to pass, if they are worth it."""
+        if not isinstance(rows, slice) or (key := (what, *rows.indices(self.rows)[:2])) not in self._keepable:
+            return build()
+        if key not in self._kept:
+            self._kept[key] = build()
+        kept: Result = self._kept[key]
+        return kept
 
-    @cached_property
-    def _kept_pairs(self) -> Floats:
-        return pair_products(self._build_dense(slice(None), self.rows))
+    def _worth_keeping(self) -> list[str]:
+        width = len(self._dense)
+        room = {
+            "dense": (_KEPT_WIDE_CELLS if width >= _WIDE else _KEPT_CELLS) / width,
+            "coded": _KEPT_CELLS / max(len(self._coded), 1),
+            "pairs": 2 * _KEPT_CELLS / width**2,
+        }
+        return [what for what, rows in room.items() if self.rows <= rows]
+
+    def _build_coded(self, rows: Rows, dense: Floats) -> Coded | None:
+        groups = tuple(
+            Group(codes[rows].astype(np.intp), dense[multiplier].copy() if multiplier else None, slots)
+            for codes, multiplier, slots in self._coded
+        )
+        return Coded(groups) if groups else None
 
     def _assign_slots(self) -> None:
         encoding = self.encoding
         factors = {name: each for name, each in encoding.variables.items() if isinstance(each, Factor)}
         self._slots = np.empty(len(encoding), dtype=np.intp)
         self._scales = np.array([prod(map(self._scale, each.parts)) for each in encoding.coefficients], float)
-        self._dense: list[tuple[Part, ...]] = []
+        self._dense: list[tuple[Part, ...]] = [
+            ()
+        ]  # the constant has the first slot, even in a model without an intercept
         groups: dict[tuple[Term, tuple[Part, ...]], list[int]] = {}
         for place, coefficient in enumerate(encoding.coefficients):
             categories = tuple(name for name, _ in coefficient.parts if name in factors)
             cells = prod(len(factors[name].compared) for name in categories)
-            if cells <= _DENSE_LEVELS or self.rows * len(encoding) <= _SMALL_CELLS:
+            if not coefficient.parts:
+                self._slots[place] = 0
+            elif cells <= _DENSE_LEVELS or self.rows * len(encoding) <= _SMALL_CELLS:
                 self._slots[place] = len(self._dense)
                 self._dense.append(coefficient.parts)
             else:
@@ -142,7 +144,7 @@ class Design:
             start += 1 + len(places)
 
     def _slot_of(self, parts: tuple[Part, ...]) -> int:
-        return int(self._slots[self.encoding.place(parts)])
+        return int(self._slots[self.encoding.place(parts)]) if parts else 0
 
     def _scale(self, part: Part) -> float:
         """Straight-line columns are only centred in a block; scaling the coefficients instead is free."""
@@ -161,8 +163,8 @@ class Design:
             stride *= len(factor.compared)
         return np.maximum(codes, 0, out=codes)
 
-    def _build_dense(self, rows: Rows, count: int) -> Floats:
-        dense = np.empty((len(self._dense), count))
+    def _build_dense(self, rows: Rows) -> Floats:
+        dense = np.empty((len(self._dense), len(range(self.rows)[rows] if isinstance(rows, slice) else rows)))
         dense[0] = 1
         for parts, out in zip(self._dense[1:], dense[1:], strict=True):
             name, column = parts[-1]

@@ -4,7 +4,7 @@ The solver sees working columns, centred and scaled, so that results do not depe
 The user sees raw ones. Each variable knows how its raw columns are made from its working ones.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from estimation.errors import InputError
 from estimation.model.spec import Shape, Shaped
-from estimation.phrases import quoted
+from estimation.phrases import listed, quoted
 from estimation.values import Floats, Interval
 
 Values = NDArray[Any]  # numbers in their own units, or the codes of a factor
@@ -135,6 +135,18 @@ def numeric_variable(
     return Numeric(name, shape, extent, centre, scale or 1.0, knots)
 
 
+def coded_like(given: Variable, own: Variable, values: Values) -> tuple[Variable, Values]:
+    """The variable that codes these values as `given` does. A number keeps its own extent, which bounds its size."""
+    if isinstance(given, Numeric) and isinstance(own, Numeric):
+        return replace(given, extent=own.extent), values
+    if not (isinstance(given, Factor) and isinstance(own, Factor)):
+        raise InputError(f"{quoted(own.name)} holds numbers in one set of rows and categories in the other.")
+    places = {level: code for code, level in enumerate(given.levels)}
+    if unknown := [quoted(level) for level in own.levels if level not in places]:
+        raise InputError(f"{quoted(own.name)} has levels that the model does not know: {listed(unknown)}.")
+    return given, np.array([places[level] for level in own.levels], dtype=np.int32)[values]
+
+
 def _knots(values: Floats, extent: Interval, weights: Floats | None, df: int) -> Floats:
     """At quantiles. Where ties make two coincide: of the rows between the ends, or else of the distinct values."""
     shares = np.linspace(0, 1, df + 1)
@@ -169,4 +181,4 @@ def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: b
         below, above = parted[:high].max(keepdims=True) if low < high else parted[[high]], parted[[high]]
     else:
         below, above = np.sort(values)[ranks.astype(np.intp)]
-    return np.asarray(below + (above - below) * (places - ranks[0]) * between)
+    return np.asarray(below + (above - below) * (places - ranks[0]) if between else below)

@@ -1,19 +1,17 @@
 """The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
 
 from dataclasses import dataclass
-from math import erfc, sqrt
-from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 
-from estimation import special
 from estimation.data.table import TextColumn
 from estimation.errors import InputError
 from estimation.model.design.blocks import RowBlock
+from estimation.model.fitting.dispersion import Dispersion
 from estimation.model.fitting.jackknife import without_each
 from estimation.model.fitting.likelihood import Likelihood, add_up
 from estimation.model.fitting.maximum import Point
+from estimation.model.inference import Inference, robust_inference
 from estimation.parallel import ordered_map
 from estimation.phrases import quoted
 from estimation.values import Floats
@@ -23,33 +21,9 @@ FEWEST_CLUSTERS_FOR_SANDWICH = 200
 
 @dataclass(frozen=True)
 class Covariance:
-    kind: Literal["model", "robust", "cluster", "jackknife", "scaled"]
     root: Floats  # V = root root′, on the fitted columns
-    clusters: int = 0
+    inference: Inference
     stepped: tuple[int, ...] = ()  # clusters whose jackknife refit is one Newton step, as it has no maximum
-    freedom: int | None = None
-
-    @property
-    def degrees_of_freedom(self) -> int | None:
-        """Of the t distribution that replaces the normal, where one does."""
-        return self.clusters - 1 if self.kind == "jackknife" else self.freedom
-
-    def critical_value(self, confidence: float) -> float:
-        share, freedom = (1 + confidence) / 2, self.degrees_of_freedom
-        return float(NormalDist().inv_cdf(share) if freedom is None else special.stdtrit(freedom, share))
-
-    def p_values(self, statistics: Floats) -> Floats:
-        tails, freedom = -np.abs(statistics), self.degrees_of_freedom
-        # The standard library has the normal curve, which spares a plain run the loading of SciPy.
-        return (
-            np.array([erfc(-z / sqrt(2)) for z in tails])
-            if freedom is None
-            else np.asarray(2 * special.stdtr(freedom, tails))
-        )
-
-    def standard_errors(self, gradients: Floats) -> Floats:
-        """Of the quantities whose gradients are the rows given."""
-        return np.asarray(np.linalg.norm(gradients @ self.root, axis=-1))
 
 
 def upper_root(covariance: Floats) -> Floats:
@@ -63,20 +37,34 @@ def upper_root(covariance: Floats) -> Floats:
 
 
 def robust_covariance(
-    likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None, observations: int
+    likelihood: Likelihood, point: Point, root: Floats, clusters: TextColumn | None, observations: int, is_unasked: bool
 ) -> Covariance:
     """`root` is that of the model's own covariance."""
     if clusters is None:
-        return Covariance("robust", _rooted(root, root.T @ _row_meat(likelihood, point) @ root, observations))
+        return Covariance(
+            _rooted(root, root.T @ _row_meat(likelihood, point) @ root, observations),
+            robust_inference("robust", "robust standard errors"),
+        )
     count = len(clusters.levels)
     if count < 2:
         raise InputError(f"Clustered standard errors need two clusters or more; {quoted(clusters.name)} has one.")
+    errors = f"standard errors clustered by {clusters.name} ({count:,} clusters)"
     if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
         meat = _cluster_meat(likelihood, point, clusters)
-        return Covariance("cluster", _rooted(root, root.T @ meat @ root, count), count)
+        return Covariance(
+            _rooted(root, root.T @ meat @ root, count), robust_inference("cluster", errors, count, None, is_unasked)
+        )
     estimates, stepped = without_each(likelihood, point, root, clusters)
     spread = np.linalg.solve(root, (estimates - estimates.mean(axis=0)).T) * (count - 1) / count
-    return Covariance("jackknife", _rooted(root, spread @ spread.T, count), count, stepped)
+    inference = robust_inference("jackknife", f"jackknife {errors}", count, count - 1, is_unasked)
+    return Covariance(_rooted(root, spread @ spread.T, count), inference, stepped)
+
+
+def scaled_covariance(root: Floats, dispersion: Dispersion) -> Covariance:
+    """For a coefficient that rests on one row, which can only be assumed to vary as the others do."""
+    errors = "standard errors scaled for the variation between rows (quasi-binomial)"
+    inference = robust_inference("scaled", errors, freedom=dispersion.df, is_unasked=True)
+    return Covariance(root * np.sqrt(dispersion.ratio), inference)
 
 
 def _rooted(root: Floats, middle: Floats, count: float) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from estimation import special
 from estimation.data.table import NumberColumn
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.values import Floats
 
 _FEWEST_DF, _LEVEL = 10, 0.01
@@ -19,6 +19,10 @@ class Dispersion:
     chi2: float
     df: int
     p: float
+
+    @property
+    def ratio(self) -> float:
+        return self.chi2 / self.df
 
     @property
     def is_decisive(self) -> bool:

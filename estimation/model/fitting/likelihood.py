@@ -101,6 +101,15 @@ class Likelihood(Bernoulli):
     def cheap_curvature(self, problems: int) -> bool:
         return problems * self.design.rows * self.design.width**2 <= CHEAP_INFORMATION
 
+    @property
+    def observations(self) -> float:
+        return self.design.rows if self.weights is None else float(self.weights.sum())
+
+    @property
+    def intercept(self) -> int:
+        """Its place among the fitted columns."""
+        return int(np.searchsorted(self.design.basis.kept, self.design.encoding.place(())))
+
     def row_terms(self, block: RowBlock, rows: Rows, betas: Floats) -> RowTerms:
         return RowTerms(block.times(betas), self.y[rows], None if self.weights is None else self.weights[rows])
 

@@ -12,8 +12,9 @@ import numpy as np
 from estimation.data.table import spell_number
 from estimation.model.design.encoding import Encoding
 from estimation.model.design.variables import Factor, Variable, is_two_valued
+from estimation.model.fitting.separation import PureCells, Separation
 from estimation.model.sample.predictors import outcomes_seen
-from estimation.model.sample.selection import Sample
+from estimation.model.sample.sample import Sample
 from estimation.phrases import counted
 from estimation.values import Flags, Floats
 
@@ -44,14 +45,14 @@ class PureLevel:
 
     def direction(self, encoding: Encoding) -> Floats:
         """Coefficients of the working columns that move this level's log-odds by 1 toward its outcome, and no other."""
-        variable, direction = self.variable, np.zeros(len(encoding))
+        variable, direction, intercept = self.variable, np.zeros(len(encoding)), encoding.place(())
         places = [encoding.place(((variable.name, column),)) for column in range(len(variable.labels))]
         if not isinstance(variable, Factor):
             own, other = variable.working(np.array([self.value, sum(variable.extent) - self.value])).T
             direction[places] = (own - other) / np.sum((own - other) ** 2)
-            direction[0] = -direction[places] @ other
+            direction[intercept] = -direction[places] @ other
         elif self.value == variable.reference:
-            direction[0], direction[places] = 1, -1
+            direction[intercept], direction[places] = 1, -1
         else:
             direction[places[variable.compared.index(int(self.value))]] = 1
         return direction if self.is_event else -direction
@@ -60,7 +61,6 @@ class PureLevel:
 @dataclass(frozen=True, eq=False)
 class Limits:
     levels: tuple[PureLevel, ...]
-    rows: Flags  # of the sample, that lie in any of these levels
     directions: Floats  # one a level, on the fitted columns
     reach: float  # how far the estimates stand along each
 
@@ -68,6 +68,12 @@ class Limits:
     def offset(self) -> Floats:
         """The part of the estimates that stands for infinity."""
         return np.asarray(self.reach * self.directions.sum(axis=0))
+
+    def as_separation(self) -> Separation:
+        cells: dict[tuple[str, bool], list[tuple[str, ...]]] = {}
+        for each in self.levels:
+            cells.setdefault((each.variable.name, each.is_event), []).append((each.level,))
+        return tuple(PureCells((name,), tuple(own), is_event) for (name, is_event), own in cells.items())
 
     def pulls(self, combinations: Floats) -> Floats:
         """How fast each combination of the coefficients moves along each direction."""

@@ -10,7 +10,7 @@ from estimation.model.fitting.likelihood import Bernoulli, Likelihood
 from estimation.model.fitting.separation import Separation, find_separation, proves_overlap
 from estimation.model.fitting.solver import Objective, Solution, Stopping, maximise
 from estimation.progress import report
-from estimation.values import Floats
+from estimation.values import Flags, Floats
 
 # Ordinary data need five to eight steps. Past this many, separation is likelier than slow convergence.
 STEPS_BEFORE_SUSPICION = 14
@@ -18,6 +18,8 @@ STEPS_BEFORE_SUSPICION = 14
 # leaves its square as the error of the estimates; the standard errors are then right to about six digits.
 _NEGLIGIBLE_SHIFT = 5e-6
 _PILOT_SHIFT = 0.05
+_AMPLE_INFORMATION_EACH = 10  # Σπ(1 − π) for each coefficient, past which the penalty is too weak to make a second peak
+_FURTHER_STARTS = 3
 FIRTH_STOPPING = Stopping(1e-15, 500)
 
 
@@ -31,10 +33,11 @@ class Point:
     path: tuple[Floats, ...] = ()
 
 
-def null_start(share: float, gram: Floats) -> Point:
-    beta = np.zeros(len(gram))
-    beta[0] = np.log(share / (1 - share))
-    return Point(beta, np.linalg.inv(gram * share * (1 - share)))
+def null_starts(shares: Floats, grams: Floats, intercept: int) -> tuple[Floats, Floats]:
+    """For each share of events, the coefficients that give it to every row, and the inverse information there."""
+    betas = np.zeros(grams.shape[:2])
+    betas[:, intercept] = np.log(shares / (1 - shares))
+    return betas, np.linalg.inv(grams * (shares * (1 - shares))[:, None, None])
 
 
 def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point | Separation:
@@ -52,8 +55,7 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
     point = start
     if not suspicious:
         point, solution = _climb(likelihood, start, replace(stopping, most_steps=STEPS_BEFORE_SUSPICION))
-        observations = design.rows if likelihood.weights is None else likelihood.weights.sum()
-        if (solution.converged & proves_overlap(solution.steps, solution.inverses, design.reach, observations))[0]:
+        if is_ordinary(solution, design.reach, likelihood.observations)[0]:
             return point
     if separation := find_separation(likelihood, pilot):
         return separation
@@ -63,6 +65,11 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
         assert curvatures is not None
         point = Point(null.beta, np.linalg.inv(curvatures[0]))
     return _settled(*_climb(likelihood, point, stopping))
+
+
+def is_ordinary(solution: Solution, reach: Floats, observations: float) -> Flags:
+    """Whether each climb has ended on a maximum that is surely finite."""
+    return solution.converged & proves_overlap(solution.steps, solution.inverses, reach, observations)
 
 
 def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | None = None) -> Point:
@@ -83,10 +90,13 @@ def firth_estimate(likelihood: Likelihood, start: Point, pilot: Likelihood | Non
 
 
 def highest_penalised(likelihood: Bernoulli, starts: Floats, inverses: Floats, stopping: Stopping) -> Solution:
-    """On small separated data the highest peak can lie far out, on the way that the plain likelihood climbs."""
+    """With little information the highest peak can lie far out, on the way that the plain likelihood climbs."""
     objective = PenalisedLikelihood(likelihood)
     best = maximise(objective, starts, inverses, stopping)
-    for _ in range(3 * likelihood.cheap_curvature(1)):
+    information = likelihood.total(lambda _, terms: (terms.variances().sum(axis=-1),), best.betas)[0]
+    if best.converged.all() and (information > _AMPLE_INFORMATION_EACH * starts.shape[1]).all():
+        return best
+    for _ in range(_FURTHER_STARTS):
         plain = maximise(likelihood, starts, inverses, Stopping(most_steps=3))
         starts, other = plain.betas, maximise(objective, plain.betas, inverses, stopping)
         higher = other.converged & ((other.values > best.values + 1e-6) | ~best.converged)
@@ -104,7 +114,7 @@ def _climb(objective: Objective, start: Point, stopping: Stopping) -> tuple[Poin
 
 
 def _point(start: Point, solution: Solution) -> Point:
-    path = (*start.path, *solution.path[bool(start.path) :])
+    path = (*start.path, *solution.path[1:]) if start.path else tuple(solution.path)
     return Point(solution.betas[0], solution.inverses[0], float(solution.values[0]), path)
 
 

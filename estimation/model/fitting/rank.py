@@ -47,14 +47,14 @@ def find_rank(likelihood: Likelihood, pilot: Likelihood | None) -> Rank:
         if is_well_conditioned(gram):
             return Rank(likelihood.design.basis, gram, np.arange(0), np.zeros((width, 0)))
 
-    lengths = np.sqrt(gram.diagonal())
+    lengths, size = np.sqrt(gram.diagonal()), likelihood.observations
     safe, mixing = _orthogonalise(gram, _SAFE_SHARE * lengths, np.zeros(width))
     doubtful = np.setdiff1d(np.arange(width), safe)
     kept, fine_gram = safe, gram
     if lengths[doubtful].any():
         # What is left of the doubtful columns is measured on the rows, where no digits are lost.
         fine_gram = _with_remainders(likelihood, gram, mixing, doubtful)
-        noise = 8 * np.finfo(float).eps * _offsets(likelihood) @ np.abs(mixing) * np.sqrt(gram[0, 0])
+        noise = 8 * np.finfo(float).eps * _offsets(likelihood) @ np.abs(mixing) * np.sqrt(size)
         coarse = np.eye(width)
         coarse[:, doubtful] = mixing[:, doubtful]
         noise[safe] = 0
@@ -65,8 +65,8 @@ def find_rank(likelihood: Likelihood, pilot: Likelihood | None) -> Rank:
     recipes[np.abs(recipes) < 1e-10] = 0
     if np.isin(kept, safe).all():
         return Rank(Basis(kept), gram[np.ix_(kept, kept)], aliased, recipes)
-    orthonormal = mixing[np.ix_(kept, kept)] * np.sqrt(gram[0, 0])
-    return Rank(Basis(kept, orthonormal), gram[0, 0] * np.eye(len(kept)), aliased, recipes)
+    orthonormal = mixing[np.ix_(kept, kept)] * np.sqrt(size)
+    return Rank(Basis(kept, orthonormal), size * np.eye(len(kept)), aliased, recipes)
 
 
 def _orthogonalise(gram: Floats, least: Floats, noise: Floats) -> tuple[Indices, Floats]:

@@ -129,7 +129,9 @@ def _fit_proves_overlap(likelihood: Likelihood, terms: list[Term]) -> bool:
         return False
     stopping = Stopping(1e-8, most_steps=14, with_curvature=True)
     found = maximise(part, np.zeros((1, len(kept))), np.linalg.inv(gram / 4), stopping)
-    return bool((found.converged & proves_overlap(found.steps, found.inverses, part.design.reach, gram[0, 0]))[0])
+    return bool(
+        (found.converged & proves_overlap(found.steps, found.inverses, part.design.reach, part.observations))[0]
+    )
 
 
 def _separates_alone(likelihood: Likelihood, term: Term) -> list[PureCells | Threshold]:
@@ -142,7 +144,7 @@ def _separates_alone(likelihood: Likelihood, term: Term) -> list[PureCells | Thr
         seen = np.bincount(2 * cells + y, minlength=2 * int(np.prod(shape))).reshape(*shape, 2) > 0
         found: list[PureCells | Threshold] = []
         for is_event in (False, True):
-            pure = np.argwhere(seen[..., int(is_event)] & ~seen[..., int(not is_event)])
+            pure = np.argwhere(seen[..., int(is_event)] & ~seen.all(axis=-1))
             levels = tuple(tuple(each.levels[c] for each, c in zip(factors, cell, strict=True)) for cell in pure)
             found += [PureCells(term, levels, is_event)] if levels else []
         return found

@@ -1,118 +1,36 @@
-"""The rows and values that a model is fitted to.
+"""Choosing the rows and coding the columns that a model is fitted to."""
 
-Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
-"""
-
-import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Literal
+from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from estimation.data.levels import as_categories, count_distinct
 from estimation.data.preparing.questions import column_notices, require_settled
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
-from estimation.errors import InputError, Notice
-from estimation.model.design.variables import Factor, Values, Variable, numeric_variable, quantiles
+from estimation.errors import InputError
+from estimation.model.design.variables import (
+    Values,
+    Variable,
+    numeric_variable,
+)
+from estimation.model.roles import role_columns
 from estimation.model.sample.count_tables import require_single_cases, trials_offers
 from estimation.model.sample.event import choose_event
 from estimation.model.sample.outcome import outcome_categories, possible_events, refuse_rows, whole_counts
 from estimation.model.sample.predictors import as_factor, check_number, count_codes
-from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, Term, expand_terms, shapes_of
+from estimation.model.sample.sample import Sample
+from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, expand_terms, shapes_of
 from estimation.parallel import map_columns
 from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats, Indices
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    model: Model
-    table: Table
-    outcome: str
-    event: str | None  # None when the outcome counts events out of trials
-    event_choices: tuple[str, ...]
-    terms: tuple[Term, ...]
-    variables: dict[str, Variable]
-    values: dict[str, Values]
-    y: Flags
-    weights: Floats | None
-    clusters: TextColumn | None
-    rows: Indices | None  # the table row behind each sample row; None when they are the same
-    rows_used: int
-    missing: dict[str, int]  # cells missing in each of the model's columns that cost rows
-    notices: tuple[Notice, ...]
-    possible_codes: dict[str, int]  # straight lines through a few whole numbers, and how many
-
-    @cached_property
-    def observations(self) -> int:
-        return len(self.y) if self.weights is None else int(self.weights.sum())
-
-    @cached_property
-    def events(self) -> int:
-        return int(np.count_nonzero(self.y) if self.weights is None else self.weights[self.y].sum())
-
-    @cached_property
-    def flags(self) -> frozenset[str]:
-        """The numeric predictors that hold only 0 and 1."""
-        return frozenset(
-            name
-            for name, variable in self.variables.items()
-            if not isinstance(variable, Factor)
-            and variable.extent == (0, 1)
-            and np.count_nonzero(self.values[name]) == np.count_nonzero(self.values[name] == 1)
-        )
-
-    @cached_property
-    def typical(self) -> dict[str, float]:
-        """The median of each number; the code of the commonest level of each factor."""
-
-        def middle(name: str) -> float:
-            values = self.values[name]
-            if isinstance(self.variables[name], Factor):
-                return int(np.bincount(values, self.weights).argmax())
-            return float(quantiles(values, np.array([0.5]), self.weights)[0])
-
-        return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
-
-    @cached_property
-    def gappy_columns(self) -> list[Column]:
-        return [self.table.column(name) for name in self.missing]
-
-    def with_covariance_of(self, other: "Sample") -> "Sample":
-        """For a model that must be judged as the other one is, whatever it would choose by itself."""
-        covariance = other.model.covariance
-        if covariance == "auto":
-            covariance = "model" if other.clusters is None else "robust"
-        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
-
-    def as_independent(self) -> "Sample":
-        return dataclasses.replace(self, model=replace(self.model, covariance="model"), clusters=None)
-
-    def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
-        """Some of the rows, coded as they are here and taken as independent, for refitting."""
-        return dataclasses.replace(
-            self,
-            model=replace(self.model, covariance="model", method=method),
-            values={name: values[rows] for name, values in self.values.items()},
-            y=y,
-            weights=weights,
-            clusters=None,
-            rows=rows if self.rows is None else self.rows[rows],
-        )
-
-    def table_row(self, row: int) -> int:
-        return int(row if self.rows is None else self.rows[row])
-
-
 def model_columns(table: Table, model: Model) -> list[Column]:
     """Every column that the model uses: the outcome first."""
-    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
     predictors = [term[0] for term in expand_terms(model) if len(term) == 1]
-    names = [model.outcome, *predictors, model.weights, model.trials, cluster]
-    return list(dict.fromkeys(table.column(name) for name in names if name is not None))
+    outcome, *others = role_columns(model).values()
+    return list(dict.fromkeys(map(table.column, [outcome, *predictors, *others])))
 
 
 def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column] = ()) -> Sample:

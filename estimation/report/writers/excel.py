@@ -5,7 +5,8 @@ import math
 import textwrap
 from typing import Any, BinaryIO
 
-from estimation.report.document import Document, Figure, Pictures
+from estimation.report.document import Document, Pictures
+from estimation.report.figures import Figure
 from estimation.report.table import Cell, ResultTable
 from estimation.report.writers.workbook import workbook, write_text
 

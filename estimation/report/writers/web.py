@@ -6,7 +6,8 @@ from html import escape
 from typing import BinaryIO
 
 from estimation.data.reading.apostrophes import inert
-from estimation.report.document import Block, Document, Figure, Pictures
+from estimation.report.document import Block, Document, Pictures
+from estimation.report.figures import Figure
 from estimation.report.table import Cell, Heading, ResultTable, for_spreadsheet
 
 _RULE = "1px solid #000"

@@ -12,7 +12,8 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Emu, Inches, Pt, RGBColor
 
 from estimation.progress import checkpoint
-from estimation.report.document import Document, Figure, Pictures
+from estimation.report.document import Document, Pictures
+from estimation.report.figures import Figure
 from estimation.report.table import ResultTable
 
 _TEXT_WIDTH = Cm(17)

@@ -4,13 +4,18 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from estimation.analysis.describe import ColumnFacts, ColumnSummary
+from estimation.project import stages
+from estimation.project.views.view import View
 from estimation.report.data_tables import column_summary
+from gui.page import Page
+from gui.session import Session
 from gui.theme import colours, faded
 from gui.widgets.basics import column, tip
 from gui.widgets.result_view import LEFT, RIGHT, ROOT, Index, plain_table_view
+from gui.widgets.veil import Veil
 
 _HEADINGS = {"Column": 130, "Type": 90, "Label": 150, "Missing": 70, "Distribution": 130, "Summary": 200}
 _MISSING, _DISTRIBUTION = 3, 4
@@ -37,7 +42,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
-            return "    " * (section == _DISTRIBUTION) + list(_HEADINGS)[section]
+            return f"    {list(_HEADINGS)[section]}" if section == _DISTRIBUTION else list(_HEADINGS)[section]
         return (RIGHT if section == _MISSING else LEFT) if role == Qt.ItemDataRole.TextAlignmentRole else None
 
 
@@ -54,28 +59,32 @@ class _Bars(QStyledItemDelegate):
                 painter.fillRect(bar, faded(colours().accent, 0.65))
 
 
-class ColumnList(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.model = _Model(self)
-        self.view = plain_table_view("Columns")
-        self.view.setModel(self.model)
-        self.view.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
-        self.view.setShowGrid(False)
-        self.view.setAlternatingRowColors(True)
-        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
-        for place, width in enumerate(_HEADINGS.values()):
-            self.view.setColumnWidth(place, width)
-        self.view.horizontalHeader().setSectionResizeMode(len(_HEADINGS) - 1, QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(self.view))
+class ColumnsPage(Page):
+    """Formats only the lines in view, as a file may have thousands of columns."""
 
-    def show_columns(self, facts: dict[str, ColumnFacts], summaries: dict[str, ColumnSummary]) -> None:
+    def __init__(self, session: Session, view: View) -> None:
+        super().__init__(session, view)
+        self.veil = Veil(self)
+        self.model = _Model(self)
+        self.list = plain_table_view("Columns")
+        self.list.setModel(self.model)
+        self.list.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
+        self.list.setShowGrid(False)
+        self.list.setAlternatingRowColors(True)
+        self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.list.verticalHeader().hide()
+        self.list.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        for place, width in enumerate(_HEADINGS.values()):
+            self.list.setColumnWidth(place, width)
+        self.list.horizontalHeader().setSectionResizeMode(len(_HEADINGS) - 1, QHeaderView.ResizeMode.Stretch)
+        self.setLayout(column(self.list))
+
+    def show_view(self) -> None:
+        facts, summaries = self.known.get(stages.COLUMNS), self.known.get(stages.SUMMARIES)
         self.model.beginResetModel()
         self.model.rows = tuple(zip(facts.values(), summaries.values(), strict=True))
         self.model.endResetModel()
         longest = sorted(facts, key=len)[-5:]
-        self.view.setColumnWidth(0, min(max(map(self.fontMetrics().horizontalAdvance, ["0" * 14, *longest])) + 16, 300))
-        self.view.setColumnHidden(2, not any(each.column.label for each in facts.values()))
+        self.list.setColumnWidth(0, min(max(map(self.fontMetrics().horizontalAdvance, ["0" * 14, *longest])) + 16, 300))
+        self.list.setColumnHidden(2, not any(each.column.label for each in facts.values()))

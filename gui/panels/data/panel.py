@@ -5,26 +5,25 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTableView
+from PySide6.QtCore import QItemSelection, QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QTableView
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.analysis.predictions import row_scenario
 from estimation.data.preparing.steps import StepEdit
 from estimation.data.sorting import Sort
 from estimation.data.table import Table
-from estimation.errors import InputError
+from estimation.errors import Concern, InputError
 from estimation.model.sample.count_tables import first_reading
-from estimation.phrases import counted
 from estimation.project import stages
 from estimation.project.stage import Stage
-from estimation.report.data_tables import account_table, table_one
-from estimation.report.notices import Concern, reading_notices
-from gui.panel import Panel
-from gui.panels.data.columns import ColumnList
+from estimation.project.views.columns import Columns
+from estimation.report.data_tables import data_line
+from estimation.report.notices import reading_notices
+from gui.page import ViewTabs
+from gui.panels.data.columns import ColumnsPage
 from gui.session import Session
 from gui.widgets.basics import (
-    ElidedLabel,
     add_action,
     clear,
     column,
@@ -32,19 +31,17 @@ from gui.widgets.basics import (
     label,
     row,
     scrolling,
-    switch,
     tool,
     with_menu,
 )
 from gui.widgets.data_grid import DataGrid
 from gui.widgets.notices import NoticeList
-from gui.widgets.result_view import ResultView
 from gui.widgets.veil import Veil
 
 ROWS = 0
 
 
-class DataPanel(Panel):
+class DataPanel(ViewTabs):
     """The functions open dialogs, which a panel knows nothing about."""
 
     scenario_added = Signal()
@@ -58,25 +55,15 @@ class DataPanel(Panel):
         offer_source: Callable[[QMenu], None],
         ask_import_options: Callable[[], None],
     ) -> None:
-        super().__init__(session)
+        super().__init__(session, "data", "View of the data")
         self._offer_changes = offer_changes
-        self.title = ElidedLabel(role="heading")
-        self.views = switch("View of the data", "Rows", "Columns", "Table 1", "Sample")
         self.notices = NoticeList()
         self.notices.remedy_chosen.connect(session.apply)
-        self.grid, self.columns = DataGrid("Data grid"), ColumnList()
-        self.account, self.table_one = ResultView("Account of the sample"), ResultView("Table 1")
-        self._pages = QStackedWidget()
-        for page in (
-            self.grid,
-            self.columns,
-            self.table_one,
-            self.account,
-        ):
-            self._pages.addWidget(page)
-        self._veil = Veil(self._pages)
-        self.views.currentChanged.connect(self._pages.setCurrentIndex)
-        self.views.currentChanged.connect(lambda _: session.advance())
+        self.grid = DataGrid("Data grid")
+        self._veil = Veil(self.grid)
+        self.add_page("Rows", self.grid)
+        self.add_views({Columns: partial(ColumnsPage, session)})
+        self.columns = self.page(ColumnsPage)
 
         self._wanted_row: int | None = None
         self.column_name = ""  # the one that the column menu acts on
@@ -88,12 +75,11 @@ class DataPanel(Panel):
         )
         self.predict = tool("Predict for a row", self._predict, help="Click a row that has a value for each predictor")
         self.grid.view.selectionModel().currentChanged.connect(self._offer_prediction)
-        self._copy = tool("Copy the table, for a spreadsheet or a document", self._copy_table, "copy")
         header = self.grid.view.horizontalHeader()
         header.sectionClicked.connect(self._open_header_menu)
-        self.grid.view.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.column()))
-        self.columns.view.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.row()))
-        for view in (self.grid.view, self.columns.view):
+        self.grid.view.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.columns.list.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.row()))
+        for view in (self.grid.view, self.columns.list):
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             view.customContextMenuRequested.connect(partial(self._open_cell_menu, view))
         self.import_options = tool("Import options…", ask_import_options)
@@ -102,24 +88,23 @@ class DataPanel(Panel):
         self.steps = holding(column(label("Steps", "heading"), scrolling(holding(column(self._step_list, None)))))
         self.steps.setFixedWidth(230)
         tools = row(self.filter, self.change, self.predict, None, self.import_options, self.source, spacing=2)
-        body = row((self._pages, 1), self.steps, spacing=14)
-        top = row((self.title, 1), self.views, self._copy)
+        body = row((self.pages, 1), self.steps, spacing=14)
+        top = row((self.title, 1), self.views, self.copy)
         self.setLayout(column(top, tools, self.notices, (body, 1), margin=12, spacing=4))
 
     def wanted(self) -> Sequence[Stage[Any]]:
-        shown = (stages.ROW_ORDER, stages.SUMMARIES, stages.TABLE_ONE, stages.SAMPLE)[self.views.currentIndex()]
-        return [shown, stages.COLUMNS, stages.FIT]
+        return [stages.COLUMNS, stages.FIT] if self.current else [stages.ROW_ORDER, stages.COLUMNS, stages.FIT]
+
+    def heading(self) -> str:
+        dataset = self.session.value(stages.DATASET)
+        return data_line(self.session.analysis.title, dataset) if dataset else ""
 
     def refresh(self) -> None:
-        session, analysis, stage = self.session, self.session.analysis, self.wanted()[0]
-        dataset, table, facts = (
-            session.value(stages.DATASET),
-            session.value(stages.TABLE),
-            session.value(stages.COLUMNS),
-        )
-        self.cover(self._veil, stage, say_why=table is not None)
+        super().refresh()
+        session, analysis = self.session, self.session.analysis
+        table, facts = session.value(stages.TABLE), session.value(stages.COLUMNS)
+        self.cover(self._veil, stages.ROW_ORDER, say_why=table is not None)
         self.import_options.setVisible(analysis.data.simulate is None)
-        self._copy.setEnabled(isinstance(self._pages.currentWidget(), ResultView))
         self._offer_prediction()
         for control in (self.filter, self.change):
             control.setEnabled(facts is not None)
@@ -127,32 +112,15 @@ class DataPanel(Panel):
             self._show_steps()
         if (known := session.result(stages.COLUMNS)) and self.is_new("notices", known, analysis.model is None):
             self._show_notices(table, facts or {}, known.error)
-        if dataset is None or table is None:
+        if table is None:
             return
-        kept = f"{len(table):,} of " * (len(table) < dataset.rows_read)
-        self.title.setText(
-            " · ".join(
-                [analysis.title, kept + counted(dataset.rows_read, "row"), counted(len(table.columns), "column")]
-            )
-        )
         self._choose_column(table.names.index(self.column_name) if self.column_name in table.names else 0)
-        found = session.result(stage)
-        if found is None or found.error or facts is None:
-            return
-        is_new = self.is_new(f"view {self.views.currentIndex()}", found)
-        if stage is stages.ROW_ORDER:
-            if is_new:
-                self.grid.show_table(table, found.value)
+        order = session.result(stages.ROW_ORDER)
+        if order and not order.error and facts is not None:
+            if self.is_new("rows", order):
+                self.grid.show_table(table, order.value)
                 self._show_sort(analysis.sort)
             self._go_to_wanted_row()
-        elif not is_new:
-            return
-        elif stage is stages.SUMMARIES:
-            self.columns.show_columns(facts, found.value)
-        elif stage is stages.TABLE_ONE:
-            self.table_one.show_table(table_one(found.value))
-        else:
-            self.account.show_table(account_table(dataset.rows_read, found.value))
 
     def show_row(self, table_row: int) -> None:
         self._wanted_row = table_row
@@ -174,10 +142,6 @@ class DataPanel(Panel):
             self.grid.view.setCurrentIndex(index)
             self.grid.view.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
             self.grid.view.setFocus()
-
-    def _copy_table(self) -> None:
-        if isinstance(page := self._pages.currentWidget(), ResultView):
-            page.copy()
 
     def _current_case(self) -> tuple[str, dict[str, str | float]] | None:
         """The grid's current row as a named scenario, if the model can predict for it."""
@@ -207,6 +171,11 @@ class DataPanel(Panel):
             remove = tool(f"Remove step {place + 1}", partial(self.session.apply, removal), "remove")
             self._step_list.addWidget(holding(row((label(f"{place + 1}. {step}", wrap=True), 1), column(remove, None))))
         self.steps.setVisible(bool(steps))
+
+    def _follow_selection(self, selected: QItemSelection) -> None:
+        """Not the current cell, which moves to the first column whenever the grid gets the focus."""
+        for index in selected.indexes()[:1]:
+            self._choose_column(index.column())
 
     def _choose_column(self, place: int) -> None:
         table = self.session.value(stages.TABLE)

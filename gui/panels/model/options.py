@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QRadioButton, QWidget
 from estimation.analysis.describe import ColumnFacts
 from estimation.errors import InputError
 from estimation.model.edits import set_counts
+from estimation.model.inference import chosen_inference
 from estimation.model.sample.outcome import NO_SURVEYS
 from estimation.model.spec import Cluster, Model
 from estimation.phrases import quoted
@@ -20,7 +21,6 @@ from gui.widgets.fields import NumberField, Picker
 from gui.widgets.form import FormDialog
 
 _LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
-_NO_LIKELIHOOD = "Not with robust or clustered standard errors, under which the likelihood does not hold."
 
 
 class Options(QWidget):
@@ -88,30 +88,25 @@ class Options(QWidget):
         analysis, fit = self._session.analysis, self._session.value(stages.FIT)
         model, profile = analysis.model, stages.wants_profile(analysis)
         self._body.setEnabled(model is not None)
-        firth = bool(model and model.method == "firth") or bool(fit and fit.firth)
-        robust = bool(model and model.asks_robust) or bool(fit and fit.is_robust)
-        state = (facts, model, firth, robust, profile, analysis.confidence, analysis.draws, analysis.seed)
-        if state == self._shown or model is None:
+        if model is None:
+            return
+        inference = fit.inference if fit else chosen_inference(model)
+        state = (facts, model, inference, profile, analysis.confidence, analysis.draws, analysis.seed)
+        if state == self._shown:
             return
         self._shown = state
         levels = sorted({*_LEVELS, analysis.confidence})
         self.confidence.show_options([(level(each), each) for each in levels], analysis.confidence)
-        self.interval.show_value((profile and not robust) or firth)
-        self._forbid(
-            self.interval,
-            {
-                True: _NO_LIKELIHOOD * robust,
-                False: "Wald intervals are a poor guide under Firth’s method." * firth,
-            },
-        )
+        self.interval.show_value(inference.uses_profiles(profile) and inference.offers("profiles"))
+        self._forbid(self.interval, {True: inference.why_not("profiles"), False: inference.why_not("wald_intervals")})
         self.method.show_value(model.method)
-        alone = "A single proportion needs no penalty." * (not model.terms)
-        self._forbid(self.method, {"firth": _NO_LIKELIHOOD if model.asks_robust else alone})
+        alone = "" if model.terms else "A single proportion needs no penalty."
+        self._forbid(self.method, {"firth": inference.why_not("firth") or alone})
         others = [name for name in facts if name != model.outcome]
         kinds = [("Robust", "robust"), *((f"Clustered by {name}", Cluster(name)) for name in others)]
         self.errors.show_options([("Automatic", "auto"), ("From the model", "model"), *kinds], model.covariance)
-        self.errors.setEnabled(not firth or robust)
-        self._reasons[self.errors] = "Firth’s method cannot be used with robust or clustered errors." * firth
+        self.errors.setEnabled(inference.offers("robust_errors"))
+        self._reasons[self.errors] = inference.why_not("robust_errors")
         counts = [("None", None), *((name, name) for name in others if facts[name].kind == "number")]
         self.weights.show_options(counts, model.weights)
         self.trials.show_options(counts, model.trials)

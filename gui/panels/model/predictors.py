@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QToolButton, QTreeW
 from estimation.analysis.describe import ColumnFacts
 from estimation.model import edits
 from estimation.model.design.variables import Factor
+from estimation.model.roles import role_columns
 from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
 from estimation.phrases import counted
 from estimation.project import stages
@@ -223,7 +224,7 @@ class PredictorList(QWidget):
         self._session.apply(self._last_untick.after)
 
 
-def _roles(model: Model | None) -> dict[str | None, str]:
+def _roles(model: Model | None) -> dict[str, str]:
     if model is None:
         return {}
-    return {model.weights: "weights", model.trials: "trials", model.outcome: "outcome"}
+    return {name: role.name for role, name in reversed(role_columns(model).items()) if role.is_exclusive}

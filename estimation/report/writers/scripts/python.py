@@ -6,7 +6,7 @@ from estimation.report.writers.scripts.text import dispersion_ratio, has_spline,
 
 
 def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
-    sample, kind = fit.sample, fit.covariance.kind
+    sample, kind, is_penalised = fit.sample, fit.inference.covariance, fit.inference.method == "firth"
 
     def part(column: str, place: int) -> str:
         variable, values = sample.variables[column], f'data["{names[column]}"]'
@@ -44,14 +44,14 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         ],
         "jackknife": [
             'cluster = data["cluster"].to_numpy()',
-            f"separated = {[code + 1 for code in fit.covariance.stepped]}  # without these, one Newton step stands in",
+            f"separated = {[code + 1 for code in fit.stepped]}  # without these, one Newton step stands in",
             "without = np.array([fit(count * (cluster != each), estimate if each in separated else None)[0]",
             "                    for each in np.unique(cluster)])",
             "covariance = np.atleast_2d(np.cov(without.T, ddof=0)) * (len(without) - 1)",
         ],
         "scaled": [f"covariance *= {dispersion_ratio(fit)!r}  # Pearson's chi-squared over its degrees of freedom"],
     }[kind]
-    freedom = fit.covariance.degrees_of_freedom
+    freedom = fit.inference.freedom
     inference = [
         f"reference = stats.{f't({freedom})' if freedom else 'norm'}",
         f"margin = reference.ppf({(1 + confidence) / 2:.10g}) * se",
@@ -60,8 +60,8 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
     return [
         *header(fit),
         "from pathlib import Path\n\nimport numpy as np\nimport pandas as pd",
-        *["from scipy import stats"] * (not fit.firth),
-        *["from scipy.interpolate import CubicSpline"] * has_spline(fit),
+        *([] if is_penalised else ["from scipy import stats"]),
+        *(["from scipy.interpolate import CubicSpline"] if has_spline(fit) else []),
         "from scipy.special import expit\n",
         f"data = pd.read_csv(Path(__file__).with_name({literal(data_file)}), keep_default_na=False,",
         f"                   dtype={{{types}}})",
@@ -78,7 +78,7 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         "        chance = expit(Q @ beta)",
         "        weight = count * chance * (1 - chance)",
         "        information = (Q.T * weight) @ Q",
-        *(penalty if fit.firth else plain),
+        *(penalty if is_penalised else plain),
         "        beta += step / max(1, np.sqrt(np.mean((Q @ step) ** 2)) / 2)",
         f"        if step @ information @ step < {1e-9 if fit.limits else 1e-16} or one_step_from is not None:",
         "            back = np.linalg.inv(R)",
@@ -88,6 +88,6 @@ def python_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: fl
         *covariance,
         "se = np.sqrt(covariance.diagonal())",
         'table = pd.DataFrame({"estimate": estimate, "se": se}, index=list(columns))',
-        *(["# The R script also gives the penalised profile intervals and p-values."] if fit.firth else inference),
+        *(["# The R script also gives the penalised profile intervals and p-values."] if is_penalised else inference),
         'print(table.to_string(float_format="{:.8g}".format))',
     ]

@@ -2,11 +2,12 @@
 
 from estimation.model.design.variables import Factor
 from estimation.model.fit import Fit
+from estimation.model.inference import LIKELIHOOD
 from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 
 def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
-    sample, kind = fit.sample, fit.covariance.kind
+    sample, kind = fit.sample, fit.inference.covariance
     factors = {names[n]: each for n in names if isinstance(each := sample.variables[n], Factor)}
     classes = ", ".join(f'{name} = "character"' for name in factors)
     lines = [
@@ -21,11 +22,10 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
             ", ".join(literal(levels[code]) for code in (factor.reference, *factor.compared))
             for levels in (stored_levels(factor), factor.levels)
         )
-        lines.append(
-            f"d${name} <- factor(d${name}, levels = c({stored})" + f", labels = c({shown})" * (stored != shown) + ")"
-        )
+        labels = "" if stored == shown else f", labels = c({shown})"
+        lines.append(f"d${name} <- factor(d${name}, levels = c({stored}){labels})")
     weights = "" if sample.weights is None else ", weights = count"
-    if weights and (fit.is_robust or fit.firth):
+    if weights and fit.inference != LIKELIHOOD:
         lines.append("d <- d[rep(seq_len(nrow(d)), d$count), ]  # one row for each observation")
         weights = ""
 
@@ -44,7 +44,7 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
             "knotted <- function(x, knots) sapply(seq_along(knots)[-1], function(j)",
             '  splinefun(knots, as.numeric(seq_along(knots) == j), method = "natural")(x))',
         ]
-    terms = dict.fromkeys(each.term for each in fit.coefficients[1:])
+    terms = dict.fromkeys(each.term for each in fit.coefficients if each.term)
     lines += ["", f"model <- event ~ {' + '.join(':'.join(map(part, term)) for term in terms) or '1'}"]
     if any(each.term in terms for each in fit.aliased):
         lines += [
@@ -52,7 +52,7 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
             "d$X <- X[, with(qr(X), pivot[2:rank]), drop = FALSE]",
             "model <- event ~ X",
         ]
-    if fit.firth:
+    if fit.inference.method == "firth":
         return [
             *lines,
             f"fit <- logistf::logistf(model, d, alpha = {1 - confidence:.10g},",
@@ -68,9 +68,9 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         "scaled": f"vcov(fit) * {dispersion_ratio(fit)!r}",
     }[kind]
     refits = []
-    if kind == "jackknife" and fit.covariance.stepped:
+    if kind == "jackknife" and fit.stepped:
         covariance = "cov(without) * (nrow(without) - 1)^2 / nrow(without)"
-        separated = ", ".join(str(code + 1) for code in fit.covariance.stepped)
+        separated = ", ".join(str(code + 1) for code in fit.stepped)
         refits = [
             "# Without some clusters the data are separated, and one Newton step stands in for the refit.",
             "without <- t(sapply(sort(unique(d$cluster)), function(g) coef(suppressWarnings(",
@@ -81,7 +81,7 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         *lines,
         f"fit <- glm(model, binomial, d{weights}, control = list(epsilon = 1e-13, maxit = 100))",
         *refits,
-        f"estimate <- coef(fit); se <- sqrt(diag({covariance})); df <- {fit.covariance.degrees_of_freedom or 'Inf'}",
+        f"estimate <- coef(fit); se <- sqrt(diag({covariance})); df <- {fit.inference.freedom or 'Inf'}",
         f"margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
         "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
         "            p = 2 * pt(-abs(estimate / se), df)), digits = 8)",

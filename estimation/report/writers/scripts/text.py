@@ -24,17 +24,15 @@ def stored_levels(factor: Factor) -> tuple[str, ...]:
 
 def header(fit: Fit) -> list[str]:
     lines = [f"# Repeats a fit made with LogitLab {VERSION}. The data file holds the rows used, as prepared."]
-    counts = ["# Each row stands for `count` observations."] * (fit.sample.weights is not None)
+    counts = ["# Each row stands for `count` observations."] if fit.sample.is_counted else []
     if fit.limits:
         counts.append("# A level has one outcome only. Its huge estimate stands for infinity; ignore its error and p.")
     return [*lines, "# `event` is 1 where the outcome is the event.", *counts]
 
 
 def has_spline(fit: Fit) -> bool:
-    return any(
-        isinstance(each := fit.sample.variables[name], Numeric) and each.shape == "spline" for name in fit.predictors
-    )
+    return any(isinstance(each := fit.variables[name], Numeric) and each.shape == "spline" for name in fit.predictors)
 
 
 def dispersion_ratio(fit: Fit) -> float:
-    return fit.dispersion.chi2 / fit.dispersion.df if fit.dispersion else 1.0
+    return fit.dispersion.ratio if fit.dispersion else 1.0

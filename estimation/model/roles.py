@@ -1,0 +1,40 @@
+"""The parts that a column can play in a model, other than that of a predictor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from estimation.model.spec import Cluster, Model
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    column: Callable[[Model], str | None]
+    assign: Callable[[Model, str], Model]
+    is_exclusive: bool = True  # the column cannot be a predictor as well
+    defines_the_cases: bool = True  # models can be compared only if they agree on it
+
+
+def _cluster(model: Model) -> str | None:
+    return model.covariance.cluster if isinstance(model.covariance, Cluster) else None
+
+
+ROLES = (
+    Role("outcome", lambda model: model.outcome, lambda model, name: replace(model, outcome=name)),
+    Role("weights", lambda model: model.weights, lambda model, name: replace(model, weights=name)),
+    Role("trials", lambda model: model.trials, lambda model, name: replace(model, trials=name)),
+    Role(
+        "cluster",
+        _cluster,
+        lambda model, name: replace(model, covariance=Cluster(name)),
+        is_exclusive=False,
+        defines_the_cases=False,
+    ),
+)
+
+
+def role_columns(model: Model) -> dict[Role, str]:
+    """The roles that are filled, with the outcome first."""
+    return {role: name for role in ROLES if (name := role.column(model)) is not None}

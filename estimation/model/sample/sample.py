@@ -1,0 +1,147 @@
+"""The rows and values that a model is fitted to.
+
+Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from estimation.data.table import Column, Table, TextColumn
+from estimation.errors import Notice
+from estimation.model.design.encoding import Encoding
+from estimation.model.design.variables import (
+    Factor,
+    Values,
+    Variable,
+    coded_like,
+    is_two_valued,
+    quantiles,
+)
+from estimation.model.spec import Model, Term
+from estimation.parallel import map_columns
+from estimation.values import Flags, Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    model: Model
+    table: Table
+    outcome: str
+    event: str | None  # None when the outcome counts events out of trials
+    event_choices: tuple[str, ...]
+    terms: tuple[Term, ...]
+    variables: dict[str, Variable]
+    values: dict[str, Values]
+    y: Flags
+    weights: Floats | None
+    clusters: TextColumn | None
+    rows: Indices | None  # the table row behind each sample row; None when they are the same
+    rows_used: int
+    missing: dict[str, int]  # cells missing in each of the model's columns that cost rows
+    notices: tuple[Notice, ...]
+    possible_codes: dict[str, int]  # straight lines through a few whole numbers, and how many
+
+    @property
+    def trials(self) -> str | None:
+        return self.model.trials
+
+    @property
+    def rows_offered(self) -> int:
+        return len(self.table)
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.table.source_rows is not None
+
+    @property
+    def is_counted(self) -> bool:
+        return self.weights is not None
+
+    @cached_property
+    def observations(self) -> int:
+        return len(self.y) if self.weights is None else int(self.weights.sum())
+
+    @cached_property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.y) if self.weights is None else self.weights[self.y].sum())
+
+    @cached_property
+    def flags(self) -> frozenset[str]:
+        return frozenset(
+            name
+            for name, variable in self.variables.items()
+            if not isinstance(variable, Factor)
+            and variable.extent == (0, 1)
+            and np.count_nonzero(self.values[name]) == np.count_nonzero(self.values[name] == 1)
+        )
+
+    @cached_property
+    def typical(self) -> dict[str, float]:
+        def middle(name: str) -> float:
+            values = self.values[name]
+            if isinstance(self.variables[name], Factor):
+                return int(np.bincount(values, self.weights).argmax())
+            return float(quantiles(values, np.array([0.5]), self.weights)[0])
+
+        return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
+
+    def title(self, name: str) -> str:
+        return self.table.column(name).label or name
+
+    def landmarks(self, name: str) -> list[float]:
+        variable, values = self.variables[name], self.values[name]
+        if isinstance(variable, Factor):
+            return [variable.reference, *variable.compared]
+        if is_two_valued(variable, values):
+            return list(variable.extent)
+        quartiles = np.unique(quantiles(values, np.array([0.25, 0.5, 0.75]), self.weights, between=False))
+        if len(quartiles) == 1 and (rest := values != quartiles[0]).any():
+            # Most rows share one value, so the others are shown by their median.
+            weights = None if self.weights is None else self.weights[rest]
+            quartiles = np.union1d(quartiles, quantiles(values[rest], np.array([0.5]), weights, between=False))
+        return list(quartiles.tolist())
+
+    @cached_property
+    def gappy_columns(self) -> list[Column]:
+        return [self.table.column(name) for name in self.missing]
+
+    def with_covariance_of(self, other: "Sample") -> "Sample":
+        """For a model that must be judged as the other one is, whatever it would choose by itself."""
+        covariance = other.model.covariance
+        if covariance == "auto":
+            covariance = "model" if other.clusters is None else "robust"
+        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
+
+    def coded_by(self, encoding: Encoding) -> "Sample":
+        """The same rows with another sample's levels, centres and knots, so that their coefficients mean the same."""
+        if encoding.terms != self.terms:
+            raise ValueError("The encoding is of another model.")
+        coded = {
+            name: coded_like(encoding.variables[name], own, self.values[name]) for name, own in self.variables.items()
+        }
+        variables = {name: variable for name, (variable, _) in coded.items()}
+        values = {name: own for name, (_, own) in coded.items()}
+        return dataclasses.replace(self, variables=variables, values=values)
+
+    def as_independent(self) -> "Sample":
+        return dataclasses.replace(self, model=replace(self.model, covariance="model"), clusters=None)
+
+    def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
+        """Some of the rows, coded as they are here and taken as independent, for refitting."""
+        return dataclasses.replace(
+            self,
+            model=replace(self.model, covariance="model", method=method),
+            values={name: values[rows] for name, values in self.values.items()},
+            y=y,
+            weights=weights,
+            clusters=None,
+            rows=rows if self.rows is None else self.rows[rows],
+        )
+
+    def table_row(self, row: int) -> int:
+        return int(row if self.rows is None else self.rows[row])

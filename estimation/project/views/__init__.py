@@ -1,0 +1,58 @@
+"""Every view, in the order in which a tab, a section of a report and a batch run take them."""
+
+from estimation.project.views.account import Account
+from estimation.project.views.average_effects import AverageEffects
+from estimation.project.views.calibration import Calibration
+from estimation.project.views.coefficients import CoefficientTable
+from estimation.project.views.columns import Columns
+from estimation.project.views.cross_check import CrossCheck
+from estimation.project.views.crude import Crude
+from estimation.project.views.curves import Curves
+from estimation.project.views.discrimination import Discrimination
+from estimation.project.views.exact_coverage import ExactCoverage
+from estimation.project.views.forest import Forest
+from estimation.project.views.histogram import Histogram
+from estimation.project.views.influence import Influence
+from estimation.project.views.likelihood import Likelihood
+from estimation.project.views.linearity import Linearity
+from estimation.project.views.models import Models
+from estimation.project.views.notes import Notes
+from estimation.project.views.overlap import Overlap
+from estimation.project.views.power import Power
+from estimation.project.views.scenarios import Scenarios
+from estimation.project.views.table_one import TableOne
+from estimation.project.views.term_tests import TermTests
+from estimation.project.views.trust import Trust
+from estimation.project.views.view import Place, View
+from estimation.project.views.words import Words
+
+VIEWS: tuple[View, ...] = (
+    Columns(),
+    TableOne(),
+    Account(),
+    Notes(),
+    CoefficientTable(),
+    TermTests(),
+    Forest(),
+    CrossCheck(),
+    Likelihood(),
+    Histogram(),
+    Curves(),
+    AverageEffects(),
+    Scenarios(),
+    Words(),
+    Discrimination(),
+    Calibration(),
+    Linearity(),
+    Influence(),
+    Overlap(),
+    Models(),
+    Crude(),
+    Trust(),
+    Power(),
+    ExactCoverage(),
+)
+
+
+def views_at(place: Place) -> list[View]:
+    return [view for view in VIEWS if view.place == place]

@@ -1,0 +1,55 @@
+"""The probability against each predictor."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from estimation.model.design.variables import Factor
+from estimation.project import stages
+from estimation.project.stage import Stage
+from estimation.project.views.view import Json, Known, View
+from estimation.report.document import Shown
+from estimation.report.figures import (
+    EffectFigure,
+)
+from estimation.report.numbers import level
+
+
+class Curves(View):
+    title, place, section, key = "Curves", "effects", "effects", "curves"
+
+    def needs(self, known: Known) -> Sequence[Stage[Any]]:
+        return [stages.SOME_CURVES if known.on_screen else stages.FIRST_CURVES]
+
+    def blocks(self, known: Known) -> Iterator[Shown]:
+        (stage,), analysis = self.needs(known), known.analysis
+        found = known.get(stage)
+        for curve in found.each:
+            title = found.fit.outline.title(curve.name)
+            caption = (
+                f"Probability against {title}, with the other predictors as in "
+                f"{analysis.scenario_name(analysis.scenario_place)} and {level(analysis.confidence)} normal intervals"
+                f"{found.fit.inference.words.with_caveat}."
+            )
+            yield EffectFigure(f"Effect of {title}", caption, curve, found)
+
+    def add_json(self, known: Known, output: Json) -> None:
+        found = known.get(stages.FIRST_CURVES)
+
+        def spelled(name: str | None, value: float | None) -> str | float | None:
+            variable = found.fit.variables.get(name or "")
+            return variable.levels[int(value)] if isinstance(variable, Factor) and value is not None else value
+
+        output["curves"] = {
+            curve.name: {
+                "values": [spelled(curve.name, value) for value in curve.values],
+                "lines": [
+                    {
+                        "split": spelled(found.split_by, line.split_value),
+                        "probability": line.chances[0],
+                        "interval": line.chances[1:].T,
+                    }
+                    for line in curve.lines
+                ],
+            }
+            for curve in found.each
+        }

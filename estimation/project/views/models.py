@@ -1,0 +1,55 @@
+"""Kept models beside the current one."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from estimation.analysis.coefficients import fit_statistics
+from estimation.analysis.compare import Compared
+from estimation.phrases import capitalised
+from estimation.project import stages
+from estimation.project.analysis import Analysis
+from estimation.project.stage import Stage
+from estimation.project.views.coefficients import coefficients_json
+from estimation.project.views.view import Json, Known, View
+from estimation.report import compare_tables
+from estimation.report.document import Shown
+from estimation.report.labels import chance_phrase
+
+
+class Models(View):
+    title, place, section, key, needs_predictors = "Models", "compare", "comparison", "comparison", False
+
+    def is_reported(self, analysis: Analysis) -> bool:
+        return bool(analysis.kept)
+
+    def needs(self, known: Known) -> Sequence[Stage[Any]]:
+        return [stages.COMPARISON]
+
+    def reads(self, analysis: Analysis) -> tuple[object, ...]:
+        return (analysis.per,)
+
+    def heading(self, known: Known) -> str:
+        sample = known.so_far(stages.SAMPLE)
+        return capitalised(chance_phrase(sample)) if sample else super().heading(known)
+
+    def blocks(self, known: Known) -> Iterator[Shown]:
+        yield compare_tables.comparison_table(known.get(stages.COMPARISON), known.analysis.per)
+
+    def add_json(self, known: Known, output: Json) -> None:
+        found = known.get(stages.COMPARISON)
+        output["notices"] += found.left_out
+        output["comparison"] = {each.name: _entry(each) for each in found.models}
+
+
+def _entry(model: Compared) -> Json:
+    common = model.on_common_rows
+    statistics = fit_statistics(common) if common and common.inference.offers("criteria") else None
+    return {
+        "rows_used": model.coefficients.fit.outline.rows_used,
+        "coefficients": coefficients_json(model.coefficients),
+        "common_rows": common and common.sample.rows_used,
+        "aic": statistics and statistics.aic,
+        "bic": statistics and statistics.bic,
+        "against": model.against,
+        "test": model.test,
+    }

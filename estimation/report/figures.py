@@ -1,0 +1,127 @@
+"""What each kind of figure shows. The window's plots draw them, on the screen and for reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from estimation.analysis.checks.accuracy import Accuracy, Confusion
+from estimation.analysis.checks.influence import Influence
+from estimation.analysis.checks.linearity import Linearity
+from estimation.analysis.checks.validation import Validation
+from estimation.analysis.curves import Curve, Curves
+from estimation.analysis.profile_curve import ProfileCurve
+from estimation.analysis.study.coverage import ExactCoverage
+from estimation.analysis.study.power import PowerCurve
+from estimation.analysis.study.replicate import Method
+from estimation.analysis.study.run import Performance
+from estimation.analysis.surface import Surface
+from estimation.report.labels import Effect
+from estimation.values import Floats, Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
+class ForestFigure(Figure):
+    effects: Sequence[Effect]
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceFigure(Figure):
+    surface: Surface
+    confidence: float
+    truth: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class CurveFigure(Figure):
+    curve: ProfileCurve
+    axis: str
+    confidence: float
+    truth: float | None
+    objective: str = "likelihood"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    place: int  # decides the colour
+    draws: Floats
+    estimate: float
+    interval: Interval | None
+    truth: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class DrawsFigure(Figure):
+    series: Sequence[Series]
+    axis: str
+    interval_name: str
+    in_percent: bool = True  # the values are shares, and are drawn out of 100
+    null: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class EffectFigure(Figure):
+    curve: Curve
+    among: Curves
+
+
+@dataclass(frozen=True, eq=False)
+class RocFigure(Figure):
+    accuracy: Accuracy
+    validation: Validation | None
+    confusion: Confusion
+
+
+@dataclass(frozen=True, eq=False)
+class CalibrationFigure(Figure):
+    predicted: Floats
+    observed: Floats
+    intervals: Floats
+    validated: tuple[Floats, Floats] | None
+
+
+@dataclass(frozen=True, eq=False)
+class ResidualsFigure(Figure):
+    predicted: Floats
+    residuals: Floats
+    band: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LinearityFigure(Figure):
+    found: Linearity
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class InfluenceFigure(Figure):
+    found: Influence
+
+
+@dataclass(frozen=True, eq=False)
+class SamplingFigure(Figure):
+    by_method: dict[Method, Performance]
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class IntervalsFigure(Figure):
+    by_method: dict[Method, Performance]
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class PowerFigure(Figure):
+    curve: PowerCurve
+
+
+@dataclass(frozen=True, eq=False)
+class CoverageFigure(Figure):
+    found: ExactCoverage
+    interval: str
