@@ -4,7 +4,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from estimation.data.reading import arrays, limits
@@ -85,7 +84,7 @@ def _cells(values: Any) -> Cells:
         # Long whole numbers may be identifiers, which the rules for text keep apart.
         if not (types.is_integer(kind) and (np.abs(numbers) >= EXACT_WHOLE_NUMBERS).any()):
             return from_numbers(numbers)
-    return from_texts(pc.fill_null(values.cast(arrays.TEXT), arrays.from_strings([""])[0]))
+    return from_texts(values.cast(arrays.TEXT).fill_null(arrays.scalar("")))
 
 
 def _content(cells: Cells, kind: Any, order: list[arrays.Texts], options: ImportOptions) -> Cells | Column:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimation.data.reading import arrays
@@ -50,7 +51,7 @@ def _columns(part: Part, layout: Layout, numeric: set[int], mark: DecimalMark) -
     columns = part.columns(max(layout.row_width, layout.named_width), numeric, mark)
     if columns is None or any(_is_filled(extra).any() for extra in columns[width:]):
         return None
-    nothing = arrays.from_bytes(np.empty(0, np.uint8), np.zeros(len(columns[0]) + 1, np.int64))
+    nothing = pa.repeat(arrays.scalar(""), len(columns[0]))
     return columns[:width] + [nothing] * (width - len(columns))
 
 
@@ -92,12 +93,16 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
 def find_swallowed_rows(block: ParsedRows, separator: str, width: int) -> int | None:
     """Two stray quotes in one column make a lawful cell of the rows between them. The first such row."""
     for cells in block.columns:
-        if width > 1 and len(cells.codes) and (arrays.to_bytes(cells.texts)[0] == ord("\n")).any():
-            breaks, separators = (arrays.to_numpy(pc.count_substring(cells.texts, c)) for c in "\n" + separator)
+        if width > 1 and len(cells.codes) and (breaks := _occurrences(cells.texts, "\n")).any():
+            separators = _occurrences(cells.texts, separator)
             if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():
                 rows = np.arange(len(cells)) if cells.numbers is None else np.flatnonzero(np.isnan(cells.numbers))
                 return int(rows[suspect[cells.codes].argmax()])
     return None
+
+
+def _occurrences(texts: Texts, character: str) -> Indices:
+    return arrays.to_numpy(pc.count_substring(texts, character))
 
 
 def _misfit(row: Row, layout: Layout) -> ImportOptionsError:

@@ -54,7 +54,7 @@ def read_numbers(texts: Texts, mark: DecimalMark, sign: str | None = None) -> Fl
 def plain_forms(texts: Texts) -> Texts:
     """The texts trimmed, with typographic and full-width characters as a keyboard types them."""
     texts = arrays.trimmed(texts)
-    if arrays.is_ascii(texts):
+    if not arrays.beyond_ascii(texts).any():
         return texts
     texts = pc.replace_substring(texts, "\xa0", " ")
     return arrays.rewritten(texts, arrays.matches(texts, _OTHER_FORMS), lambda t: t.translate(_PLAIN_FORMS))

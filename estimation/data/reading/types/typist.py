@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from estimation.data.reading import arrays
 from estimation.data.reading.apostrophes import restored
@@ -38,7 +39,7 @@ class Draft:
         self.is_numeric = bool(numbers >= words) and not self.survey.is_code
 
     def is_empty(self) -> bool:
-        return not self.sure and not len(arrays.to_bytes(self.cells.texts)[0])
+        return not self.sure and not arrays.to_numpy(pc.binary_length(self.cells.texts)).any()
 
     def needs_its_text(self) -> bool:
         """Whether cells that were converted early may have been converted wrongly."""

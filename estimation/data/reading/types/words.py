@@ -25,7 +25,7 @@ def tidy_text(text: str) -> str:
 
 def tidy_texts(texts: Texts) -> Texts:
     """`tidy_text` for a whole array."""
-    return arrays.rewritten(arrays.trimmed(texts), _beyond_ascii(texts), tidy_text)
+    return arrays.rewritten(arrays.trimmed(texts), arrays.beyond_ascii(texts), tidy_text)
 
 
 def restored_texts(texts: Texts) -> Texts:
@@ -53,10 +53,6 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     return TextColumn(name, recode[codes], names, na_cells=na_cells, lookalikes=_lookalikes(keys, names))
 
 
-def _beyond_ascii(texts: Texts) -> Flags:
-    return ~arrays.to_numpy(pc.string_is_ascii(texts))
-
-
 def _commonest_answers(texts: Texts, codes: Codes) -> Indices:
     """For each text its own place, except that yes, YES and Yes all get the place of the commonest."""
     stands_for = np.arange(len(texts))
@@ -75,7 +71,7 @@ def _folded(levels: Texts) -> Texts:
     """The levels without their case, width, spacing and final full stop."""
     keys = arrays.rewritten(
         pc.ascii_lower(levels),
-        _beyond_ascii(levels),
+        arrays.beyond_ascii(levels),
         lambda text: unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_PUNCTUATION),
     )
     keys = arrays.rewritten(keys, arrays.matches(keys, r"\s\s|[\t\n]"), lambda text: " ".join(text.split()))
