@@ -46,6 +46,10 @@ def to_bytes(texts: Texts) -> tuple[Bytes, Offsets]:
     return content, offsets - offsets[0] if offsets[0] else offsets
 
 
+def is_digit(data: Bytes) -> Flags:
+    return (data >= ord("0")) & (data <= ord("9"))
+
+
 def from_strings(strings: Sequence[str]) -> Texts:
     pieces = []
     for span in spans(len(strings)):

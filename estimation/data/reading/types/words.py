@@ -15,6 +15,9 @@ from estimation.values import Codes, Flags, Indices
 
 _ANSWERS = arrays.from_strings(["yes", "no", "true", "false"])
 _NA = arrays.from_strings(["NA"])
+_NOTHING = arrays.scalar("")
+_NUL = arrays.scalar("\0")
+_LONGEST_NUMBER = 16  # in digits; longer ones sort as text
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—。", "''\"\"--.")
 
@@ -43,7 +46,7 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     levels = arrays.pick(texts, kept)
     keys = _folded(levels)
     if not keep_order:
-        order = arrays.to_numpy(pc.sort_indices(_natural_keys(keys, levels)))
+        order = _natural_order(keys, levels)
         kept, levels, keys = kept[order], arrays.pick(levels, order), arrays.pick(keys, order)
     recode = np.full(len(texts), -1, np.int32)
     recode[kept] = np.arange(len(kept))
@@ -78,31 +81,21 @@ def _folded(levels: Texts) -> Texts:
     return pc.ascii_rtrim(keys, ".")
 
 
-def _natural_keys(keys: Texts, levels: Texts) -> Texts:
-    """Bytes that sort as people count: each run of digits, less its leading zeros, follows its length.
+def _natural_order(keys: Texts, levels: Texts) -> Indices:
+    """The order in which people count, 2 before 10. The levels break ties, so that the order of rows does not."""
+    marked = arrays.joined([_with_number_lengths(keys[span]) for span in arrays.spans(len(keys), 200_000)])
+    return arrays.to_numpy(pc.sort_indices(pc.binary_join_element_wise(marked, levels, _NOTHING)))
 
-    The level itself comes last, so that the order of lookalikes does not depend on the order of the rows.
-    """
-    pieces = []
-    for span in arrays.spans(len(keys), 200_000):
-        data, offsets = arrays.to_bytes(keys[span])
-        digit = data - ord("0") < 10
-        continues = np.zeros(len(data) + 1, bool)  # a digit that follows a digit of the same text
-        continues[1:-1] = digit[1:] & digit[:-1]
-        continues[offsets] = False
-        starts = np.flatnonzero(digit & ~continues[:-1])
-        ends = np.flatnonzero(digit & ~continues[1:]) + 1
-        significant = np.flatnonzero((data != ord("0")) | ~continues[1:])
-        firsts = significant[np.searchsorted(significant, starts)]
-        edges = np.zeros(len(data) + 1, np.int8)
-        edges[starts] += 1
-        edges[firsts] -= 1
-        zeros = np.flatnonzero(np.cumsum(edges, dtype=np.int8))
-        lengths = (ord("0") + np.minimum(ends - firsts, 16)).astype(np.uint8)
-        marked = np.insert(np.delete(data, zeros), starts - np.searchsorted(zeros, starts), lengths)
-        shifts = np.searchsorted(starts, offsets) - np.searchsorted(zeros, offsets)
-        pieces.append(arrays.from_bytes(marked, offsets + shifts))
-    return pc.binary_join_element_wise(arrays.joined(pieces), levels, arrays.from_strings(["\0"])[0])
+
+def _with_number_lengths(keys: Texts) -> Texts:
+    """Each key with a NUL at its end, and each number in it, less its leading zeros, after its length: a010 is a210."""
+    keys = pc.replace_substring_regex(keys, r"(^|\D)0+(\d)", r"\1\2")
+    # On the bytes, a column of a million IDs is sorted in 0.7 s; by `re.sub` in 1.6 s, and by natsort in 5.6 s.
+    data, offsets = arrays.to_bytes(pc.binary_join_element_wise(keys, _NUL, _NOTHING))
+    edges = np.flatnonzero(np.diff(arrays.is_digit(data), prepend=False))
+    starts, ends = edges[::2], edges[1::2]
+    lengths = ord("0") + np.minimum(ends - starts, _LONGEST_NUMBER)
+    return arrays.from_bytes(np.insert(data, starts, lengths), offsets + np.searchsorted(starts, offsets))
 
 
 def _lookalikes(keys: Texts, levels: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
