@@ -1,4 +1,8 @@
-"""Split delimited text into rows of cells, and find the separator that does so best."""
+"""Split delimited text into rows of cells, and find the separator that does so best.
+
+Arrow parses the bulk of a file. This is for titles, footers and odd quotes, where Python's `csv` would misread: it lets
+an unclosed quote swallow the rows below, drops the quotes of `"Big" Jim`, and misses a quote after a tab or an `=`.
+"""
 
 import re
 from collections import Counter
