@@ -58,7 +58,10 @@ def prepare_alike(new: Table, original: Table, all_steps: Sequence[Step], needed
         assert not isinstance(step, steps.Filter)
         source = step.condition.column if isinstance(step, steps.YesNo) else step.column
         if (place := find_name(getattr(step, "into", getattr(step, "name", source)), sources)) is not None:
-            sources[place : place + 1] = [source] * (source == sources[place] or source not in sources)
+            if source == sources[place] or source not in sources:
+                sources[place] = source
+            else:
+                del sources[place]
             replayed.append(step)
     if absent := [quoted(name) for name in sources if find_name(name, new.names) is None]:
         raise InputError(f"The rows cannot be scored, because the file lacks {listed(absent)}.")
@@ -74,8 +77,9 @@ def _apply(table: Table, step: Step, strict: bool = True) -> Table:
         table, source, passed = _test(table, step.condition, strict)
         if strict and _meets_codes(table, source, step.condition, ~source.missing()):
             require_settled(table, source, as_amounts=True)
-        unknown = source.missing() & (step.condition.test not in ("missing", "not_missing"))
-        codes = np.where(unknown, -1, passed).astype(np.int32)
+        codes = passed.astype(np.int32)
+        if step.condition.test not in ("missing", "not_missing"):
+            codes[source.missing()] = -1
         return _add(table, source, TextColumn(step.into, codes, ("no", "yes")))
     column = table.column(step.column)
     if isinstance(step, steps.Bands | steps.Rescale | steps.DatePart):

@@ -177,7 +177,11 @@ class Rescale(_Step, tag="rescale", frozen=True):
     def __str__(self) -> str:
         less = "its mean" if self.subtract == "mean" else spell_number(float(self.subtract))
         over = "its standard deviation" if self.divide == "sd" else spell_number(float(self.divide))
-        changes = [f" less {less}"] * (self.subtract != 0) + [f" divided by {over}"] * (self.divide != 1)
+        changes = []
+        if self.subtract != 0:
+            changes.append(f" less {less}")
+        if self.divide != 1:
+            changes.append(f" divided by {over}")
         return f"{self.into}: {self.column}{','.join(changes)}"
 
 

@@ -159,7 +159,7 @@ def _columns(
             csv.ReadOptions(column_names=list(kinds), use_threads=False, block_size=len(content) + 1),
             csv.ParseOptions(
                 delimiter=separator,
-                quote_char=has_quotes and '"',
+                quote_char='"' if has_quotes else False,
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),

@@ -54,7 +54,8 @@ def from_numbers(numbers: Floats, style: Style | None = None) -> Cells:
     if finite.all():
         return Cells(_NO_TEXTS, _NO_CODES, numbers, style)
     odd = numbers[~finite]
-    texts, codes = arrays.distinct(arrays.pick(_NOT_FINITE, np.isposinf(odd) + 2 * np.isneginf(odd)))
+    places = np.select([np.isposinf(odd), np.isneginf(odd)], [1, 2], default=0)
+    texts, codes = arrays.distinct(arrays.pick(_NOT_FINITE, places))
     return Cells(texts, codes, np.where(finite, numbers, np.nan), style)
 
 

@@ -93,7 +93,9 @@ def _split_clock(text: str) -> tuple[str, int]:
     clock = _CLOCK.search(text)
     if clock is None or int(clock[1]) > (12 if clock[4] else 23):
         return text, 0
-    hour = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
+    hour = int(clock[1])
+    if clock[4]:
+        hour = hour % 12 + (12 if clock[4].lower() == "pm" else 0)
     return text[: clock.start()], 3600 * hour + 60 * int(clock[2]) + int(clock[3] or 0)
 
 
