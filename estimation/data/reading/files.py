@@ -72,9 +72,9 @@ def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | 
 
         return Preview(read_parquet(stream, options, most_rows), options)
     if kind in ("SPSS", "Stata"):
-        from estimation.data.reading.formats.labelled import read_labelled
+        from estimation.data.reading.formats.spss_stata import read_spss_or_stata
 
-        return Preview(read_labelled(stream, kind, options, most_rows), options)
+        return Preview(read_spss_or_stata(stream, kind, options, most_rows), options)
     sheets: tuple[str, ...] = ()
     sheet, notes = None, []
     if kind == "workbook":

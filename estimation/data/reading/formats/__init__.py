@@ -1,1 +1,1 @@
-"""One file for each kind of file."""
+"""Getting the cells out of each kind of file."""

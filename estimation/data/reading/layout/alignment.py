@@ -90,9 +90,9 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
     return ParsedRows(columns, len(rows) - len(fitted), overlong)
 
 
-def find_swallowed_rows(block: ParsedRows, separator: str, width: int) -> int | None:
+def find_swallowed_rows(parsed: ParsedRows, separator: str, width: int) -> int | None:
     """Two stray quotes in one column make a lawful cell of the rows between them. The first such row."""
-    for cells in block.columns:
+    for cells in parsed.columns:
         if width > 1 and len(cells.codes) and (breaks := _occurrences(cells.texts, "\n")).any():
             separators = _occurrences(cells.texts, separator)
             if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():

@@ -162,17 +162,17 @@ class _Collection:
 
     def read_all(self, head: Sequence[Row], parts: Iterator[Part]) -> list[Draft]:
         self.add_rows(head, is_last=False)
-        for part, block in self._blocks(parts):
-            if block is None:
+        for part, parsed in self._parsed_parts(parts):
+            if parsed is None:
                 self.add_rows(part.rows(), is_last=True)
             else:
-                self._add(block)
+                self._add(parsed)
             report("Reading", 0.9 * part.fraction)
             if self._bytes > _WORKING_MEMORY:
                 limits.check_memory(self._bytes / part.fraction)
         return self.drafts()
 
-    def _blocks(self, parts: Iterator[Part]) -> Iterator[tuple[Part, ParsedRows | None]]:
+    def _parsed_parts(self, parts: Iterator[Part]) -> Iterator[tuple[Part, ParsedRows | None]]:
         """Each part with its cells, which other threads parse while this one reads on. The last has none."""
         waiting: deque[tuple[Part, Future[ParsedRows]]] = deque()
         with ThreadPoolExecutor(THREADS, thread_name_prefix="parsing") as pool:
@@ -203,15 +203,15 @@ class _Collection:
         self.ending = _Ending(rows[-1] if rows else None, footer, claims)
         return rows
 
-    def _add(self, block: ParsedRows) -> None:
+    def _add(self, parsed: ParsedRows) -> None:
         if self._source.separator and self._swallowing_row is None:
-            row = find_swallowed_rows(block, self._source.separator, self._layout.row_width)
+            row = find_swallowed_rows(parsed, self._source.separator, self._layout.row_width)
             self._swallowing_row = None if row is None else self.rows + row + 1
-        self.rows += len(block.columns[0])
+        self.rows += len(parsed.columns[0])
         limits.check_shape(self.rows, 0)
-        self._empty_rows += block.empty_rows
-        self._overlong_lines += block.overlong_lines
-        self._bytes += sum(map(Collector.add, self._collectors, block.columns))
+        self._empty_rows += parsed.empty_rows
+        self._overlong_lines += parsed.overlong_lines
+        self._bytes += sum(map(Collector.add, self._collectors, parsed.columns))
 
     def drafts(self) -> list[Draft]:
         collectors, self._collectors = self._collectors, []

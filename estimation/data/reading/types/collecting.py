@@ -1,4 +1,4 @@
-"""Collect a column's cells compactly, a block of rows at a time, before its type is known."""
+"""Collect a column's cells compactly, some rows at a time, before its type is known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -88,7 +88,7 @@ class _Growing:
 
 
 class Collector:
-    """One column's blocks, end to end."""
+    """One column's cells from every part of a file, end to end."""
 
     def __init__(self, expected_rows: int = 0) -> None:
         self._room = expected_rows
@@ -98,23 +98,23 @@ class Collector:
         self._text_count = 0
         self._style: Style | None = None
 
-    def add(self, block: Cells) -> int:
-        """Append the block, and return about how many more bytes its texts will take at the peak."""
-        if block.numbers is not None and self._numbers is None:
+    def add(self, cells: Cells) -> int:
+        """Append the cells, and return about how many more bytes their texts will take at the peak."""
+        if cells.numbers is not None and self._numbers is None:
             self._numbers = _Growing(np.float64, self._room)
             self._numbers.extend(np.full(len(self._codes.filled()), np.nan))
         if self._numbers is not None:
-            self._numbers.extend(np.full(len(block), np.nan) if block.numbers is None else block.numbers)
+            self._numbers.extend(np.full(len(cells), np.nan) if cells.numbers is None else cells.numbers)
         elif not self._texts:
             self._codes = _Growing(np.int32, self._room)
-        self._style = block.style or self._style
-        if not len(block.codes):
+        self._style = cells.style or self._style
+        if not len(cells.codes):
             return 0
-        self._codes.extend(block.codes + np.int32(self._text_count))
-        self._texts.append(block.texts)
-        self._text_count += len(block.texts)
+        self._codes.extend(cells.codes + np.int32(self._text_count))
+        self._texts.append(cells.texts)
+        self._text_count += len(cells.texts)
         # A text that becomes a level is also a Python string, and has sort keys for a while.
-        return int(3 * block.texts.nbytes + 60 * len(block.texts))
+        return int(3 * cells.texts.nbytes + 60 * len(cells.texts))
 
     def finish(self) -> Cells:
         """All the cells, with texts that are tidy and distinct. The collector is then spent."""

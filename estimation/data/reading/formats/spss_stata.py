@@ -39,7 +39,7 @@ class _Watched:
         return b"" if self._monitor.cancelled else self._stream.read(size)
 
 
-def read_labelled(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Table:
+def read_spss_or_stata(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Table:
     collectors, about = _collect(stream, kind, options, most_rows)
     stored, partly_labelled = [], []
     for name, collector in collectors.items():
