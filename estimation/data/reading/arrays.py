@@ -1,7 +1,7 @@
 """Arrow's arrays as the formats, the layout and the types use them: with NumPy or Python values going in and out.
 
 `pa.array`, `pa.scalar` and `Array.to_numpy` are avoided, since they import pandas: a whole run on a small file
-would take 0.70 s instead of 0.46 s, and 30 MB more.
+would take 0.70 s instead of 0.46 s, and launching the window with one 1.3 s instead of 1.0 s.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -48,6 +48,11 @@ def to_bytes(texts: Texts) -> tuple[Bytes, Offsets]:
 
 def is_digit(data: Bytes) -> Flags:
     return (data >= ord("0")) & (data <= ord("9"))
+
+
+def without_bytes(texts: Texts, dropped: Flags) -> Texts:
+    data, offsets = to_bytes(texts)
+    return from_bytes(data[~dropped], offsets - np.searchsorted(np.flatnonzero(dropped), offsets))
 
 
 def from_strings(strings: Sequence[str]) -> Texts:

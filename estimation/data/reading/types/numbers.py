@@ -101,8 +101,7 @@ def _read_by_pattern(texts: Texts, mark: DecimalMark, sign: str | None) -> tuple
 def _undressed(texts: Texts, mark: DecimalMark) -> Floats:
     # On the bytes, each column of a million amounts takes 0.1 s; by Arrow's patterns, 0.3 s.
     data, offsets = arrays.to_bytes(texts)
-    kept = arrays.is_digit(data) | (data == ord(mark))
-    figures = arrays.from_bytes(data[kept], offsets - np.searchsorted(np.flatnonzero(~kept), offsets))
+    figures = arrays.without_bytes(texts, ~arrays.is_digit(data) & (data != ord(mark)))
     values = _converted(figures, mark, np.ones(len(texts), bool))
     minuses = np.flatnonzero((data == ord("-")) | (data == ord("(")))
     values[np.searchsorted(offsets, minuses, side="right") - 1] *= -1

@@ -82,16 +82,29 @@ def _folded(levels: Texts) -> Texts:
 
 
 def _natural_order(keys: Texts, levels: Texts) -> Indices:
-    """The order in which people count, 2 before 10. The levels break ties, so that the order of rows does not."""
-    marked = arrays.joined([_with_number_lengths(keys[span]) for span in arrays.spans(len(keys), 200_000)])
-    return arrays.to_numpy(pc.sort_indices(pc.binary_join_element_wise(marked, levels, _NOTHING)))
+    """The order in which people count, 2 before 10. The levels break ties, so that the order of rows does not.
+
+    The keys are rewritten as bytes: a million IDs are sorted in 0.6 s, against 1.6 s by `re.sub` and 5.6 s by natsort.
+    """
+    pieces = []
+    for span in arrays.spans(len(keys), 200_000):
+        # A NUL at the end of each key keeps its digits from running into those of the next.
+        closed = pc.binary_join_element_wise(keys[span], _NUL, _NOTHING)
+        pieces.append(_with_number_lengths(_without_leading_zeros(closed)))
+    return arrays.to_numpy(pc.sort_indices(pc.binary_join_element_wise(arrays.joined(pieces), levels, _NOTHING)))
+
+
+def _without_leading_zeros(keys: Texts) -> Texts:
+    data, _ = arrays.to_bytes(keys)
+    is_digit = arrays.is_digit(data)
+    latest_nonzero = np.maximum.accumulate(np.where(data == ord("0"), -1, np.arange(len(data))))
+    precedes_digit = np.roll(is_digit, -1)
+    return arrays.without_bytes(keys, is_digit & precedes_digit & ~is_digit[latest_nonzero])
 
 
 def _with_number_lengths(keys: Texts) -> Texts:
-    """Each key with a NUL at its end, and each number in it, less its leading zeros, after its length: a010 is a210."""
-    keys = pc.replace_substring_regex(keys, r"(^|\D)0+(\d)", r"\1\2")
-    # On the bytes, a column of a million IDs is sorted in 0.7 s; by `re.sub` in 1.6 s, and by natsort in 5.6 s.
-    data, offsets = arrays.to_bytes(pc.binary_join_element_wise(keys, _NUL, _NOTHING))
+    """Each number after its count of digits, so that a9 and a10 become a19 and a210."""
+    data, offsets = arrays.to_bytes(keys)
     edges = np.flatnonzero(np.diff(arrays.is_digit(data), prepend=False))
     starts, ends = edges[::2], edges[1::2]
     lengths = ord("0") + np.minimum(ends - starts, _LONGEST_NUMBER)
