@@ -112,6 +112,7 @@ def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, 
             rows = partial(_rows, content, separator, line)
             quick = partial(_columns, content, separator)
             yield (Part(rows, position / size, False, quick) if is_regular else Part(rows, position / size, False))
+            # `bytes.count` would add 50 ms, a tenth, to reading a million rows.
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
         waiting = unfinished + following
 
@@ -158,7 +159,7 @@ def _columns(
             csv.ReadOptions(column_names=list(kinds), use_threads=False, block_size=len(content) + 1),
             csv.ParseOptions(
                 delimiter=separator,
-                quote_char=has_quotes and '"',
+                quote_char='"' if has_quotes else False,
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),

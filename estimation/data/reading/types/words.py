@@ -15,6 +15,9 @@ from estimation.values import Codes, Flags, Indices
 
 _ANSWERS = arrays.from_strings(["yes", "no", "true", "false"])
 _NA = arrays.from_strings(["NA"])
+_NOTHING = arrays.scalar("")
+_NUL = arrays.scalar("\0")
+_LONGEST_NUMBER = 16  # in digits; longer ones sort as text
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—。", "''\"\"--.")
 
@@ -25,7 +28,7 @@ def tidy_text(text: str) -> str:
 
 def tidy_texts(texts: Texts) -> Texts:
     """`tidy_text` for a whole array."""
-    return arrays.rewritten(arrays.trimmed(texts), _beyond_ascii(texts), tidy_text)
+    return arrays.rewritten(arrays.trimmed(texts), arrays.beyond_ascii(texts), tidy_text)
 
 
 def restored_texts(texts: Texts) -> Texts:
@@ -43,7 +46,7 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     levels = arrays.pick(texts, kept)
     keys = _folded(levels)
     if not keep_order:
-        order = arrays.to_numpy(pc.sort_indices(_natural_keys(keys, levels)))
+        order = _natural_order(keys, levels)
         kept, levels, keys = kept[order], arrays.pick(levels, order), arrays.pick(keys, order)
     recode = np.full(len(texts), -1, np.int32)
     recode[kept] = np.arange(len(kept))
@@ -51,10 +54,6 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     names = tuple(arrays.to_strings(levels))
     na_cells = said_na[codes] if said_na.any() else None
     return TextColumn(name, recode[codes], names, na_cells=na_cells, lookalikes=_lookalikes(keys, names))
-
-
-def _beyond_ascii(texts: Texts) -> Flags:
-    return ~arrays.to_numpy(pc.string_is_ascii(texts))
 
 
 def _commonest_answers(texts: Texts, codes: Codes) -> Indices:
@@ -75,38 +74,41 @@ def _folded(levels: Texts) -> Texts:
     """The levels without their case, width, spacing and final full stop."""
     keys = arrays.rewritten(
         pc.ascii_lower(levels),
-        _beyond_ascii(levels),
+        arrays.beyond_ascii(levels),
         lambda text: unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_PUNCTUATION),
     )
     keys = arrays.rewritten(keys, arrays.matches(keys, r"\s\s|[\t\n]"), lambda text: " ".join(text.split()))
     return pc.ascii_rtrim(keys, ".")
 
 
-def _natural_keys(keys: Texts, levels: Texts) -> Texts:
-    """Bytes that sort as people count: each run of digits, less its leading zeros, follows its length.
+def _natural_order(keys: Texts, levels: Texts) -> Indices:
+    """The order in which people count, 2 before 10. The levels break ties, so that the order of rows does not.
 
-    The level itself comes last, so that the order of lookalikes does not depend on the order of the rows.
+    The keys are rewritten as bytes: a million IDs are sorted in 0.6 s, against 1.6 s by `re.sub` and 5.6 s by natsort.
     """
     pieces = []
     for span in arrays.spans(len(keys), 200_000):
-        data, offsets = arrays.to_bytes(keys[span])
-        digit = data - ord("0") < 10
-        continues = np.zeros(len(data) + 1, bool)  # a digit that follows a digit of the same text
-        continues[1:-1] = digit[1:] & digit[:-1]
-        continues[offsets] = False
-        starts = np.flatnonzero(digit & ~continues[:-1])
-        ends = np.flatnonzero(digit & ~continues[1:]) + 1
-        significant = np.flatnonzero((data != ord("0")) | ~continues[1:])
-        firsts = significant[np.searchsorted(significant, starts)]
-        edges = np.zeros(len(data) + 1, np.int8)
-        edges[starts] += 1
-        edges[firsts] -= 1
-        zeros = np.flatnonzero(np.cumsum(edges, dtype=np.int8))
-        lengths = (ord("0") + np.minimum(ends - firsts, 16)).astype(np.uint8)
-        marked = np.insert(np.delete(data, zeros), starts - np.searchsorted(zeros, starts), lengths)
-        shifts = np.searchsorted(starts, offsets) - np.searchsorted(zeros, offsets)
-        pieces.append(arrays.from_bytes(marked, offsets + shifts))
-    return pc.binary_join_element_wise(arrays.joined(pieces), levels, arrays.from_strings(["\0"])[0])
+        # A NUL at the end of each key keeps its digits from running into those of the next.
+        closed = pc.binary_join_element_wise(keys[span], _NUL, _NOTHING)
+        pieces.append(_with_number_lengths(_without_leading_zeros(closed)))
+    return arrays.to_numpy(pc.sort_indices(pc.binary_join_element_wise(arrays.joined(pieces), levels, _NOTHING)))
+
+
+def _without_leading_zeros(keys: Texts) -> Texts:
+    data, _ = arrays.to_bytes(keys)
+    is_digit = arrays.is_digit(data)
+    latest_nonzero = np.maximum.accumulate(np.where(data == ord("0"), -1, np.arange(len(data))))
+    precedes_digit = np.roll(is_digit, -1)
+    return arrays.without_bytes(keys, is_digit & precedes_digit & ~is_digit[latest_nonzero])
+
+
+def _with_number_lengths(keys: Texts) -> Texts:
+    """Each number after its count of digits, so that a9 and a10 become a19 and a210."""
+    data, offsets = arrays.to_bytes(keys)
+    edges = np.flatnonzero(np.diff(arrays.is_digit(data), prepend=False))
+    starts, ends = edges[::2], edges[1::2]
+    lengths = ord("0") + np.minimum(ends - starts, _LONGEST_NUMBER)
+    return arrays.from_bytes(np.insert(data, starts, lengths), offsets + np.searchsorted(starts, offsets))
 
 
 def _lookalikes(keys: Texts, levels: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
