@@ -4,11 +4,13 @@ from itertools import product
 
 import pointer
 import pytest
+from msgspec.structs import replace
 from pointer import box_of, name_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractItemView
 
 from estimation.model.spec import expand_terms
+from estimation.project.history import Project
 
 
 def ticked(view):
@@ -90,6 +92,15 @@ def test_a_double_click_loses_no_spline_or_interaction(births, spot):
     pointer.double_click(view.viewport(), spot(view, "age"))
     births.settle()
     assert births.session.analysis.model == model and "age" in ticked(view)
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_a_tick_does_not_reach_work_that_opens_in_the_same_moment(births, has_model):
+    session, view = births.session, births.space.model.predictors.list
+    other = replace(session.analysis, model=session.analysis.model if has_model else None)
+    view.itemChanged.connect(lambda *_: session.begin(Project(other, session.project.source), None))
+    births.tick("ht")
+    assert session.analysis == other and ("ht" in ticked(view)) == has_model
 
 
 def test_a_predictor_ticked_again_after_another_change_starts_plain(births):

@@ -211,9 +211,16 @@ class PredictorList(QWidget):
             item.setHidden(wanted not in f"{name}\n{facts.column.label if facts else ''}".casefold())
 
     def _tick(self, item: QTreeWidgetItem) -> None:
+        name, history = item.text(0), self._session.history
         change = self._add if is_ticked(item) else self._remove
+        self._shown.pop(name, None)
+
+        def apply() -> None:
+            if self._session.history is history and self._session.analysis.model:  # other work may have opened since
+                change(name)
+
         # The change can rebuild the list, and Qt crashes if the item goes while it is still being ticked.
-        QTimer.singleShot(0, self, partial(change, item.text(0)))
+        QTimer.singleShot(0, self, apply)
 
     def _add(self, name: str) -> None:
         """Ticked straight back, as by a double click, a predictor has its shape and its interactions again."""
