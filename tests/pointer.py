@@ -1,10 +1,14 @@
 """A person's pointer and keys.
 
-Events go to the window, not to a widget, so Qt decides what lies under the pointer, what takes the focus and what
-makes a double click. A control that is covered or out of reach fails the test.
+Events go to the window, not to a widget, so Qt decides what lies under the pointer and what takes the focus. A control
+that is covered or out of reach fails the test.
+
+They are posted, not sent by QTest: its functions for windows turn the event loop, and PySide can crash if a slot
+raises an exception meanwhile.
 """
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QDeadlineTimer, QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,7 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
-PLAIN = Qt.KeyboardModifier.NoModifier
+NO_BUTTON, PLAIN = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+PRESS, RELEASE = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease
+SECOND_PRESS, MOVE = QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseMove
 
 
 class OutOfReach(AssertionError):
@@ -42,28 +48,37 @@ def reach(widget, point=None):
     return window.windowHandle(), place
 
 
+def _act(target, start, steps, button=LEFT):
+    """Each step is a kind of event, and how far from the start it happens."""
+    held = NO_BUTTON
+    for kind, offset in steps:
+        held = held if kind == MOVE else NO_BUTTON if kind == RELEASE else button
+        place, changed = start + offset, NO_BUTTON if kind == MOVE else button
+        QApplication.postEvent(target, QMouseEvent(kind, place, target.mapToGlobal(place), changed, held, PLAIN))
+    for _ in range(2):  # the second turn is for what the gesture has put off
+        QApplication.processEvents()
+
+
 def click(widget, point=None, button=LEFT):
-    window, place = reach(widget, point)
-    QTest.mouseClick(window, button, PLAIN, place)
+    _act(*reach(widget, point), [(PRESS, QPoint()), (RELEASE, QPoint())], button)
 
 
-def double_click(widget, point=None):
-    window, place = reach(widget, point)
-    QTest.mouseDClick(window, LEFT, PLAIN, place)
+def double_click(widget, point):
+    click(widget, point)
+    # A window passes a second press on only if the system itself has marked it as one.
+    _act(widget, point, [(SECOND_PRESS, QPoint()), (RELEASE, QPoint())])
 
 
 def drag(widget, start, end):
-    window, place = reach(widget, start)
-    QTest.mousePress(window, LEFT, PLAIN, place)
-    for share in (0.5, 1):
-        QTest.mouseMove(window, place + (end - start) * share)
-    QTest.mouseRelease(window, LEFT, PLAIN, place + end - start)
+    way = end - start
+    _act(*reach(widget, start), [(PRESS, QPoint()), (MOVE, way / 2), (MOVE, way), (RELEASE, way)])
 
 
 def press_key(key, modifier=PLAIN):
     """To whatever has the focus."""
-    assert QApplication.focusWindow(), "no window has the focus"
-    QTest.keyClick(QApplication.focusWindow(), key, modifier)
+    assert QApplication.focusWidget(), "nothing has the focus"
+    QTest.keyClick(QApplication.focusWidget(), key, modifier)
+    QApplication.processEvents()
 
 
 def press_button(button):
@@ -97,8 +112,6 @@ def with_popup(gesture, use):
             return
         used.append(True)
         try:
-            # The press that opened it has not ended yet.
-            QTest.mouseRelease(popup.windowHandle(), LEFT, PLAIN, QPoint(-1, -1))
             use(popup)
         except BaseException as failure:
             failures.append(failure)
@@ -120,10 +133,8 @@ def with_popup(gesture, use):
 
 def _move_and_click(widget, point):
     """Menus and drop-down lists ignore a click unless the pointer has travelled to it."""
-    window, place = reach(widget, point)
-    for step in (12, 0):
-        QTest.mouseMove(window, place + QPoint(step, 0))
-    QTest.mouseClick(window, LEFT, PLAIN, place)
+    moves = [(MOVE, QPoint(distance, 0)) for distance in range(14, -1, -2)]
+    _act(*reach(widget, point), [*moves, (PRESS, QPoint()), (RELEASE, QPoint())])
 
 
 def click_action(menu, action):
@@ -132,6 +143,9 @@ def click_action(menu, action):
     if menu.sizeHint().height() > menu.height():
         menu.setActiveAction(action)  # scrolls to it
     _move_and_click(menu, menu.actionGeometry(action).center())
+    patience = QDeadlineTimer(10_000)  # a submenu may open after a pause
+    while QApplication.activePopupWidget() is menu and not patience.hasExpired():
+        QApplication.processEvents()
     assert QApplication.activePopupWidget() is submenu, "the click neither opened a submenu nor closed the menu"
     return submenu
 

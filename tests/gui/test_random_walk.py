@@ -77,20 +77,22 @@ class Walker:
             weights[self.leave_error] = 6 * bool(self.app.session.error(stages.FIT))
         (action,) = self.random.choices(list(weights), list(weights.values()))
         self.log.append(action.__name__)
-        before = self.situation()
+        before, is_writing = self.situation(), self.app.session.errands.busy or self.app.window.saving.drawing
         try:
             pointer.with_popup(action, self.use_popup)
         except pointer.OutOfReach:
             self.note("missed")  # the layout has yet to follow the last change
         except AssertionError:
-            # A file that has just been read can bring a dialog, or other data, in the middle of a gesture.
-            if self.situation() == before:
+            # A file that has just been read can bring a dialog, or other columns, in the middle of a gesture.
+            # Drawing a report's figures closes any menu.
+            if self.situation() == before and not is_writing:
                 raise
         self.app.qtbot.wait(self.random.choice((0, 0, 1, 10, 30)))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def situation(self):
-        return self.app.dialog, self.app.session.history, id(self.app.session.project.source)
+        session = self.app.session
+        return self.app.dialog, session.history, session.value(stages.COLUMNS) is None
 
     def any(self, kind, wanted=lambda _: True):
         widgets = (self.app.dialog or self.app.window).findChildren(kind)
@@ -177,7 +179,7 @@ class Walker:
         expected = self.is_predictor(name) != (gesture is pointer.click)
         gesture(view.viewport(), spot(view, name))
         assert self.is_predictor(name) == expected
-        if self.random.random() < 0.2 and view.currentItem() and view.currentItem().text(0) == name:
+        if self.random.random() < 0.2 and view.hasFocus() and view.currentIndex().data() == name:
             self.note("Space")
             pointer.press_key(Qt.Key.Key_Space)
             assert self.is_predictor(name) != expected
