@@ -130,8 +130,11 @@ class Driver:
     def example(self, title):
         self.menu("Examples", title)
 
+    def pages(self, title):
+        return [each for each in self.space.findChildren(Page) if each.view.title == title]
+
     def page(self, title):
-        return next(each for each in self.space.findChildren(Page) if each.view.title == title)
+        return self.pages(title)[0]
 
     def result_view(self, name):
         return next(each for each in self.space.findChildren(ResultView) if each.view.accessibleName() == name)

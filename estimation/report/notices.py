@@ -103,7 +103,8 @@ def fit_notices(fit: Fit) -> list[Notice]:
     texts = _dropped(fit)
     if fit.dispersion and fit.inference.is_unasked:
         texts.append(
-            f"Standard errors are robust, because {dispersion_phrase(fit.dispersion)}. A missing predictor can cause this."
+            f"Standard errors are robust, because {dispersion_phrase(fit.dispersion)}. "
+            "A missing predictor can cause this."
         )
     if fit.inference.covariance == "jackknife":
         texts.append(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
 from estimation.errors import InputError
 from gui.widgets.basics import column, label
@@ -56,3 +56,5 @@ class FormDialog(QDialog):
         self.open()
         if self.focusWidget() is None or isinstance(self.focusWidget(), QPushButton):
             move_focus(True, self, from_start=True)  # so that typing goes into the first control
+        if isinstance(field := self.focusWidget(), QLineEdit):
+            field.selectAll()

@@ -52,7 +52,9 @@ def find_influence(fit: Fit) -> Influence:
         assert fit.sample.rows is not None
         _, rows, groups = np.unique(fit.sample.rows, return_index=True, return_inverse=True)
         counts = fit.likelihood.counts(slice(None))
-        leverages, events, sizes = (np.bincount(groups, counts * each) for each in (leverages, events, sizes))
+        leverages, events, sizes = (
+            np.bincount(groups, counts * each).astype(float) for each in (leverages, events, sizes)
+        )
         chances = chances[rows]
         pearson = (events - sizes * chances) ** 2 / np.maximum(sizes * chances * (1 - chances), 1e-300)
         # A row that has a coefficient to itself is fitted exactly, and has no distance.

@@ -67,7 +67,6 @@ class ColumnChanges:
     def _label(self) -> None:
         dialog = self._dialog("Label", "Tables and plots show the label in place of the name.")
         field = dialog.add("Label", QLineEdit(self._facts.column.label))
-        field.selectAll()
         dialog.ask(lambda: steps.Label(self._name, field.text().strip()), self._use)
 
     def _set_missing(self) -> None:

@@ -135,7 +135,6 @@ class Options(QWidget):
             return set_counts(self._model, weights=name)
 
         dialog.ask(read, self._session.apply)
-        dialog.confirm.setFocus()  # a radio button that gets the focus may be taken for chosen
 
     def _add(self, control: QWidget, help: str) -> None:
         self._help[control] = help

@@ -1,0 +1,18 @@
+import pytest
+
+from estimation.project.views import VIEWS
+
+TABS = {"data": "Data", "effects": "Effects", "checks": "Checks", "compare": "Compare", "study": "Study"}
+
+
+@pytest.mark.parametrize("example", ["Shuttle O-rings", "A coin"])
+def test_every_view_that_applies_has_a_page_that_fills(app, example):
+    app.example(example)
+    shown = 0
+    for view in VIEWS:
+        if not view.why_not(app.session.analysis):
+            app.tab(TABS.get(view.place, "Results"), *[view.title] * (view.place in (*TABS, "estimates")))
+            pages = [each for each in app.pages(view.title) if each.isVisible()]
+            assert pages and (view.place == "notes" or not pages[0].veil.is_covering), view.title
+            shown += 1
+    assert shown > 10
