@@ -7,6 +7,8 @@ import pytest
 from builders import births, fit, random_columns, raw_design
 from numpy.testing import assert_allclose
 from reference.cases import LEVEL, WANTED, computed, figures
+from scipy import stats
+from scipy.linalg import null_space
 from scipy.special import expit
 
 from estimation.analysis.checks.accuracy import Ranking, assess_accuracy
@@ -14,7 +16,7 @@ from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.checks.validation import cross_validate, held_out_counts
-from estimation.model.spec import Cluster
+from estimation.model.spec import Cluster, Shaped
 from estimation.project import stages
 from estimation.project.views import Calibration, Discrimination, Influence
 from estimation.report.figures import CalibrationFigure, InfluenceFigure, ResidualsFigure, RocFigure
@@ -36,6 +38,11 @@ def test_the_roc_curve_and_the_classification_at_a_threshold():
     assert astuple(figure.confusion) == (0.4, *(wanted[key] for key in ("tp", "fp", "fn", "tn")))
     rates = {key: wanted[key] for key in ("sensitivity", "specificity", "ppv", "npv")}
     assert figure.confusion.rates() == pytest.approx(rates)
+
+
+def test_the_usual_threshold_is_the_share_of_events():
+    (figure,) = figures(Discrimination, RocFigure, computed())
+    assert figure.confusion.threshold == pytest.approx(59 / 189, abs=0.005)
 
 
 def test_a_probability_at_the_threshold_predicts_the_event():
@@ -60,6 +67,19 @@ def test_the_linearity_plot_and_its_test():
     for name, wanted in WANTED["linearity"].items():
         assert_allclose(getattr(found, name), wanted, rtol=1e-6)
     assert_allclose(astuple(found.test), WANTED["tests"]["spline"], rtol=1e-6)
+
+
+@pytest.mark.parametrize("covariance", ["robust", Cluster("c")], ids=str)
+def test_with_robust_errors_a_line_is_tested_by_walds_test_of_the_spline(covariance):
+    columns = random_columns(3) | {"c": np.arange(300) % 12}
+    found = check_linearity(fit(columns, ["x"], covariance=covariance))["x"].test
+    spline = fit(columns, [Shaped("x", "spline")], covariance=covariance)
+    rises = np.array(spline.variables["x"].knots[1:]) - spline.variables["x"].knots[0]
+    bends = null_space(rises[None]).T @ spline.to_raw[1:]  # zero if the knots lie on a line
+    values, root = bends @ spline.beta, bends @ spline.root
+    chi2 = values @ np.linalg.solve(root @ root.T, values)
+    p = stats.chi2(2).sf(chi2) if covariance == "robust" else stats.f(2, 11).sf(chi2 / 2)
+    assert_allclose(astuple(found), [chi2, 2, p], rtol=1e-6)
 
 
 def test_the_linearity_plot_bends_the_way_the_truth_does():
@@ -128,6 +148,12 @@ def test_cross_validation_equals_refitting_and_counting_pairs(options):
     assert_allclose(bins.sizes / size, 0.1, atol=0.03)
     if "covariance" not in options:  # the curve, unlike the AUC, also counts pairs within a cluster
         assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.auc, abs=0.005)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_area_under_the_validated_curve_is_the_auc_however_uneven_the_folds(seed):
+    found = cross_validate(fit(random_columns(seed, 25) | {"w": 1 + np.arange(25) % 2}, ["x"], weights="w"), 1)
+    assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.auc, abs=0.003)
 
 
 def test_cross_validation_counts_the_rows_that_no_other_fold_can_predict():
