@@ -11,6 +11,7 @@ from estimation.errors import InputError
 from estimation.files import KnownFiles
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
+from estimation.project.counts import is_coin
 from estimation.project.history import History
 from estimation.project.project import Project
 from estimation.project.sources import respelled
@@ -31,11 +32,13 @@ class Session(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.worker, self.errands = Worker(self), Errands(self)
+        self.lessons = Worker(self)  # for points and climbs that are tried, which are no part of the analysis
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
         self.path: Path | None = None  # of the project
         self.writing = Writing(self.errands, lambda: self.analysis.data)
         self._data: tuple[object, ...] | None = None  # what the panels have been showing results of
+        self._is_coin = False
         self._history: History | None = None
         self._last_saved: Project | None = None
         self._results = Results()
@@ -168,7 +171,9 @@ class Session(QObject):
         if self.has_data:
             self._results.put(stages.SOURCE, self.analysis, self.project.source)
             before, self._data = self._data, (self.project.source, self.analysis.like)
-            if before and before != self._data:
+            was_coin, self._is_coin = self._is_coin, is_coin(self.analysis)
+            # A coin's sliders must outlive the flips that they replace.
+            if before and before != self._data and not (is_same_work and was_coin and self._is_coin):
                 self._preview = None
                 self.data_replaced.emit(is_same_work)
         self.advance()
@@ -176,6 +181,7 @@ class Session(QObject):
     def close(self) -> None:
         self._closed = True
         self.worker.close()
+        self.lessons.close()
         self.errands.close()
 
     def advance(self) -> None:

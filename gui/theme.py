@@ -84,7 +84,7 @@ def _drawn_icon(name: str, colour: str) -> QPixmap:
 def style_sheet() -> str:
     shades = colours()
     paper, ink, muted, rule = shades.paper.name(), shades.ink.name(), shades.muted.name(), shades.rule.name()
-    accent, warning = shades.accent.name(), shades.second.name()
+    accent, warning, size = shades.accent.name(), shades.second.name(), QApplication.font().pointSizeF()
 
     def tint(colour: QColor, share: float) -> str:
         return mixed(shades.paper, colour, share).name()
@@ -108,6 +108,14 @@ def style_sheet() -> str:
         [role="paper"] {{ background: {paper}; }}
         [role="muted"] {{ color: {muted}; }}
         [role="heading"] {{ font-weight: 600; }}
+        [role="small"] {{ color: {muted}; font-size: {0.92 * size:.1f}pt; }}
+        [role="prose"] {{ border: 0; font-size: {1.15 * size:.1f}pt; }}
+        [role="headline"] {{ font-size: {1.35 * size:.1f}pt; font-weight: 500; }}
+        [role="figure"] {{ color: {accent}; font-size: {2.1 * size:.1f}pt; font-weight: 600; }}
+        [role="figure"]:disabled {{ color: {tint(shades.ink, 0.3)}; }}
+        [role="title"] {{ font-size: {2.2 * size:.1f}pt; font-weight: 600; }}
+        [role="side"] {{ background: {tint(shades.accent, 0.045)}; }}
+        QMainWindow, QMenuBar, QToolBar, QStatusBar, QTabWidget {{ background: {paper}; }}
         QLineEdit[role="invalid"] {{ border: 1px solid {warning}; background: {tint(shades.second, 0.12)}; }}
         [role="notice"] {{ background: {tint(shades.accent, 0.09)}; border-left: 3px solid {accent}; }}
         [role="problem"] {{ background: {tint(shades.second, 0.12)}; border-left: 3px solid {warning}; }}

@@ -1,36 +1,33 @@
-"""The main window: toolbar, start page or workspace, and status bar."""
+"""The main window: commands, start page or workspace, and status bar."""
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
-    QSizePolicy,
     QStackedWidget,
-    QToolBar,
-    QToolButton,
     QWidget,
 )
 
 from estimation.phrases import listed, quoted
-from estimation.project import stages
 from estimation.project.project import Project
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving
+from gui.commands import Commands
 from gui.dialogs.manual import ManualDialog
 from gui.panels.start import StartPage
 from gui.panels.status import StatusBar
 from gui.recovery import Autosave, Leftover, find_leftovers
 from gui.session import Session
+from gui.text_size import change_text_size
 from gui.theme import icon, style_sheet
-from gui.widgets.basics import button, column, holding, label, row, tool, with_menu
+from gui.widgets.basics import button, column, holding, label, roomy, row
 from gui.widgets.fields import enter_typed_number
 from gui.widgets.form import FormDialog
 from gui.widgets.prompts import recent_files
@@ -40,14 +37,13 @@ from gui.widgets.tab_order import move_focus
 if TYPE_CHECKING:
     from gui.workspace import Workspace
 
-Key = QKeySequence.StandardKey
-
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("LogitLab")
         self.setWindowIcon(icon("logitlab"))
+        change_text_size(0)
         self.setStyleSheet(style_sheet())
         self.installEventFilter(self)
         self.setAcceptDrops(True)
@@ -64,17 +60,9 @@ class MainWindow(QMainWindow):
             lambda workspace: workspace.build(self.opening, self.saving, editing),
             lambda: session.worker.busy,
         )
-        self._build_toolbar()
-
-        self.start = StartPage(
-            self.opening.open_file,
-            self.opening.simulate,
-            self.opening.open_example,
-            recent_files(),
-            self.opening.open_path,
-        )
+        self.commands = Commands(self)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.start)
+        self._make_start_page()
         self._leftovers = {leftover: self._offer_recovery(leftover) for leftover in find_leftovers()[:3]}
         self.setCentralWidget(holding(column(*self._leftovers.values(), (self._pages, 1), spacing=0)))
         self.status = StatusBar(session)
@@ -82,7 +70,7 @@ class MainWindow(QMainWindow):
         session.changed.connect(self._refresh)
         session.data_replaced.connect(self._renew_workspace)
         session.errands.cancelled.connect(self._tell_cancelled)
-        self.resize(1366, 740)
+        self.resize(QSize(1366, 740).boundedTo(self.screen().availableSize()))
         geometry = QSettings().value("geometry")
         self.is_placed = isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)
         self.start.setFocus()
@@ -101,8 +89,32 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, self._follow_theme)  # once every widget has the new palette
         return False
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.commands.fit_toolbar()
+
+    def resize_text(self, steps: int | None) -> None:
+        """Controls take their measures from the text when they are made, so they are made again."""
+        if not change_text_size(steps):
+            return
+        self.setStyleSheet(style_sheet())
+        self.commands.fit_toolbar()
+        self.status.fit_text()
+        self._spare.discard()
+        if self.session.has_data:
+            self._renew_workspace(is_same_work=True)
+            return
+        self._start_area.deleteLater()
+        self._make_start_page()
+        if workspace := self.__dict__.pop("workspace", None):
+            workspace.leave()
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        return move_focus(forwards, self._toolbar, self.centralWidget(), self.status.progress, self.status.resume)
+        return move_focus(
+            forwards, self.commands.toolbar, self.centralWidget(), self.status.progress, self.status.resume
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -130,6 +142,19 @@ class MainWindow(QMainWindow):
         self.autosave.close()
         for leftover in self._leftovers:
             leftover.lock.unlock()
+
+    def _make_start_page(self) -> None:
+        opening = self.opening
+        self.start = StartPage(
+            opening.open_file,
+            opening.simulate,
+            opening.open_example,
+            recent_files(),
+            opening.open_path,
+            opening.open_count,
+        )
+        self._start_area = roomy(self.start)
+        self._pages.setCurrentIndex(self._pages.addWidget(self._start_area))
 
     def _empty_workspace(self) -> "Workspace":
         from gui.workspace import Workspace
@@ -162,47 +187,6 @@ class MainWindow(QMainWindow):
         self._given_up = self.session.project
         self.close()
 
-    def _build_toolbar(self) -> None:
-        session, opening, saving = self.session, self.opening, self.saving
-        self._toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
-        self.addToolBar(self._toolbar)
-        self._add("Open", "open", opening.open_file, Key.Open, "Open a data file or a project")
-        with_menu(self._add("Recent", "recent", help="Open a file again"), opening.offer_recent)
-        self._add("Paste", "paste", opening.paste, Key.Paste, "Use a table copied from a spreadsheet")
-        self._add("Simulate", "simulate", opening.simulate, help="Make data with a known truth")
-        with_menu(self._add("Examples", "examples", help="Try a small data set with a model"), opening.offer_examples)
-        self._toolbar.addSeparator()
-        self._save = with_menu(self._add("Save", "save", help="Save the project, the data or a script"), saving.offer)
-        QShortcut(Key.Save, self._save, saving.save_project)
-        self._report = self._add(
-            "Report", "report", saving.ask_report, help="Write the results as Word, PDF, HTML or Excel"
-        )
-        self._toolbar.addSeparator()
-        self._undo = self._add("Undo", "undo", session.undo, Key.Undo, "Take back the last change")
-        self._redo = self._add("Redo", "redo", session.redo, Key.Redo, "Make the change again")
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self._toolbar.addWidget(gap)
-        self._add("Help", "help", self._open_manual, Key.HelpContents, "How it works, and the manual")
-        QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
-
-    def _add(
-        self,
-        text: str,
-        picture: str,
-        clicked: Callable[[], object] | None = None,
-        key: Key | None = None,
-        help: str = "",
-    ) -> QToolButton:
-        keys = f" ({QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)})" if key else ""
-        control = tool(text, clicked, picture, help + keys)
-        control.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        control.setIconSize(self._toolbar.iconSize())
-        if key:
-            QShortcut(key, control, control.click)
-        self._toolbar.addWidget(control)
-        return control
-
     def _offer_recovery(self, leftover: Leftover) -> QWidget:
         def recovered() -> None:
             self._leftovers.pop(leftover).deleteLater()
@@ -225,19 +209,14 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         session = self.session
-        self._save.setEnabled(session.has_data)
-        self._report.setEnabled(
-            session.value(stages.SAMPLE) is not None or (session.has_data and session.result(stages.SAMPLE) is None)
-        )
-        self._undo.setEnabled(session.has_data and session.history.can_undo)
-        self._redo.setEnabled(session.has_data and session.history.can_redo)
+        self.commands.refresh()
         if session.has_data:
             name = session.path.name if session.path and not session.analysis.like else session.analysis.title
             self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – LogitLab")
             self.setWindowModified(session.has_unsaved_changes)
-            if self._pages.currentWidget() is self.start:
+            if self._pages.currentWidget() is self._start_area:
                 self._pages.setCurrentWidget(self.workspace)
                 self._spare.prepare()
 
-    def _open_manual(self) -> None:
+    def open_manual(self) -> None:
         ManualDialog(self, self.workspace.help_page if self.session.has_data else "getting-started").show()

@@ -17,16 +17,14 @@ from gui.panels.checks import ChecksPanel
 from gui.panels.compare import ComparePanel
 from gui.panels.data.panel import DataPanel
 from gui.panels.effects import EffectsPanel
-from gui.panels.estimates import EstimatesPanel
 from gui.panels.model.panel import ModelPanel
 from gui.panels.prediction import PredictionPanel
+from gui.panels.results import ResultsPanel
 from gui.panels.study import StudyPanel
-from gui.panels.surface import SurfacePanel
 from gui.session import Session
-from gui.widgets.basics import named, row, split
+from gui.widgets.basics import named, roomy, row, split
 from gui.widgets.fields import NumberField
 
-ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 Part = TypeVar("Part", bound=QWidget)
 
 
@@ -39,12 +37,15 @@ class Workspace(QWidget):
         """Yields between panels, where the window may attend to the user."""
         session = self._session
         # Panels are served in the order in which they are made.
-        self.estimates = self._own(EstimatesPanel(session))
+        self.results = self._own(ResultsPanel(session))
+        yield from self.results.build()
+        self.estimates, self.surface, self.prediction = (
+            self.results.estimates,
+            self.results.surface,
+            self.results.prediction,
+        )
         yield
         self.model = self._own(ModelPanel(session))
-        self.prediction = self._own(PredictionPanel(session))
-        yield
-        self.surface = self._own(SurfacePanel(session))
         yield
         self.data = self._own(
             DataPanel(
@@ -62,9 +63,6 @@ class Workspace(QWidget):
         yield
         self.study = self._own(StudyPanel(session, editing.ask_study_truth))
         yield
-        plots = split(ACROSS, (self.surface, 480), (self.prediction, 580))
-        self.results = split(DOWN, (self.estimates, 300), (plots, 340))
-        self.estimates.enlarged.connect(plots.setHidden)
         self.data.notes_shown.connect(self.estimates.notes.leave_out)
         self.tabs = named(QTabWidget(), "Tabs")
         named(self.tabs.tabBar(), "Tabs")
@@ -77,20 +75,23 @@ class Workspace(QWidget):
             ("Compare", self.compare, "inference"),
             ("Study", self.study, "study"),
         ):
-            self.tabs.addTab(page, title)
+            self.tabs.addTab(roomy(page), title)
             self._help_pages[page] = help_page
         yield
-        whole = split(ACROSS, (self.model, 286), (self.tabs, 1080))
-        whole.setStretchFactor(1, 1)
-        self.setLayout(row(whole))
+        self._side = roomy(self.model)
+        self._side.setMinimumWidth(self.model.minimumWidth() + self._side.verticalScrollBar().sizeHint().width())
+        self._whole = split(Qt.Orientation.Horizontal, (self._side, self._side.minimumWidth()), (self.tabs, 1080))
+        self._whole.setStretchFactor(1, 1)
+        self.setLayout(row(self._whole))
+        self.results.enlarged.connect(self._make_way)
         self.data.scenario_added.connect(self._show_prediction)
 
     def enter(self) -> None:
         """Take up the session's data, in the layout that the user last chose."""
-        for place, splitter in enumerate(self.findChildren(QSplitter)):
-            if isinstance(state := QSettings().value(f"splitter{place}"), QByteArray):
+        for key, splitter in (("side splitter", self._whole), ("plots splitter", self.results.plots)):
+            if isinstance(state := QSettings().value(key), QByteArray):
                 splitter.restoreState(state)
-            splitter.splitterMoved.connect(partial(_remember_splitter, splitter, f"splitter{place}"))
+            splitter.splitterMoved.connect(partial(_remember_splitter, splitter, key))
         self._had_model = True
         self._session.changed.connect(self._follow_model)
         self._session.opened.connect(self._start)
@@ -115,7 +116,14 @@ class Workspace(QWidget):
 
     @property
     def help_page(self) -> str:
-        return self._help_pages[self.tabs.currentWidget()]
+        return list(self._help_pages.values())[self.tabs.currentIndex()]
+
+    def show_tab(self, page: QWidget) -> None:
+        self.tabs.setCurrentIndex(list(self._help_pages).index(page))
+
+    def _make_way(self, is_enlarged: bool) -> None:
+        self._side.setHidden(is_enlarged)
+        self.tabs.tabBar().setHidden(is_enlarged)
 
     def _own(self, part: Part) -> Part:
         """So that it goes with the workspace, even with one that was never finished."""
@@ -123,18 +131,18 @@ class Workspace(QWidget):
         return part
 
     def _show_row(self, row: int) -> None:
-        self.tabs.setCurrentWidget(self.data)
+        self.show_tab(self.data)
         self.data.show_row(row)
 
     def _show_prediction(self) -> None:
-        self.estimates.set_enlarged(False)
-        self.tabs.setCurrentWidget(self.results)
+        self.results.show_all()
+        self.show_tab(self.results)
 
     def _start(self) -> None:
         if self._session.analysis.model is None:
             self.model.outcome.setFocus()
         else:
-            self.tabs.setCurrentWidget(self.results)
+            self.show_tab(self.results)
             self.setFocus()  # or it falls to the toolbar's first button
 
     def _follow_model(self) -> None:
@@ -145,11 +153,12 @@ class Workspace(QWidget):
         if has_model != self._had_model:
             self._had_model = has_model
             if not has_model:
-                self.tabs.setCurrentWidget(self.data)
-            for place in range(self.tabs.count()):
-                self.tabs.setTabEnabled(place, has_model or self.tabs.widget(place) is self.data)
+                self.results.show_all()
+                self.show_tab(self.data)
+            for place, page in enumerate(self._help_pages):
+                self.tabs.setTabEnabled(place, has_model or page is self.data)
             if has_model:
-                self.tabs.setCurrentWidget(self.results)
+                self.show_tab(self.results)
 
 
 def _remember_splitter(splitter: QSplitter, key: str, *_: int) -> None:

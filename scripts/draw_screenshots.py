@@ -39,7 +39,7 @@ def open_example(window: MainWindow, example: Example) -> None:
 
 
 def draw(window: MainWindow, tab: QWidget, name: str) -> None:
-    window.workspace.tabs.setCurrentWidget(tab)
+    window.workspace.show_tab(tab)
     settle(window)
     path = FOLDER / f"{name}.png"
     if not window.grab().save(str(path), quality=0):  # the tightest compression

@@ -39,7 +39,7 @@ class Driver:
 
     def settle(self):
         def is_idle():
-            workers = [getattr(self.dialog, "_worker", self.session.worker), self.session.worker]
+            workers = [getattr(self.dialog, "_worker", self.session.worker), self.session.worker, self.session.lessons]
             return not (any(each.busy for each in workers) or self.session.errands.busy or self.window.saving.drawing)
 
         QApplication.processEvents()
@@ -140,11 +140,16 @@ class Driver:
         return next(each for each in self.space.findChildren(ResultView) if each.view.accessibleName() == name)
 
     def rows(self, name="Coefficient table"):
-        """The table on the screen: each row's first cell, then the rest by heading."""
+        """The table on the screen: each row by its full name, then its cells by heading. Headings and references are left out."""
         model = self.find(QTableView, name).model()
         headings = [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
         lines = [[model.index(row, at).data() for at in range(len(headings))] for row in range(model.rowCount())]
-        return {line[0]: dict(zip(headings[1:], line[1:], strict=True)) for line in lines}
+        names = [model.index(row, 0).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(model.rowCount())]
+        return {
+            name: {heading: text for heading, text in zip(headings[1:], line[1:], strict=True) if heading}
+            for name, line in zip(names, lines, strict=True)
+            if line[-2] != "reference" and not (model.table.looks and not any(line[1:]))
+        }
 
     @property
     def notices(self):

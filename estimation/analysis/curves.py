@@ -10,7 +10,7 @@ from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.parallel import map_columns
 from estimation.special import expit
-from estimation.values import Floats
+from estimation.values import Flags, Floats
 
 MOST_SPLITS = 6
 _POINTS = 60
@@ -54,30 +54,42 @@ def rugs(fit: Fit) -> dict[str, Floats]:
     return dict(zip(fit.predictors, map_columns(rug, fit.predictors, len(sample.y)), strict=True))
 
 
+def is_discrete(fit: Estimates, name: str) -> bool:
+    return isinstance(fit.variables[name], Factor) or name in fit.outline.flags
+
+
+def curve_values(fit: Estimates, name: str) -> Floats:
+    variable = fit.variables[name]
+    if isinstance(variable, Factor):
+        return np.arange(len(variable.levels), dtype=float)
+    return np.linspace(*variable.extent, 2 if name in fit.outline.flags else _POINTS)
+
+
+def rows_at(fit: Estimates, values: dict[str, Floats], ignored: frozenset[str]) -> tuple[Floats, Flags]:
+    """The design's rows, and which of them the data can estimate."""
+    coded = {
+        name: each.astype(np.int32) if isinstance(fit.variables[name], Factor) else each
+        for name, each in values.items()
+    }
+    rows, estimable = design_rows(fit, coded, ignored)
+    return rows, estimable & np.isfinite(rows).all(axis=1)
+
+
 def effect_curves(
     predictions: Predictions, marks: dict[str, Floats], scenario: int, split_by: str | None, first: int, count: int
 ) -> Curves:
     """Of `count` predictors from the `first` on. Takes the same short time whatever the number of rows."""
-    fit, at, flags = predictions.draws.fit, predictions.each[scenario], predictions.draws.flags
-    variables, split_by = fit.variables, split_by if split_by in marks else None
+    fit, at = predictions.draws.fit, predictions.each[scenario]
+    split_by = split_by if split_by in marks else None
     first = first if first < len(fit.predictors) else 0
     if not (names := fit.predictors[first : first + count]):
         return Curves(fit, (), None, 0)
 
-    def is_discrete(name: str) -> bool:
-        return isinstance(variables[name], Factor) or name in flags
-
-    def grid(name: str) -> Floats:
-        variable = variables[name]
-        if isinstance(variable, Factor):
-            return np.arange(len(variable.levels), dtype=float)
-        return np.linspace(*variable.extent, 2 if name in flags else _POINTS)
-
     splits: list[float | None] = [None]
     if split_by:
         # A number is split at its 10th, 50th and 90th percentiles.
-        splits = np.unique(marks[split_by][slice(None) if is_discrete(split_by) else slice(20, None, 80)]).tolist()
-    grids = {name: grid(name) for name in names}
+        splits = np.unique(marks[split_by][slice(None) if is_discrete(fit, split_by) else slice(20, None, 80)]).tolist()
+    grids = {name: curve_values(fit, name) for name in names}
     pieces = [(name, value) for name in names for value in ([None] if name == split_by else splits)]
     edges = np.cumsum([0, *(len(grids[name]) for name, _ in pieces)])
     values = {name: np.full(edges[-1], float(value)) for name, value in at.values.items()}
@@ -85,18 +97,16 @@ def effect_curves(
         values[name][start:end] = grids[name]
         if split_by and value is not None:
             values[split_by][start:end] = value
-    coded = {
-        name: each.astype(np.int32) if isinstance(variables[name], Factor) else each for name, each in values.items()
-    }
     with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
-        rows, estimable = design_rows(fit, coded, at.ignored)
+        rows, estimable = rows_at(fit, values, at.ignored)
         margins = fit.inference.critical_value(predictions.confidence) * fit.error_of(rows)
-        log_odds = np.where(estimable & np.isfinite(rows).all(axis=1), fit.value_of(rows), np.nan)
+        log_odds = np.where(estimable, fit.value_of(rows), np.nan)
         chances = expit(np.array([log_odds, log_odds - margins, log_odds + margins]))
     lines: dict[str, list[Line]] = {name: [] for name in names}
     for (name, value), part in zip(pieces, np.split(chances, edges[1:-1], axis=1), strict=True):
         lines[name].append(Line(value, part))
     each = (
-        Curve(name, grids[name], is_discrete(name), tuple(lines[name]), at.values[name], marks[name]) for name in names
+        Curve(name, grids[name], is_discrete(fit, name), tuple(lines[name]), at.values[name], marks[name])
+        for name in names
     )
     return Curves(fit, tuple(each), split_by, first)

@@ -47,9 +47,7 @@ class Surface:
 
     @property
     def maximum(self) -> float:
-        """Under Firth's method it includes the penalty, with the information taken in the user's units."""
-        shift = np.log(np.abs(self.fit.to_raw.diagonal())).sum() if self.fit.inference.tests == "penalised" else 0.0
-        return float(self.fit.point.value - shift)
+        return self.fit.maximum
 
     def project(self, betas: Floats) -> Floats:
         """Where coefficient vectors fall on the two axes."""

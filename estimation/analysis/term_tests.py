@@ -22,10 +22,10 @@ class Test:
     p: float
 
 
-def term_tests(fit: Fit) -> dict[Term, Test]:
+def term_tests(fit: Fit, only: Term | None = None) -> dict[Term, Test]:
     """Type II: each term is tested in the model that lacks the interactions containing it."""
     pairs: dict[Term, tuple[Terms, Terms]] = {}
-    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term):
+    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term and only in (None, each.term)):
         above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
     hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
@@ -35,6 +35,23 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
         for term, (whole, above) in pairs.items()
         if (df := len(hypotheses[whole]) - len(hypotheses[above]))
     }
+
+
+def leading_term(fit: Estimates) -> Term | None:
+    """What the answer is about: the first predictor or, where it has one, its largest interaction."""
+    terms = [each.term for each in fit.coefficients if fit.predictors[:1] and fit.predictors[0] in each.term]
+    return max(terms, key=len, default=None)
+
+
+def needs_joint_test(fit: Estimates) -> bool:
+    """Whether no single odds ratio can stand for the leading term."""
+    term = leading_term(fit)
+    return term is not None and (len(term) > 1 or sum(each.term == term for each in fit.coefficients) > 1)
+
+
+def leading_test(fit: Fit) -> Test | None:
+    term = leading_term(fit)
+    return term_tests(fit, term).get(term) if term and needs_joint_test(fit) else None
 
 
 def _constraints(fit: Fit, terms: Terms) -> Floats:

@@ -41,3 +41,8 @@ def set_shape(model: Model, shaped: Shaped) -> Model:
 def set_reference(model: Model, name: str, level: str | None) -> Model:
     plain = set_shape(model, Shaped(name))
     return replace(plain, categorical={**plain.categorical, name: level})
+
+
+def put_first(model: Model, name: str) -> Model:
+    """The first predictor is the one that the headline is about."""
+    return _with_terms(model, sorted(expand_terms(model), key=lambda term: term != (name,)), shapes_of(model))

@@ -51,6 +51,12 @@ class Fit(Estimates):
         return self.outline
 
     @property
+    def maximum(self) -> float:
+        """Under Firth's method it includes the penalty, with the information taken in the user's units."""
+        shift = np.log(np.abs(self.to_raw.diagonal())).sum() if self.inference.tests == "penalised" else 0.0
+        return float(self.point.value - shift)
+
+    @property
     def pure_rows(self) -> Flags:
         return rows_in(self.sample, self.limits.levels if self.limits else ())
 

@@ -15,7 +15,7 @@ from estimation.project.stage import Results
 from estimation.project.views import VIEWS
 from estimation.project.views.view import Computed
 from estimation.report.document import Block, Document, Section
-from estimation.report.labels import chance_phrase
+from estimation.report.event import chance_phrase
 
 SECTION_TITLES: dict[SectionName, str] = {
     "paragraph": "Methods and results",

@@ -16,6 +16,8 @@ from estimation.analysis.describe import describe_columns, describe_sample, summ
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.likelihood.span import true_coefficients
+from estimation.analysis.method.ground import model_ground, proportion_ground
+from estimation.analysis.observed import level_counts, observed_shares
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
@@ -24,7 +26,7 @@ from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
 from estimation.analysis.study.world import World
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface, profile_axis
-from estimation.analysis.term_tests import null_test, term_tests
+from estimation.analysis.term_tests import leading_test, null_test, term_tests
 from estimation.data.sorting import row_order
 from estimation.data.table import Table
 from estimation.errors import InputError
@@ -74,6 +76,8 @@ COEFFICIENTS = Stage(
     "profile_intervals", infer_coefficients, (FIT,), lambda a: (a.confidence, wants_profile(a)), slow=True
 )
 NULL_TEST = Stage("null_test", null_test, (FIT,), slow=True)
+LEADING_TEST = Stage("term_tests", leading_test, (FIT,))
+LEVEL_COUNTS = Stage("counts", level_counts, (SAMPLE,))
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
 COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confidence, wants_profile(a)))
 CRUDE = Stage("compare", crude_and_adjusted, (FIT, COEFFICIENTS))
@@ -97,7 +101,11 @@ PREDICTION_PROFILES = Stage(
     "profile_intervals", prediction_profiles, (FIT, PREDICTIONS), lambda a: (wants_profile(a),), slow=True
 )
 
+GROUND = Stage("method", model_ground, (FIT, PREDICTIONS), lambda a: (a.scenario_place, a.surface or SurfaceChoice()))
+PROPORTION_GROUND = Stage("method", proportion_ground, (PROPORTION,))
+
 EFFECTS = Stage("effects", average_effects, (FIT,), _confidence)
+OBSERVED = Stage("effects", observed_shares, (SAMPLE,))
 RUGS = Stage("effects", rugs, (FIT,))
 CURVES_ON_SCREEN, CURVES_IN_REPORTS = 6, 12
 SOME_CURVES = Stage(

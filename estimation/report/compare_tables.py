@@ -7,7 +7,8 @@ from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
 from estimation.analysis.conditional import partners_of
 from estimation.model.inference import Words
 from estimation.phrases import capitalised, listed
-from estimation.report.labels import Effect, Units, chance_phrase, effects
+from estimation.report.event import chance_phrase
+from estimation.report.labels import Effect, Units, effects
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
 from estimation.report.numbers import level, number, p_value
 from estimation.report.sentences import sample_line, test_phrase

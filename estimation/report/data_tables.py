@@ -6,7 +6,7 @@ from estimation.analysis.describe import ColumnFacts, ColumnSummary, Spread, Tab
 from estimation.data.dataset import Dataset
 from estimation.model.sample.sample import Sample
 from estimation.phrases import counted
-from estimation.report.labels import event_phrase
+from estimation.report.event import event_phrase
 from estimation.report.numbers import MINUS, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, compound, whole

@@ -8,6 +8,7 @@ from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
 from estimation.analysis.curves import Curve, Curves
+from estimation.analysis.observed import Tally
 from estimation.analysis.profile_curve import ProfileCurve
 from estimation.analysis.study.coverage import ExactCoverage
 from estimation.analysis.study.power import PowerCurve
@@ -63,12 +64,14 @@ class DrawsFigure(Figure):
     interval_name: str
     in_percent: bool = True  # the values are shares, and are drawn out of 100
     null: float | None = None
+    lead: tuple[str, str] = ("", "")  # the current estimate and its interval, where they need no sentence
 
 
 @dataclass(frozen=True, eq=False)
 class EffectFigure(Figure):
     curve: Curve
     among: Curves
+    observed: Tally | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
-"""Plain names for the outcome and the coefficients, and the odds ratio that each coefficient stands for."""
+"""Plain names for the coefficients, and the odds ratio that each coefficient stands for."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import compress
-from math import log, prod
+from itertools import compress, groupby
+from math import floor, log, log10, prod
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from estimation.model.design.encoding import Coefficient, Part
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.estimates import Estimates
 from estimation.model.fitting.limits import PureLevel
-from estimation.model.sample.outline import Outline
+from estimation.model.spec import Term
 from estimation.phrases import counted
 from estimation.report.numbers import ratio, ratio_decimals, short, span
 from estimation.report.table import Cell, compound
 from estimation.values import Interval
 
 Units = Mapping[str, float]
+
+_ORDINARY_SCALES = (0.5, 50)
 
 
 @dataclass(frozen=True)
@@ -49,44 +51,52 @@ class Effect:
     odds_ratio: OddsRatio | None
     p: float = np.nan
     coefficient: str = ""  # the name of the one that it comes from
+    group: str = ""  # the heading that it may stand under
+    brief: str = ""  # and its label there
 
     def cell(self) -> Cell:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()
 
 
-def event_phrase(sample: Outline) -> str:
-    if sample.event is None:
-        return f"{sample.outcome} out of {sample.trials}"
-    return f"{sample.outcome} = {sample.event}"
-
-
-def chance_phrase(sample: Outline) -> str:
-    return f"chance {'of' if sample.event is None else 'that'} {event_phrase(sample)}"
+def round_unit(variable: Numeric) -> float:
+    """1, unless a typical difference between rows is so large or small that a rise of 1 would say nothing."""
+    low, high = _ORDINARY_SCALES
+    return 1 if low <= variable.scale < high else 10.0 ** floor(log10(2 * variable.scale) + 1e-9)
 
 
 def unit_of(variable: Numeric, per: Units) -> float:
     """The rise that an odds ratio is for: an amount, or under a logarithm a multiple."""
     place = find_name(variable.name, list(per))
     unit = None if place is None else list(per.values())[place]
-    return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or 1
+    return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or round_unit(variable)
 
 
 def _part_label(fit: Estimates, part: Part, per: Units | None) -> str:
     variable, column = fit.variables[part[0]], part[1]
-    title = fit.outline.title(variable.name)
+    title, detail = fit.outline.title(variable.name), _part_detail(fit, part, per)
+    if isinstance(variable, Factor) or variable.shape == "spline":
+        return f"{title}: {detail}"
+    if variable.shape == "quadratic":
+        return f"{title} squared" if column else title
+    title = f"log {title}" if variable.shape == "log" else title
+    return f"{title} ({detail})" if detail else title
+
+
+def _part_detail(fit: Estimates, part: Part, per: Units | None) -> str:
+    """What tells a coefficient from the others of its predictor, or what its odds ratio is for."""
+    variable, column = fit.variables[part[0]], part[1]
     if isinstance(variable, Factor):
-        return f"{title}: {variable.levels[variable.compared[column]]} vs {variable.levels[variable.reference]}"
-    unit = unit_of(variable, per or {})
+        return f"{variable.levels[variable.compared[column]]} vs {variable.levels[variable.reference]}"
+    unit = None if per is None else unit_of(variable, per)
     match variable.shape:
         case "linear":
-            return title if unit == 1 else f"{title} (odds ratio per {short(unit)})"
+            return f"odds ratio per {short(unit)}" if unit and unit != 1 else ""
         case "log":
-            rise = "doubling" if unit == 2 else f"{short(unit)}-fold rise"
-            return f"log {title}" if per is None else f"log {title} (odds ratio per {rise})"
+            return f"odds ratio per {'doubling' if unit == 2 else f'{short(unit)}-fold rise'}" if unit else ""
         case "quadratic":
-            return f"{title} squared" if column else title
+            return "squared" if column else "linear"
         case "spline":
-            return f"{title}: {short(variable.knots[column + 1])} vs {short(variable.knots[0])}"
+            return f"{short(variable.knots[column + 1])} vs {short(variable.knots[0])}"
 
 
 def _setting_label(fit: Estimates, at: Setting) -> str:
@@ -119,6 +129,14 @@ class Line:
     coefficient: Coefficient
     label: str
     odds_ratio: OddsRatio | None
+    brief: str  # the label under a heading that names the term
+
+
+def _brief_label(fit: Estimates, coefficient: Coefficient, per: Units | None, at: Setting) -> str:
+    details = [_part_detail(fit, part, per) for part in coefficient.parts]
+    if len(details) == 1 and isinstance(variable := fit.variables[coefficient.term[0]], Factor):
+        details = [variable.levels[variable.compared[coefficient.parts[0][1]]]]
+    return (" × ".join(filter(None, details)) + _setting_label(fit, at)).removeprefix(", ")
 
 
 def lines(found: Coefficients, per: Units) -> Iterator[Line]:
@@ -131,13 +149,15 @@ def lines(found: Coefficients, per: Units) -> Iterator[Line]:
         base, others = base_setting(fit, coefficient), conditional.get(place, {})
         label = coefficient_label(fit, coefficient, per, base) + _counts_label(fit, place)
         if base and (base not in others or fit.entangled[place]):
-            yield Line(place, coefficient, coefficient_label(fit, coefficient, None, base), None)
+            label, brief = (make(fit, coefficient, None, base) for make in (coefficient_label, _brief_label))
+            yield Line(place, coefficient, label, None, brief)
         else:
-            yield Line(place, coefficient, label, odds_ratio(found, place, per))
+            brief = _brief_label(fit, coefficient, per, base) + _counts_label(fit, place)
+            yield Line(place, coefficient, label, odds_ratio(found, place, per), brief)
             others.pop(base, None)
         for at, index in others.items():
-            label = coefficient_label(fit, coefficient, per, at)
-            yield Line(index, coefficient, label, _odds_ratio(found, index, coefficient, per))
+            label, brief = (make(fit, coefficient, per, at) for make in (coefficient_label, _brief_label))
+            yield Line(index, coefficient, label, _odds_ratio(found, index, coefficient, per), brief)
 
 
 def _counts_label(fit: Estimates, place: int) -> str:
@@ -190,14 +210,24 @@ def _odds_ratio(found: Coefficients, index: int, coefficient: Coefficient, per: 
     return OddsRatio(estimate, (ends[0], ends[1]) if rise > 0 else (ends[1], ends[0]))
 
 
+def term_title(fit: Estimates, term: Term) -> str:
+    return " × ".join(map(fit.outline.title, term))
+
+
+def lines_by_term(found: Coefficients, per: Units) -> Iterator[tuple[Term, Factor | None, list[Line]]]:
+    """Each term, with its factor if it is a single one."""
+    for term, group in groupby(lines(found, per), lambda line: line.coefficient.term):
+        variable = found.fit.variables[term[0]] if len(term) == 1 else None
+        yield term, variable if isinstance(variable, Factor) else None, list(group)
+
+
 def effects(found: Coefficients, per: Units, with_references: bool = False) -> Iterator[Effect]:
-    fit, previous = found.fit, None
-    for line in lines(found, per):
-        term = line.coefficient.term
-        if with_references and len(term) == 1 and term != previous:
-            variable = fit.variables[term[0]]
-            if isinstance(variable, Factor):
-                yield Effect(f"{fit.outline.title(variable.name)}: {variable.levels[variable.reference]}", None)
-        previous = term
-        if line.odds_ratio:
-            yield Effect(line.label, line.odds_ratio, float(found.p[line.index]), line.coefficient.name)
+    for term, factor, group in lines_by_term(found, per):
+        heading = term_title(found.fit, term) if factor or group[1:] else ""
+        if with_references and factor:
+            reference = factor.levels[factor.reference]
+            yield Effect(f"{heading}: {reference}", None, group=heading, brief=reference)
+        for line in group:
+            if line.odds_ratio:
+                p = float(found.p[line.index])
+                yield Effect(line.label, line.odds_ratio, p, line.coefficient.name, heading, line.brief)

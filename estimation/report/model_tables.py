@@ -11,11 +11,10 @@ from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
 from estimation.model.spec import Term
 from estimation.phrases import capitalised, listed
-from estimation.report.labels import Units, lines
+from estimation.report.labels import term_title
 from estimation.report.numbers import level, number, p_value, percent
 from estimation.report.sentences import fit_heading, fit_line, sample_line
-from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
-from estimation.values import Floats
+from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
 
 P_HEADING = Heading("p", "How often chance alone would give a result this far from “no association”")
 INTERVAL_NAMES = {
@@ -40,7 +39,7 @@ def interval_note(found: Coefficients) -> str:
     return f"{note} These give no bound for an infinite estimate."
 
 
-def _truth_heading(truth: object, help: str) -> list[Heading]:
+def truth_heading(truth: object, help: str) -> list[Heading]:
     return [] if truth is None else [Heading("Truth", help)]
 
 
@@ -57,54 +56,11 @@ def reading_notes(fit: Estimates) -> list[str]:
     return notes
 
 
-def coefficient_table(
-    found: Coefficients, per: Units, about_the_fit: str = "", truth: Floats | None = None
-) -> ResultTable:
-    fit, confidence = found.fit, level(found.confidence)
-    statistic = Heading("t" if fit.inference.freedom else "z", "The estimate divided by its SE")
-    if found.all_profiled:
-        statistic = Heading("χ²", f"The {fit.inference.words.test} statistic, on one degree of freedom")
-    headings = [
-        Heading("Predictor", numeric=False),
-        *_truth_heading(truth, "The value that the data were simulated with"),
-        Heading("Estimate", "The change in the log-odds of the event for one unit more (the coefficient)"),
-        Heading("SE", "How much the estimate would vary from sample to sample (standard error)"),
-        statistic,
-        P_HEADING,
-        Heading(f"{confidence} CI", "The confidence interval of the estimate"),
-        Heading("Odds ratio", "The odds of the event are multiplied by this; 1 means no association"),
-        Heading(f"{confidence} CI of odds ratio", "The confidence interval of the odds ratio"),
-    ]
-    true_values = None if truth is None else found.combinations @ truth
-    rows, keys = [], []
-    for line in lines(found, per):
-        place, odds = line.index, line.odds_ratio
-        odds_texts = odds.texts() if odds else ("", "")
-        error = found.errors[place]
-        keys.append(fit.names[place] if place < len(fit.names) else None)
-        rows.append(
-            (
-                Cell(line.label),
-                # Rounding error would otherwise show a true zero as 1e-17.
-                *([] if true_values is None else [figure(np.round(true_values[place] / error, 7) * error)]),
-                figure(found.estimates[place]),
-                figure(error),
-                figure((found.chi2 if found.all_profiled else found.z)[place], lambda value: number(value, 2, 1)),
-                figure(found.p[place], p_value),
-                between(found.intervals[place]),
-                Cell(odds_texts[0], odds.estimate if odds and np.isfinite(odds.estimate) else None),
-                compound(odds_texts[1], low=odds.interval[0], high=odds.interval[1]) if odds else Cell(),
-            )
-        )
-    notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit)])])
-    return ResultTable(fit_heading(fit), tuple(headings), tuple(rows), tuple(notes), tuple(keys), "Coefficient table")
-
-
 def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | None = None) -> ResultTable:
     headings = (
         Heading("Interval", numeric=False),
         Heading("About it", numeric=False),
-        *_truth_heading(truth, "The chance that the data were simulated with"),
+        *truth_heading(truth, "The chance that the data were simulated with"),
         Heading("Proportion", "Events divided by observations"),
         Heading("SE", "How much the proportion would vary from sample to sample (standard error)"),
         Heading(f"{level(found.confidence)} CI", "The confidence interval of the proportion"),
@@ -133,7 +89,7 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
     )
     rows = tuple(
         (
-            Cell(" × ".join(fit.outline.title(name) for name in term)),
+            Cell(term_title(fit, term)),
             figure(test.chi2 / test.df if freedom else test.chi2, lambda value: number(value, 2)),
             whole(test.df),
             figure(test.p, p_value),

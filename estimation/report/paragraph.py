@@ -12,7 +12,8 @@ from estimation.model.fitting.separation import describe
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
-from estimation.report.labels import OddsRatio, Units, chance_phrase, lines, odds_ratio, unit_of
+from estimation.report.event import chance_phrase, event_phrase
+from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, unit_of
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import dispersion_phrase, test_phrase
@@ -29,7 +30,7 @@ def _sample_sentence(sample: Sample, rows_read: int) -> str:
         text += f" ({listed(losses)})"
     if sample.weights is not None:
         text += f", standing for {counted(sample.observations, 'observation')}"
-    return f"{text}, with {counted(sample.events, 'event')}."
+    return f"{text}, with {counted(sample.events, 'event')} ({event_phrase(sample)})."
 
 
 def proportion_paragraph(found: Proportion, rows_read: int) -> str:

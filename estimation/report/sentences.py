@@ -12,14 +12,18 @@ from estimation.model.fit import Fit
 from estimation.model.fitting.dispersion import Dispersion
 from estimation.model.sample.outline import Outline
 from estimation.phrases import capitalised, counted, listed
-from estimation.report.labels import chance_phrase
+from estimation.report.event import chance_phrase
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
 from estimation.values import Interval
 
 
 def sample_line(sample: Outline) -> str:
+    return f"{capitalised(chance_phrase(sample))} · {counts_line(sample)}"
+
+
+def counts_line(sample: Outline) -> str:
     rows = f"{sample.rows_used:,} of {counted(sample.rows_offered, 'row')}"
-    parts = [capitalised(chance_phrase(sample)), f"{rows} after filtering" if sample.is_filtered else rows]
+    parts = [f"{rows} after filtering" if sample.is_filtered else rows]
     if sample.is_counted:
         parts.append(counted(sample.observations, "observation"))
     return " · ".join([*parts, counted(sample.events, "event")])
@@ -130,3 +134,8 @@ def surface_caption(surface: Surface) -> str:
     if surface.kind == "slice":
         return "Other coefficients fixed: contours are not confidence regions."
     return "Other coefficients refitted at each point (profile)."
+
+
+def observed_note(fit: Estimates) -> str:
+    unadjusted = ", not adjusted for the other predictors" if len(fit.predictors) > 1 else ""
+    return f"Rings are the observed proportions{unadjusted}."

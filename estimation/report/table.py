@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from estimation.data.reading.apostrophes import inert
 from estimation.report.numbers import MINUS, number, span
@@ -23,6 +24,13 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class RowLook:
+    kind: Literal["plain", "heading", "member"] = "plain"  # a member is indented under its heading
+    label: str = ""  # for where a member stands without its heading
+    ratio: tuple[float, float, float] | None = None  # with its interval, for the strip beside the table
+
+
+@dataclass(frozen=True)
 class ResultTable:
     title: str
     headings: tuple[Heading, ...]
@@ -30,6 +38,42 @@ class ResultTable:
     notes: tuple[str, ...] = ()
     keys: tuple[str | None, ...] = ()  # what each row stands for, such as a coefficient's name
     name: str = ""  # what kind of table it is, where the title does not say
+    looks: tuple[RowLook, ...] = ()
+
+    def look(self, row: int) -> RowLook:
+        return self.looks[row] if self.looks else RowLook()
+
+    def flat(self) -> "ResultTable":
+        """Without headings among the rows, so that each row can be moved alone."""
+        if not self.looks:
+            return self
+        rows = [(Cell(look.label or row[0].text), *row[1:]) for row, look in zip(self.rows, self.looks, strict=True)]
+        plain = replace(self, rows=tuple(rows), looks=tuple(RowLook(ratio=each.ratio) for each in self.looks))
+        return plain._picked([at for at, each in enumerate(self.looks) if each.kind != "heading"])
+
+    def sorted_by(self, place: int, descending: bool) -> "ResultTable":
+        """Numbers come before words, and blanks last, in either direction."""
+        table = self.flat()
+        cells = [row[place] for row in table.rows]
+        numbers = {at: value for at, cell in enumerate(cells) if not math.isnan(value := _size_of(cell))}
+        words = {at: cell.text.casefold() for at, cell in enumerate(cells) if cell.text and at not in numbers}
+        order = sorted(numbers, key=numbers.__getitem__, reverse=descending)
+        order += sorted(words, key=words.__getitem__, reverse=descending)
+        return table._picked(order + [at for at in range(len(cells)) if at not in numbers and at not in words])
+
+    def _picked(self, order: list[int]) -> "ResultTable":
+        return replace(
+            self,
+            rows=tuple(self.rows[at] for at in order),
+            keys=self.keys and tuple(self.keys[at] for at in order),
+            looks=self.looks and tuple(self.looks[at] for at in order),
+        )
+
+
+def _size_of(cell: Cell) -> float:
+    if cell.value is not None:
+        return cell.value
+    return cell.parts[0][1] if cell.parts else {"∞": math.inf, MINUS + "∞": -math.inf}.get(cell.text, math.nan)
 
 
 def figure(value: float, style: Callable[[float], str] = number) -> Cell:
@@ -58,6 +102,6 @@ def as_tab_separated(table: ResultTable) -> str:
         text = inert(text) if cell.value is None else text
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
-    lines = [(Cell(table.title),), tuple(Cell(each.text) for each in table.headings), *table.rows]
+    lines = [(Cell(table.title),), tuple(Cell(each.text) for each in table.headings), *table.flat().rows]
     lines += [(Cell(note),) for note in table.notes]
     return "".join("\t".join(map(field, line)) + "\n" for line in lines)

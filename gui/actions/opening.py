@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
 
 from estimation.analysis.study.world import Likeness, World
 from estimation.data.simulate import MOST_ROWS, Simulation
@@ -15,6 +15,7 @@ from estimation.files import KnownFiles, stamp_of
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis, DataSource, read_analysis
 from estimation.project.archive import SUFFIX, read_project
+from estimation.project.counts import typed_count
 from estimation.project.project import Project
 from estimation.project.sources import load_project, respelled
 from gui.dialogs.import_options import ImportDialog
@@ -23,6 +24,7 @@ from gui.dialogs.truth import TruthDialog
 from gui.session import Session
 from gui.widgets.basics import add_action
 from gui.widgets.fields import NumberField
+from gui.widgets.form import FormDialog
 from gui.widgets.prompts import ask_data_file, recent_files, remember_file, show_problem
 from resources.examples import PRESETS, REAL, Example
 
@@ -116,6 +118,17 @@ class Opening(QObject):
 
     def paste(self) -> None:
         self.load(Analysis(DataSource(pasted=QApplication.clipboard().text())), is_new=True)
+
+    def open_count(self, text: str) -> None:
+        try:
+            self.load(typed_count(text), is_new=True)
+        except InputError as error:
+            self._refuse(error)
+
+    def ask_count(self) -> None:
+        dialog = FormDialog(self._window, "Type a count", "How many events, out of how many?", "Estimate the chance")
+        field = dialog.add("Events of a total", QLineEdit(placeholderText="7 of 10"))
+        dialog.ask(lambda: typed_count(field.text()), partial(self.load, is_new=True))
 
     def simulate(self) -> None:
         presets = {example.title: read_analysis(example.path) for example in PRESETS}

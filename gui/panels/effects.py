@@ -14,11 +14,11 @@ from estimation.project.views.words import Words
 from estimation.report.document import Shown
 from estimation.report.figures import EffectFigure
 from estimation.report.numbers import level
+from estimation.report.sentences import observed_note
 from gui.page import Page, ViewTabs
 from gui.plots.effects import EffectPlot, split_key
 from gui.session import Session
 from gui.widgets.basics import (
-    ElidedLabel,
     column,
     holding,
     label,
@@ -28,7 +28,7 @@ from gui.widgets.basics import (
     tool,
     with_menu,
 )
-from gui.widgets.fields import Picker
+from gui.widgets.fields import Picker, column_options
 from gui.widgets.scenario_editor import rounded_for
 from gui.widgets.veil import Veil
 
@@ -52,8 +52,8 @@ class WordsPage(Page):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
         self.text = named(QPlainTextEdit(readOnly=True), "Methods and results in words")
-        self.text.setStyleSheet(f"QPlainTextEdit {{ border: 0; font-size: {self.font().pointSizeF() * 1.15:.1f}pt; }}")
-        self.text.setMaximumWidth(820)
+        self.text.setProperty("role", "prose")
+        self.text.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 115)
         self.veil = Veil(self.text)
         self.setLayout(row((self.text, 9), None))
 
@@ -79,7 +79,7 @@ class CurvesPage(Page):
         self.plots: list[EffectPlot] = []
         self._grid = QGridLayout()
         self._grid.setSpacing(10)
-        self._key, self._note = label(wrap=True), ElidedLabel(role="muted")
+        self._key, self._note = label(wrap=True), label(role="small", wrap=True)
         self._key.setTextFormat(Qt.TextFormat.RichText)
         plots = holding(self._grid)
         self.veil = Veil(plots)
@@ -95,8 +95,8 @@ class CurvesPage(Page):
             plot.setAccessibleName(figure.name)
             plot.show_curve(figure)
         found = self.known.get(stages.SOME_CURVES)
-        names, size = found.fit.predictors, stages.CURVES_ON_SCREEN
-        self.split_by.show_options([("Nothing", None), *((name, name) for name in names)], found.split_by)
+        names, size, table = found.fit.predictors, stages.CURVES_ON_SCREEN, self.known.get(stages.TABLE)
+        self.split_by.show_options([("Nothing", None), *column_options(map(table.column, names))], found.split_by)
         starts = range(0, len(names), size)
         self.part.show_options(
             [(f"Predictors {at + 1} to {min(at + size, len(names))}", at) for at in starts], found.first
@@ -105,7 +105,7 @@ class CurvesPage(Page):
         self._key.setText(split_key(found.fit.variables[found.split_by], found.each) if found.split_by else "")
         self._note.setText(
             f"Drag on a plot to change that value. Bands are {level(self.session.analysis.confidence)} normal "
-            f"intervals{found.fit.inference.words.with_caveat}; ticks mark the data."
+            f"intervals{found.fit.inference.words.with_caveat}; ticks mark the data. {observed_note(found.fit)}"
         )
 
     def _arrange(self, count: int) -> None:

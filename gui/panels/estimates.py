@@ -1,9 +1,7 @@
-"""The top of the Results tab: the notes, and the views of the estimates."""
+"""The top of the Results tab: the answer, the notes, and the views of the estimates."""
 
 from collections.abc import Sequence
 from functools import partial
-
-from PySide6.QtCore import Signal
 
 from estimation.errors import Notice
 from estimation.project import edits, stages
@@ -22,35 +20,40 @@ from gui.widgets.basics import (
     label,
     row,
     scrolling,
-    tool,
 )
+from gui.widgets.enlarge import Enlarger
 from gui.widgets.notices import NoticeList
 from gui.widgets.veil import Veil
 
 
 class EstimatesPanel(ViewTabs):
-    enlarged = Signal(object)  # whether the panel should have the whole tab
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, "estimates", "View of the estimates")
         self.add_views({CoefficientTable: partial(TablePage, session), Forest: partial(ForestPage, session)})
         for page in self.all_pages:
             page.is_beside_notes = True
-        self.notes = NotesPage(session, *views_at("notes"))
-        self._plot_menu = self.page(ForestPage).plot.menu_button()
-        self._enlarge = tool("Fill the tab", lambda: self.set_enlarged(True), "enlarge")
-        self._shrink = tool("Show the plots again", lambda: self.set_enlarged(False), "shrink")
-        top = row((self.title, 1), self.views, self.copy, self._plot_menu, self._enlarge, self._shrink)
-        self.setLayout(column(top, self.notes, (self.pages, 1), margin=12, spacing=4))
-        self._shrink.hide()
+        self.title.setProperty("role", "muted")
+        self.answer, self.notes = AnswerPage(session, *views_at("answer")), NotesPage(session, *views_at("notes"))
+        self._plot_menu, self.enlarger = self.page(ForestPage).plot.menu_button(), Enlarger("the table")
+        under = row((self.title, 1), self.views, self.copy, self._plot_menu, self.enlarger)
+        self.setLayout(column(self.answer, under, self.notes, (self.pages, 1), margin=14, spacing=3))
 
-    def set_enlarged(self, enlarged: bool) -> None:
-        old, new = (self._enlarge, self._shrink) if enlarged else (self._shrink, self._enlarge)
-        new.show()
-        if self.isVisible() and old.isVisible():  # or the focus jumps to wherever Qt finds a control
-            (new if old.hasFocus() else self).setFocus()
-        old.hide()
-        self.enlarged.emit(enlarged)
+    @property
+    def wanted_height(self) -> int:
+        page = self.current
+        if isinstance(page, BlockPage):
+            inner = sum(table.wanted_height for table in page.blocks.tables if table.table.rows)
+        else:
+            inner = self.page(ForestPage).wanted_height
+        return self.pages.y() + max(inner, 3 * self.fontMetrics().height()) + 14
+
+    @property
+    def row_count(self) -> int:
+        return len(self.page(TablePage).table.table.rows)
+
+    def heading(self) -> str:
+        self.answer.refresh()
+        return self.answer.basis or super().heading()
 
     def refresh(self) -> None:
         super().refresh()
@@ -59,12 +62,35 @@ class EstimatesPanel(ViewTabs):
         self._plot_menu.setVisible(is_plot)
 
 
+class AnswerPage(Page):
+    is_beside_notes = True
+
+    def __init__(self, session: Session, view: View) -> None:
+        super().__init__(session, view)
+        self.sentence, self._basis = label(role="headline", wrap=True), ""
+        self.veil = Veil(self)
+        self.setLayout(column(self.sentence))
+
+    @property
+    def basis(self) -> str:
+        return "" if self.veil.is_covering else self._basis
+
+    def show_controls(self) -> None:
+        """An answer that is only dimmed could still be read as this model's."""
+        if model_error(self.session) and self.is_new("blocks"):
+            self.sentence.setText("No answer yet")
+
+    def show_blocks(self, blocks: Sequence[Shown]) -> None:
+        sentence, self._basis = map(str, blocks)
+        self.sentence.setText(sentence)
+
+
 class NotesPage(Page):
     """Never dimmed: the last notes stay until the next model has its own, or its reason for having no results."""
 
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
-        self.notices = NoticeList()
+        self.notices = NoticeList(folds=True)
         self.notices.remedy_chosen.connect(session.apply)
         self._seen: Sequence[Notice] = ()
         self.setLayout(column(self.notices))
@@ -88,6 +114,7 @@ class TablePage(BlockPage):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
         self.table = self.blocks.table()
+        self.table.folds_notes = True
         self.table.view.setObjectName("coefficient-table")
         self.table.view.setAccessibleName("Coefficient table")
         self.table.row_chosen.connect(self._put_on_axis)
@@ -100,9 +127,13 @@ class TablePage(BlockPage):
 class ForestPage(Page):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
-        self.plot, self._caption = ForestPlot(), label(role="muted", wrap=True)
+        self.plot, self._caption = ForestPlot(), label(role="small", wrap=True)
         self.veil = Veil(self)
         self.setLayout(column((scrolling(self.plot), 1), self._caption))
+
+    @property
+    def wanted_height(self) -> int:
+        return self.plot.minimumHeight() + self._caption.heightForWidth(self.width()) + 10
 
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
         figure = next((each for each in blocks if isinstance(each, ForestFigure)), None)

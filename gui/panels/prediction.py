@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from estimation.analysis.contrasts import Against, ContrastKind, draws_table
@@ -15,7 +16,8 @@ from estimation.report.writers.data import save_table
 from gui.page import Page
 from gui.plots.histogram import HistogramPlot
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, tool, with_menu
+from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, named, row, tool, with_menu
+from gui.widgets.enlarge import Enlarger
 from gui.widgets.fields import Picker
 from gui.widgets.form import FormDialog
 from gui.widgets.prompts import ask_save_file
@@ -26,6 +28,7 @@ _CONTRASTS: dict[ContrastKind, str] = {"difference": "Difference", "risk_ratio":
 
 class PredictionPanel(Page):
     is_beside_notes = True
+    lesson_wanted = Signal()
 
     def __init__(self, session: Session, upright: bool = False) -> None:
         """An upright panel is the narrow one that stands beside the effect curves."""
@@ -41,32 +44,34 @@ class PredictionPanel(Page):
         self.question.picked.connect(lambda against: session.set(against=against))
         self.add = tool("Add a scenario", self._add, help="Set a second case beside this one, and compare the two")
         self.sentence = label(wrap=True)
-        self.detail = label(role="muted", wrap=True)
+        self.detail = label(role="small", wrap=True)
+        self.number, self.interval = label(role="figure"), label(role="muted", wrap=True)
+        self._lead = holding(row(self.number, (self.interval, 1), spacing=10))
         menu = with_menu(tool("More about the predictions", picture="more"), self._fill_menu)
-        top = row(
-            (ElidedLabel("Predicted probability", "heading"), 1),
-            *([] if upright else [self.question]),
-            self.add,
-            menu,
-            spacing=2,
-        )
+        top = row((ElidedLabel("Predicted probability", "heading"), 1), self.add, menu, spacing=2)
         self._controls = holding(column(self.scenario, (self.editor, 1), spacing=4))
         words = column(self.sentence, self.detail, spacing=0)
         if upright:
-            self.setLayout(column(top, (self._controls, 4), self.question, (self.plot, 5), words, margin=9, spacing=4))
+            self.setLayout(
+                column(top, (self._controls, 4), self.question, self._lead, (self.plot, 5), words, margin=9, spacing=4)
+            )
         else:
-            self._controls.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
-            self.setLayout(column(top, (row(self._controls, (self.plot, 1)), 1), words, margin=12, spacing=4))
+            self._controls.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 26)
+            self.enlarger = Enlarger("the histogram")
+            lesson = tool("Explore", self.lesson_wanted.emit, help="Watch the draws become this histogram")
+            top.insertWidget(2, named(lesson, "Explore the draws"))
+            top.addWidget(self.enlarger)
+            figure = column(self.question, self._lead, (self.plot, 1), spacing=0)
+            self.setLayout(column(top, (row(self._controls, (figure, 1), spacing=10), 1), words, margin=14, spacing=3))
 
     def show_controls(self) -> None:
         analysis, names = self.session.analysis, scenario_names(self.session.analysis)
         self._controls.setVisible(not analysis.is_proportion)
         self.add.setVisible(not analysis.is_proportion)
-        for words in (self.sentence, self.detail):
+        for words in (self.number, self.interval, self.sentence, self.detail):
             words.setEnabled(self.known.has(stages.PREDICTIONS))
-        if self.session.error(stages.PREDICTIONS):
-            self.sentence.clear()
-            self.detail.clear()
+            if self.session.error(stages.PREDICTIONS):
+                words.clear()
         place = min(analysis.scenario_place, len(names) - 1)
         self.scenario.show_options([(name, at) for at, name in enumerate(names)], place)
         self.scenario.setVisible(len(names) > 1)
@@ -80,10 +85,16 @@ class PredictionPanel(Page):
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
         found = self.known.get(stages.PREDICTIONS)
         fit, current = found.draws.fit, found.each[self.session.analysis.scenario_place]
-        self.editor.show_values([fit.variables[name] for name in fit.predictors], found.draws.flags, current.values)
-        self.plot.show_draws(next(each for each in blocks if isinstance(each, DrawsFigure)))
+        self.editor.show_values(fit, current.values)
+        figure = next(each for each in blocks if isinstance(each, DrawsFigure))
+        self.plot.show_draws(figure)
+        self.number.setText(figure.lead[0])
+        self.interval.setText(figure.lead[1])
+        self._lead.setVisible(any(figure.lead))
+        self.sentence.setVisible(not any(figure.lead))
         sentence, *details = (each for each in blocks if isinstance(each, str))
         self.sentence.setText(sentence)
+        self.number.setAccessibleDescription(sentence)
         self.detail.setText(" ".join(details))
 
     def _add(self) -> None:

@@ -1,4 +1,4 @@
-"""The empty window: open a file, simulate, or try an example."""
+"""The empty window: open a file, simulate, type a count, or try an example."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from gui.theme import icon
-from gui.widgets.basics import column, holding, label, row, tip, tool
+from gui.widgets.basics import button, column, holding, label, named, row, tip, tool
+from gui.widgets.text import cut_short
 from resources.examples import PRESETS, REAL, Example
 
 
@@ -47,10 +48,10 @@ class StartPage(QWidget):
         open_example: Callable[[Example], None],
         recent: Sequence[Path],
         open_path: Callable[[Path], None],
+        open_count: Callable[[str], None],
     ) -> None:
         super().__init__()
-        name = label("LogitLab", "heading")
-        name.setStyleSheet(f"font-size: {self.font().pointSizeF() * 2.2:.0f}pt")
+        name = label("LogitLab", "title")
         tagline = label("Proportions and logistic regression, by pointing and clicking.", "muted")
         ways = row(
             (_card("Open a data file", "CSV, Excel, SPSS, Stata. Or drop it here.", open_file, "open"), 1),
@@ -59,17 +60,28 @@ class StartPage(QWidget):
         )
         examples = QGridLayout()
         examples.setSpacing(10)
+        across = 3 if self.screen().availableGeometry().width() > 120 * self.fontMetrics().horizontalAdvance("0") else 2
         for place, example in enumerate((*REAL, *PRESETS)):
             card = _card(example.title, example.about, partial(open_example, example))
             card.setToolTip(tip(example.credit))
-            examples.addWidget(card, place // 3, place % 3)
-            examples.setColumnStretch(place % 3, 1)
+            examples.addWidget(card, place // across, place % across)
+            examples.setColumnStretch(place % across, 1)
         title = row(_Picture("logitlab", 56), (column(name, tagline, spacing=0), 1), spacing=16)
-        content = column(title, ways, column(label("Or try an example", "muted"), examples, spacing=8), spacing=28)
+        self.count = named(QLineEdit(placeholderText="7 of 10"), "Events of a total")
+        self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 20)
+        self.count.returnPressed.connect(lambda: open_count(self.count.text()))
+        estimate = button("Estimate the chance", self.count.returnPressed.emit)
+        typed = row(label("Or type a count", "muted"), self.count, estimate, None, spacing=10)
+        content = column(
+            title,
+            column(ways, typed, spacing=14),
+            column(label("Or try an example", "muted"), examples, spacing=8),
+            spacing=28,
+        )
         if recent:
             links = [
                 tool(
-                    self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160),
+                    cut_short(path.name, self.fontMetrics(), 200),
                     partial(open_path, path),
                     help=str(path),
                 )

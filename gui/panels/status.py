@@ -24,7 +24,7 @@ class StatusBar(QStatusBar):
         self.resume = tool("Resume", session.resume)
         self.progress = holding(row(self.activity, self.bar, self.cancel))
         self.setContentsMargins(10, 0, 6, 0)
-        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
+        self.fit_text()
         self.addWidget(self.summary, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.resume)
@@ -36,6 +36,9 @@ class StatusBar(QStatusBar):
         session.errands.worker.progressed.connect(self._show_progress)
         session.writing.saved.connect(self._confirm_saved)
         self._refresh()
+
+    def fit_text(self) -> None:
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)
 
     def _refresh(self) -> None:
         session = self._session

@@ -5,11 +5,13 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from estimation.analysis.surface import SurfaceChoice, profile_axis, surface_axes
 from estimation.model.fit import Fit
 from estimation.project import stages
+from estimation.project.counts import is_coin
 from estimation.project.stage import Stage
 from estimation.project.views import views_at
 from estimation.report.document import Shown
@@ -19,9 +21,11 @@ from estimation.values import Interval
 from gui.page import Page
 from gui.plots.likelihood import LikelihoodPlot, Overlays
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, tool, with_menu
+from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, switch, tool, with_menu
+from gui.widgets.enlarge import Enlarger
 from gui.widgets.fields import Picker
 
+_MOST_FOR_THE_WHOLE_SCALE = 1000
 _OVERLAYS = {
     "ellipse": ("Wald ellipse", "The region that the standard errors imply"),
     "path": ("Solver’s path", "The steps that led to the estimate"),
@@ -31,6 +35,7 @@ _OVERLAYS = {
 
 class SurfacePanel(Page):
     is_beside_notes = True
+    lesson_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, *views_at("likelihood"))
@@ -48,8 +53,18 @@ class SurfacePanel(Page):
         self.reset = tool("Reset zoom", lambda: self._zoom(None))
         self.footer = ElidedLabel(role="muted")
         self.plot.pointed.connect(lambda text: self.footer.setText(text or self._caption))
-        top = row((self.title, 1), self.reset, self.show_menu, self.plot.menu_button(), spacing=2)
-        self.setLayout(column(top, self._axes, (self.plot, 1), self.footer, margin=12, spacing=4))
+        self.scale = switch("Scale of the curve", "Likelihood", "Its logarithm")
+        self.scale.currentChanged.connect(lambda _: session.advance())
+        self.fixed = QCheckBox("From 0 to 1")
+        self.fixed.clicked.connect(self._fix_axes)
+        self._is_fixed: bool | None = None  # until the user says
+        self._curve_controls = holding(row(self.scale, None, self.fixed))
+        self.enlarger = Enlarger("the likelihood")
+        lesson = tool("Explore", self.lesson_wanted.emit, help="Try other values, and watch the climb to the peak")
+        top = row(
+            (self.title, 1), self.reset, lesson, self.show_menu, self.plot.menu_button(), self.enlarger, spacing=2
+        )
+        self.setLayout(column(top, self._axes, self._curve_controls, (self.plot, 1), self.footer, margin=14, spacing=3))
 
     @property
     def _choice(self) -> SurfaceChoice:
@@ -59,11 +74,15 @@ class SurfacePanel(Page):
         return [*super().wanted(), stages.DRAWS] if "draws" in self._overlays else super().wanted()
 
     def own_choices(self) -> tuple[object, ...]:
-        return (self._overlays,)
+        return self._overlays, self.scale.currentIndex(), self.fixed.isChecked()
 
     def show_controls(self) -> None:
         session, (stage,), fit = self.session, self.view.needs(self.known), self.session.value(stages.FIT)
         self._axes.setVisible(stage is not stages.PROPORTION_CURVE)
+        self._curve_controls.setVisible(stage is not stages.SURFACE)
+        self.fixed.setVisible(stage is stages.PROPORTION_CURVE)
+        if self._is_fixed is None and (sample := session.value(stages.SAMPLE)):
+            self.fixed.setChecked(is_coin(session.analysis) or sample.observations <= _MOST_FOR_THE_WHOLE_SCALE)
         self.show_menu.setVisible(stage is stages.SURFACE)
         self.reset.setVisible(stage is stages.SURFACE and bool(self._choice.x_range or self._choice.y_range))
         if session.result(stages.FIT):
@@ -81,7 +100,8 @@ class SurfacePanel(Page):
             self._caption = f"{figure.caption} Scroll to zoom."
         else:
             assert isinstance(figure, CurveFigure)
-            self.plot.show_curve(figure)
+            is_fixed = self.fixed.isChecked() and self.session.analysis.is_proportion
+            self.plot.show_curve(figure, self.scale.currentIndex() == 1, (0, 1) if is_fixed else None)
             self._caption = figure.caption
         self.title.setText(figure.name)
         self.footer.setText(self._caption)
@@ -131,6 +151,10 @@ class SurfacePanel(Page):
             add_action(menu, text, partial(self._toggle, key), forced or key in self._overlays, help).setEnabled(
                 not forced
             )
+
+    def _fix_axes(self, is_fixed: bool) -> None:
+        self._is_fixed = is_fixed
+        self.session.advance()
 
     def _toggle(self, key: str) -> None:
         self._overlays ^= {key}

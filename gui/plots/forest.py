@@ -1,6 +1,7 @@
 """Odds ratios with their intervals on a logarithmic axis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from estimation.report.figures import ForestFigure
 from estimation.report.labels import Effect
 from estimation.report.numbers import short
 from gui.plots.plot import DOTTED, Plot
-from gui.widgets.basics import shortened
+from gui.widgets.result_cells import INDENT
+from gui.widgets.text import wrapped
 
+_MOST_LINES = 4
 _WIDEST_POWER = 6  # intervals that reach past a million run off the edge
 
 
@@ -29,6 +32,14 @@ def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
     ]
 
 
+def _names(effects: Sequence[Effect]) -> Iterator[tuple[str, str]]:
+    """Each line at the left, and whether it is plain, a heading or a member under one."""
+    for group, members in groupby(effects, lambda each: each.group):
+        if group:
+            yield group, "heading"
+        yield from ((each.brief or each.label, "member") if group else (each.label, "plain") for each in members)
+
+
 class ForestPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Forest plot")
@@ -40,9 +51,18 @@ class ForestPlot(Plot):
         effects = figure.effects
         self.effects, shades, metrics = effects, self.colours, self.fontMetrics()
         self.begin(figure.axis, "")
-        self.setMinimumHeight((len(effects) + 3) * (metrics.height() + 2))
+        room = max(20 * metrics.height(), self.width() * 2 // 5)
+        names = list(_names(effects))
+        labels = [wrapped(text, metrics, room, _MOST_LINES) for text, _ in names]
+        sizes = np.array([len(lines) + 0.25 for lines in labels])
+        middles = sizes / 2 - np.cumsum(sizes)
+        heights = middles[np.array([kind != "heading" for _, kind in names])]
+        indents = {
+            "\n".join(lines): INDENT * (kind == "member") for lines, (_, kind) in zip(labels, names, strict=True)
+        }
+        self.item.getAxis("left").indents = indents
+        self.setMinimumHeight(round((sizes.sum() + 3.5) * metrics.lineSpacing()))
         self.setMaximumHeight(2 * self.minimumHeight())
-        heights = -np.arange(len(effects), dtype=float)
         known = np.array([each.odds_ratio is not None for each in effects], dtype=bool)
         values = [(each.odds_ratio.estimate, *each.odds_ratio.interval) for each in effects if each.odds_ratio]
         with np.errstate(divide="ignore"):
@@ -63,14 +83,15 @@ class ForestPlot(Plot):
             )
         self.points(np.zeros((~known).sum()), heights[~known], shades.muted, size=7)
         self.item.getAxis("bottom").setTicks([_log_ticks(low, high)])
-        room = max(300, self.width() * 2 // 5)
-        labels = [shortened(each.label, metrics, room) for each in effects]
-        results = [str(each.odds_ratio or "1 (reference)") for each in effects]
-        for side, texts in (("left", labels), ("right", results)):
+        results = [[str(each.odds_ratio or "1 (reference)")] for each in effects]
+        for side, places, texts in (("left", middles, labels), ("right", heights, results)):
             axis = self.item.getAxis(side)
-            axis.setTicks([list(zip(heights, texts, strict=True))])
-            axis.setWidth(max(map(metrics.horizontalAdvance, texts), default=0) + 16)
+            axis.setStyle(textFillLimits=[(0, 9)])  # or rows of text are thinned out like crowded ticks
+            axis.setTicks([list(zip(places, map("\n".join, texts), strict=True))])
+            axis.setWidth(
+                max((metrics.horizontalAdvance(line) for lines in texts for line in lines), default=0) + 10 + INDENT
+            )
             axis.setPen(shades.paper)
             axis.setTextPen(shades.ink)
         margin = 0.03 * (high - low)
-        self.finish((low - margin, high + margin), (-len(effects) + 0.4, 0.6), padding=0)
+        self.finish((low - margin, high + margin), (-sizes.sum() - 0.1, 0.1), padding=0)

@@ -14,10 +14,11 @@ from estimation.analysis.surface import Surface, region_depth
 from estimation.report.figures import CurveFigure, SurfaceFigure
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number
-from estimation.values import Floats
+from estimation.values import Floats, Interval
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded, mixed
 
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _COLOURED_DROP = 10
 _MOST_DRAWS_SHOWN = 1000
 
@@ -85,39 +86,39 @@ class LikelihoodPlot(Plot):
             view = self.item.vb.viewRange()
         self.finish(view[0], view[1], padding=0)
 
-    def show_curve(self, figure: CurveFigure) -> None:
-        curve, confidence, truth = figure.curve, figure.confidence, figure.truth
-        self._start(curve, figure.axis, "Log-lik. less peak")
-        shades, floor = self.colours, max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))
+    def show_curve(self, figure: CurveFigure, as_logarithm: bool = True, ends: Interval | None = None) -> None:
+        """With `ends`, the axes stay as they are whatever the data."""
+        curve, confidence, truth, shades = figure.curve, figure.confidence, figure.truth, self.colours
+        self._start(curve, figure.axis, "Log-lik. less peak" if as_logarithm else "Likelihood ÷ peak")
+        floor = 2.6 * curve.cutoff if ends else max(2.6 * curve.cutoff, float(np.nanmin(curve.profile)))
+
+        def heights(logarithms: Floats | float) -> Floats:
+            return np.asarray(np.maximum(logarithms, 10 * floor) if as_logarithm else np.exp(logarithms))
+
+        bottom, top = (floor, -floor / 25) if as_logarithm else (0, 1.04)
         has_interval = not np.isnan(curve.interval).any()
         if has_interval:
-            self.area(
-                np.clip(curve.interval, curve.values[0], curve.values[-1]), 2 * floor, curve.cutoff, shades.accent, 0.12
-            )
-            self.rule(curve.cutoff, shades.muted, vertical=False, style=DOTTED)
-        self.line(curve.values, np.maximum(curve.profile, 10 * floor), shades.accent, 2)
+            low, high = np.clip(curve.interval, curve.values[0], curve.values[-1])
+            inside = np.linspace(low, high, 101)
+            self.area(inside, 2 * bottom, heights(np.interp(inside, curve.values, curve.profile)), shades.accent, 0.2)
+            self.rule(float(heights(curve.cutoff)), shades.muted, vertical=False, style=DOTTED)
+        self.line(curve.values, heights(curve.profile), shades.accent, 2.4).setZValue(1)
         self.key("━", shades.accent, figure.objective)
         if curve.quadratic is not None:
-            self.line(curve.values, np.maximum(curve.quadratic, 10 * floor), shades.second, style=DASHED)
-            self.key("╍", shades.second, "quadratic")
+            self.line(curve.values, heights(curve.quadratic), shades.second, 1.2, style=DASHED)
+            self.key("╍", shades.second, "quadratic" if as_logarithm else "normal curve")
         if has_interval:
             self.key("■", mixed(shades.paper, shades.accent, 0.3), f"{level(confidence)} interval")
-        self.points([curve.estimate], [0], shades.ink, size=8)
-        ends = [curve.values[0], curve.values[-1]]
+        self.points([curve.estimate], [heights(0.0)], shades.ink, size=8).setZValue(2)
+        marks = [curve.values[0], curve.values[-1]]
         if truth is not None:
             self.rule(truth, shades.truth, width=1.6, style=DASHED)
             self.key("┆", shades.truth, "truth")
-            ends.append(truth)
-        self.finish((min(ends), max(ends)), (floor, -floor / 25))
+            marks.append(truth)
+        self.finish(ends or (min(marks), max(marks)), (bottom, top))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         factors = {"+": 0.7, "=": 0.7, "-": 1 / 0.7}
-        moves = {
-            Qt.Key.Key_Left: (-1, 0),
-            Qt.Key.Key_Right: (1, 0),
-            Qt.Key.Key_Up: (0, 1),
-            Qt.Key.Key_Down: (0, -1),
-        }
         box = self.item.vb
         if not isinstance(self.shown, Surface):
             super().keyPressEvent(event)
@@ -126,13 +127,13 @@ class LikelihoodPlot(Plot):
         elif event.text() in factors:
             box.scaleBy((factors[event.text()],) * 2)
             self._settle.start()
-        elif move := moves.get(Qt.Key(event.key())):
+        elif move := ARROWS.get(Qt.Key(event.key())):
             box.translateBy(np.multiply(move, np.diff(box.viewRange())[:, 0]) / 8)
             self._settle.start()
         else:
             super().keyPressEvent(event)
 
-    def _start(self, shown: Surface | ProfileCurve, x_title: str, y_title: str) -> None:
+    def _start(self, shown: Surface | ProfileCurve | None, x_title: str, y_title: str) -> None:
         self.shown, is_surface = shown, isinstance(shown, Surface)
         self.begin(x_title, y_title)
         self.item.setMouseEnabled(is_surface, is_surface)

@@ -1,7 +1,7 @@
 """The base of every figure: themed axes, plain-text labels, a key, and copying or saving."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QEvent, QIODevice, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPaintDevice, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPaintDevice, QPainter, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsTextItem, QMenu, QToolButton, QWidget
 
@@ -18,8 +18,9 @@ from estimation.files import replacing
 from estimation.report.numbers import MINUS
 from estimation.values import Interval
 from gui.theme import Colours, colours, faded
-from gui.widgets.basics import add_action, column, shortened, tool, with_menu
+from gui.widgets.basics import add_action, column, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
+from gui.widgets.text import shortened, wrapped
 from gui.widgets.veil import Veil, is_out_of_date
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -31,6 +32,7 @@ pg.setConfigOptions(antialias=True)
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     suffix = ""
+    indents: Mapping[str, int] = {}
     _title, _colour, _shown = "", "", ("", "")
 
     def show_title(self, title: str, colour: QColor) -> None:
@@ -51,12 +53,26 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         if not self._colour:
             return
         length = self.size().width() + 24 if self.orientation == "bottom" else self.size().height() + 12
-        text = shortened(self._title, QFontMetrics(self.label.font()), max(length, 60))
+        text = "\n".join(wrapped(self._title, QFontMetrics(self.label.font()), max(length, 60), 2))
         if (text, self._colour) != self._shown:
             self._shown = (text, self._colour)
-            self.setLabel(html.escape(text), color=self._colour)
+            self.setLabel(html.escape(text).replace("\n", "<br>"), color=self._colour)
             self.showLabel(bool(text))
             super().resizeEvent()  # the only place where pyqtgraph centres a title
+
+    def drawPicture(self, painter: QPainter, axis: Any, ticks: Any, texts: Any) -> None:
+        """A list of names stands flush left, with members indented under their headings."""
+        super().drawPicture(painter, axis, ticks, [] if self.indents else texts)
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+        for box, _, text in texts if self.indents else ():
+            painter.drawText(QRectF(QPointF(self.indents.get(text, 0), box.top()), box.size()), flags, text)
+
+    def _updateWidth(self) -> None:
+        super()._updateWidth()
+        if "\n" in self._shown[0] and self.fixedWidth is None:  # pyqtgraph leaves too little for a second line
+            width = self.maximumWidth() + 6
+            self.setMaximumWidth(width)
+            self.setMinimumWidth(width)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
@@ -157,6 +173,12 @@ class Plot(QWidget):
         across, up = np.asarray(x, float)[known], np.asarray(y, float)[known]
         return self.add(pg.ScatterPlotItem(across, up, brush=colour, pen=edge, size=size, symbol=symbol))
 
+    def rings(self, x: ArrayLike, y: ArrayLike, colour: QColor) -> None:
+        """For what was observed, as against what the model says."""
+        known = np.isfinite(x) & np.isfinite(y)
+        across, up = np.asarray(x, float)[known], np.asarray(y, float)[known]
+        self.add(pg.ScatterPlotItem(across, up, brush=None, pen=pg.mkPen(colour, width=1.3), size=7))
+
     def rule(
         self, at: float, colour: QColor, vertical: bool = True, width: float = 1.2, style: Qt.PenStyle = SOLID
     ) -> Any:
@@ -176,6 +198,14 @@ class Plot(QWidget):
         if not self.item.vb.sceneBoundingRect().contains(scene_position):
             return None
         point = self.item.vb.mapSceneToView(scene_position)
+        return point.x(), point.y()
+
+    def dragged_to(self, event: QEvent) -> tuple[float, float] | None:
+        """Where the pointer is, if this event of the canvas's viewport presses or drags it."""
+        is_drag = event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseMove)
+        if not (is_drag and isinstance(event, QMouseEvent) and event.buttons() == Qt.MouseButton.LeftButton):
+            return None
+        point = self.item.vb.mapSceneToView(self.canvas.mapToScene(event.position().toPoint()))
         return point.x(), point.y()
 
     def menu_button(self) -> QToolButton:

@@ -1,12 +1,11 @@
 """Labels, buttons and layouts that treat all text as plain text."""
 
 import html
-import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.theme import icon
+from gui.widgets.text import cut_short, shortened
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -43,22 +43,6 @@ def literal(text: str) -> str:
 
 def tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>" if text else ""
-
-
-def shortened(text: str, metrics: QFontMetrics, width: float) -> str:
-    """Each part of a name such as “race: black vs white” keeps its ends, and the counts in a title stay whole."""
-    if metrics.horizontalAdvance(text) <= width:
-        return text
-    head, dot, counts = text.partition(" · ")
-    parts = re.split("(: | vs | × | = )", head)
-    room = width - metrics.horizontalAdvance("".join([*parts[1::2], dot, counts]))
-    names = sorted(range(0, len(parts), 2), key=lambda at: metrics.horizontalAdvance(parts[at]))
-    if room < 2 * metrics.height() * len(names):
-        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
-    for done, at in enumerate(names):
-        parts[at] = metrics.elidedText(parts[at], Qt.TextElideMode.ElideMiddle, int(room / (len(names) - done)))
-        room -= metrics.horizontalAdvance(parts[at])
-    return "".join([*parts, dot, counts])
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -90,8 +74,8 @@ class ElidedLabel(QLabel):
         return QSize(20, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.property("role") == "muted":
-            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        if self.property("role") in ("muted", "small", "remark"):
+            shown = cut_short(self.text(), self.fontMetrics(), self.width() + 1)
         else:
             shown = shortened(self.text(), self.fontMetrics(), self.width() + 1)
         with QPainter(self) as painter:
@@ -135,9 +119,8 @@ def tool(text: str, clicked: Callable[[], object] | None = None, picture: str = 
     return widget
 
 
-def with_menu(widget: QToolButton, fill: Callable[[QMenu], object]) -> QToolButton:
+def refilled(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
     """The menu is filled each time it opens."""
-    menu = QMenu(widget)
     menu.setToolTipsVisible(True)
     menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
 
@@ -148,7 +131,11 @@ def with_menu(widget: QToolButton, fill: Callable[[QMenu], object]) -> QToolButt
         fill(menu)
 
     menu.aboutToShow.connect(refill)
-    widget.setMenu(menu)
+    return menu
+
+
+def with_menu(widget: QToolButton, fill: Callable[[QMenu], object]) -> QToolButton:
+    widget.setMenu(refilled(QMenu(widget), fill))
     widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return widget
 
@@ -194,6 +181,14 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     content.setAutoFillBackground(False)
     area.viewport().setAutoFillBackground(False)
+    return area
+
+
+def roomy(content: QWidget) -> QScrollArea:
+    """It scrolls only where the screen is too small for the least that the content needs."""
+    # A splitter hides the content's preferred height, which a scroll area would insist on.
+    area = scrolling(split(Qt.Orientation.Vertical, (content, 1)))
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
     return area
 
 

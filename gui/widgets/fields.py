@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip, QWidget
 
-from estimation.data.table import spell_number
+from estimation.data.table import Column, spell_number
 from estimation.errors import InputError
 from estimation.phrases import quoted
-from gui.widgets.basics import shortened, tip
+from gui.widgets.basics import tip
+from gui.widgets.search import FEWEST_TO_SEARCH, PopupSearch
+from gui.widgets.text import shortened
 
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
@@ -31,6 +33,7 @@ class Picker(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
         self._options: list[tuple[str, Any]] = []
+        self._search: PopupSearch | None = None
         self.show_options(options, options[0][1] if options else None)
         self.currentIndexChanged.connect(lambda _: self.picked.emit(self.value))
 
@@ -49,6 +52,15 @@ class Picker(QComboBox):
     def show_value(self, current: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(next((at for at, (_, value) in enumerate(self._options) if value == current), -1))
+
+    def event(self, event: QEvent) -> bool:
+        """A choice too long for the box is shown whole when it is pointed at."""
+        is_cut = event.type() == QEvent.Type.ToolTip and self.fontMetrics().horizontalAdvance(self.currentText()) > (
+            self.width() - 2 * self.fontMetrics().height()
+        )
+        if is_cut:
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(self.currentText()), self)
+        return is_cut or super().event(event)
 
     def forbid(self, value: Any, reason: str) -> None:
         """Disable an option, with the reason as its tooltip. An empty reason enables it."""
@@ -74,11 +86,21 @@ class Picker(QComboBox):
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))
+        if self._search is None and self.count() >= FEWEST_TO_SEARCH:
+            self._search = PopupSearch(self)
+        if self._search:
+            self._search.clear()
         super().showPopup()
+        if self._search:
+            self._search.make_room()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past a control must not change the model."""
         event.ignore()
+
+
+def column_options(columns: Iterable[Column]) -> list[tuple[str, str | None]]:
+    return [(f"{each.name} – {each.label}" if each.label else each.name, each.name) for each in columns]
 
 
 def typable(value: float) -> str:

@@ -54,6 +54,7 @@ class FormDialog(QDialog):
 
         self.confirm.clicked.connect(confirm)
         self.open()
+        self.resize(self.size().boundedTo(self.screen().availableSize()))
         if self.focusWidget() is None or isinstance(self.focusWidget(), QPushButton):
             move_focus(True, self, from_start=True)  # so that typing goes into the first control
         if isinstance(field := self.focusWidget(), QLineEdit):

@@ -5,19 +5,24 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QToolButton, QWidget
 
 from estimation.errors import Concern, InputError, Notice
-from gui.widgets.basics import button, clear, column, holding, label, row, scrolling
+from estimation.phrases import counted
+from gui.widgets.basics import ElidedLabel, button, clear, column, holding, label, named, row, scrolling, tool
 
-_TALLEST = 128
+_MOST_LINES = 9
 
 
 class NoticeList(QWidget):
     remedy_chosen = Signal(object)
+    resized = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, folds: bool = False) -> None:
+        """A list that folds shows its first notice on one line until it is opened. What blocks the fit stays open."""
         super().__init__()
+        self._folds, self._is_open, self._blocker = folds, False, False
+        self._fold: QToolButton | None = None
         self.setAccessibleName("Notices")
         self.shown: list[Notice] = []
         self._list = column(spacing=3)
@@ -29,16 +34,36 @@ class NoticeList(QWidget):
     def show_notices(self, notices: Sequence[Notice], error: InputError | None = None) -> None:
         """What needs attention comes first, as the rest may be scrolled out of view."""
         problems = [Concern(str(error), error.remedies)] if error else []
-        ordered = sorted([*problems, *notices], key=lambda each: (not isinstance(each, Concern), not each.remedies))
-        if ordered == self.shown:
-            return
-        self.shown = ordered
+        ordered = problems + sorted(notices, key=lambda each: (not isinstance(each, Concern), not each.remedies))
+        if ordered != self.shown:
+            self.shown, self._blocker = ordered, bool(error)
+            self._fill()
+
+    def _toggle(self) -> None:
+        had_focus, self._is_open = bool(self._fold and self._fold.hasFocus()), not self._is_open
+        self._fill()
+        if had_focus and self._fold:
+            self._fold.setFocus()
+
+    def _fold_button(self) -> QToolButton:
+        more = len(self.shown) - 1
+        text = "Fold ▴" if self._is_open else f"{counted(more, 'more note')} ▾" if more else "Read all ▾"
+        self._fold = named(tool(text, self._toggle), "Fold the notes" if self._is_open else "Show all notes")
+        return self._fold
+
+    def _fill(self) -> None:
         clear(self._list)
-        for notice in self.shown[:50]:
+        self._fold = None
+        is_folded = self._folds and not self._is_open
+        for place, notice in enumerate(self.shown[: 1 if is_folded else 50]):
             frame = QFrame()
             frame.setProperty("role", "problem" if isinstance(notice, Concern) else "notice")
             buttons = [button(each.label, partial(self.remedy_chosen.emit, each.change)) for each in notice.remedies]
-            frame.setLayout(row((label(notice.text, wrap=True), 1), *buttons, margin=6))
+            is_line = is_folded and not self._blocker
+            words = ElidedLabel(notice.text, "remark") if is_line else label(notice.text, wrap=True)
+            has_fold = self._folds and not place and (len(self.shown) > 1 or not self._blocker)
+            fold = [self._fold_button()] if has_fold else []
+            frame.setLayout(row((words, 1), *buttons, *fold, margin=6 if buttons or not is_line else 5))
             self._list.addWidget(frame)
             frame.show()
         self.setVisible(bool(self.shown))
@@ -46,10 +71,16 @@ class NoticeList(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
+        self.resized.emit()
 
     def _fit_height(self) -> None:
-        needed = max(self._list.heightForWidth(self.width()), 0)
-        policy = Qt.ScrollBarPolicy.ScrollBarAlwaysOn if needed > _TALLEST else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        if self._fold and len(self.shown) == 1 and not self._is_open:
+            words = self.fontMetrics().horizontalAdvance(self.shown[0].text)
+            buttons = sum(each.sizeHint().width() + 6 for each in self.findChildren(QPushButton) if not each.isHidden())
+            self._fold.setVisible(words + buttons + 16 > self.width())
+        wraps, tallest = self._list.hasHeightForWidth(), _MOST_LINES * self.fontMetrics().height()
+        needed = self._list.heightForWidth(self.width()) if wraps else self._list.sizeHint().height()
+        policy = Qt.ScrollBarPolicy.ScrollBarAlwaysOn if needed > tallest else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         self._area.setVerticalScrollBarPolicy(policy)
-        self.setFixedHeight(min(needed, _TALLEST))
+        self.setFixedHeight(min(needed, tallest))
         self._area.setGeometry(self.rect())

@@ -6,7 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QBoxLayout, QSlider, QWidget
 
+from estimation.analysis.curves import is_discrete
 from estimation.model.design.variables import Factor, Variable
+from estimation.model.estimates import Estimates
 from estimation.values import Interval
 from gui.widgets.basics import ElidedLabel, clear, column, holding, row, scrolling
 from gui.widgets.fields import NumberField, Picker
@@ -26,7 +28,9 @@ def rounded_for(value: float, extent: Interval) -> float:
     )
 
 
-class _Slider(QSlider):
+class Slider(QSlider):
+    """Scrolling past it changes nothing."""
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
@@ -39,7 +43,7 @@ class _NumberControl(QWidget):
         self._extent = (0.0, 1.0)
         self.field = NumberField(name, live=True)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 8)
-        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider = Slider(Qt.Orientation.Horizontal)
         self.slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab goes straight from value to value
         self.slider.setRange(0, _NOTCHES)
         self.slider.setSingleStep(_NOTCHES // 40)
@@ -47,7 +51,8 @@ class _NumberControl(QWidget):
         self.slider.setAccessibleName(f"{name} slider")
         self.field.entered.connect(self.changed)
         self.slider.valueChanged.connect(self._slide)
-        self.setLayout(column(row((ElidedLabel(name), 1), self.field), self.slider, spacing=0))
+        self.title = ElidedLabel(name)
+        self.setLayout(column(row((self.title, 1), self.field), self.slider, spacing=0))
 
     def show_value(self, variable: Variable, value: float) -> None:
         assert not isinstance(variable, Factor)
@@ -73,7 +78,8 @@ class _LevelControl(QWidget):
         super().__init__()
         self.picker = Picker(name, letters=5)
         self.picker.picked.connect(self.changed)
-        self._name, self._box = name, row((ElidedLabel(name), 1), (self.picker, 1), spacing=2)
+        self.title = ElidedLabel(name)
+        self._box = row((self.title, 1), (self.picker, 1), spacing=2)
         self.setLayout(self._box)
 
     def show_value(self, variable: Variable, value: float) -> None:
@@ -84,7 +90,7 @@ class _LevelControl(QWidget):
             self.picker.show_options([(f"{each:g}", each) for each in sorted({0.0, 1.0, value})], value)
         advance = self.fontMetrics().horizontalAdvance
         longest = max(variable.levels, key=len) if isinstance(variable, Factor) else ""
-        fits_a_line = advance(self._name) <= advance("0" * 12) and advance(longest) <= advance("0" * 8)
+        fits_a_line = advance(self.title.text()) <= advance("0" * 12) and advance(longest) <= advance("0" * 8)
         self._box.setDirection(QBoxLayout.Direction.LeftToRight if fits_a_line else QBoxLayout.Direction.TopToBottom)
 
 
@@ -99,8 +105,9 @@ class ScenarioEditor(QWidget):
         content.setContentsMargins(0, 0, 4, 0)
         self.setLayout(column(scrolling(content)))
 
-    def show_values(self, variables: list[Variable], flags: frozenset[str], values: dict[str, float]) -> None:
-        keys = [(each.name, isinstance(each, Factor) or each.name in flags) for each in variables]
+    def show_values(self, fit: Estimates, values: dict[str, float]) -> None:
+        variables = [fit.variables[name] for name in fit.predictors]
+        keys = [(name, is_discrete(fit, name)) for name in fit.predictors]
         if keys != list(self._controls):
             kept = {key: self._controls[key] for key in keys if key in self._controls}
             for control in kept.values():
@@ -110,6 +117,7 @@ class ScenarioEditor(QWidget):
             for control in self._controls.values():
                 self._list.addWidget(control)
         for variable, control in zip(variables, self._controls.values(), strict=True):
+            control.title.setText(fit.outline.title(variable.name))
             control.show_value(variable, values[variable.name])
 
     def _make(self, name: str, has_levels: bool) -> _NumberControl | _LevelControl:

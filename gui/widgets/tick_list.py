@@ -1,8 +1,13 @@
 """A list whose rows are ticked by a click anywhere on them, or by Space."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from gui.theme import colours
+from gui.widgets.text import cut_short
+
+LABEL = Qt.ItemDataRole.UserRole
 
 
 def is_ticked(item: QTreeWidgetItem) -> bool:
@@ -11,6 +16,33 @@ def is_ticked(item: QTreeWidgetItem) -> bool:
 
 def set_ticked(item: QTreeWidgetItem, ticked: bool) -> None:
     item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
+
+class _Names(QStyledItemDelegate):
+    """A name, and under it the label that an item may carry."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        size = super().sizeHint(option, index)
+        return size + QSize(0, option.fontMetrics.height() - 2) if index.data(LABEL) else size
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        self.initStyleOption(option, index)
+        style, metrics, shades = option.widget.style(), option.fontMetrics, colours()
+        room = style.subElementRect(QStyle.SubElement.SE_ItemViewItemText, option, option.widget).adjusted(3, 0, 0, 0)
+        name, option.text = " ".join(option.text.split()), ""
+        style.drawControl(QStyle.ControlElement.CE_ItemViewItem, option, painter, option.widget)
+        is_enabled = bool(option.state & QStyle.StateFlag.State_Enabled)
+        lines = [(name, shades.ink if is_enabled else shades.muted)]
+        lines += [(" ".join(label.split()), shades.muted)] if (label := index.data(LABEL)) else []
+        step = metrics.height() - 1
+        top = room.center().y() - len(lines) * step // 2
+        painter.save()
+        for place, (text, colour) in enumerate(lines):
+            painter.setPen(colour)
+            painter.drawText(room.left(), top + place * step + metrics.ascent(), cut_short(text, metrics, room.width()))
+        painter.restore()
 
 
 class TickList(QTreeWidget):
@@ -22,9 +54,9 @@ class TickList(QTreeWidget):
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegateForColumn(0, _Names(self))
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        self.setStyleSheet("QTreeView::item { padding: 3px 0; }")
+        self.setStyleSheet("QTreeView::item { padding: 2px 0; }")
         self._pressed_row = -1
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

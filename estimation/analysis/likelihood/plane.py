@@ -20,7 +20,7 @@ _FEWEST_POINTS, _MOST_RUGGED_POINTS = 36, 61
 class Plane:
     def __init__(self, fit: Fit, places: list[int], kind: SurfaceKind) -> None:
         self._fit, self._places, self.peak = fit, places, Peak.of(fit)
-        along, self._free, self.triangle = _directions(fit, places, kind)
+        along, self._free, self.triangle = plane_directions(fit, places, kind)
         self.errors = np.linalg.norm(self.triangle, axis=1)
         # A narrow diagonal ridge is tabulated along and across itself.
         self._frame = self.triangle if self.triangle[1, 1] < 0.7 * self.errors[1] else np.diag(self.errors)
@@ -72,7 +72,7 @@ class Plane:
         return self.peak.in_batches("Mapping the likelihood", len(points), of_batch)
 
 
-def _directions(fit: Fit, places: list[int], kind: SurfaceKind) -> tuple[Floats, Floats, Floats]:
+def plane_directions(fit: Fit, places: list[int], kind: SurfaceKind) -> tuple[Floats, Floats, Floats]:
     """At β̂ + along·u the two coefficients have moved by triangle·u, and about |u|²/2 is lost."""
     if kind == "profile":
         directions = split_directions(Peak.of(fit), fit.to_raw[places][None])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from estimation.data.dataset import Dataset
+from estimation.data.table import TextColumn, spell_number
 from estimation.model.design.blocks import RowBlock
 from estimation.model.fit import Fit
 from estimation.model.fitting.likelihood import add_up
@@ -28,7 +29,10 @@ def true_coefficients(dataset: Dataset, fit: Fit) -> Floats | None:
     sample = fit.sample
     if dataset.true_log_odds is None or sample.outcome != dataset.true_event[0] or sample.event is None:
         return None
-    log_odds = dataset.true_log_odds if sample.event == dataset.true_event[1] else -dataset.true_log_odds
+    outcome, event = sample.table.column(sample.outcome), sample.event
+    if isinstance(outcome, TextColumn) and dataset.true_event[1] == "1" and event in outcome.numbers:
+        event = spell_number(outcome.numbers[event])  # a renamed level keeps its code
+    log_odds = dataset.true_log_odds if event == dataset.true_event[1] else -dataset.true_log_odds
     log_odds = log_odds if sample.rows is None else log_odds[sample.rows]
     betas = express(fit, lambda rows: log_odds[None, rows])
     return None if betas is None else betas[0]

@@ -12,6 +12,8 @@ class Outline(Protocol):
         """None when the outcome counts events out of trials."""
 
     @property
+    def event_choices(self) -> tuple[str, ...]: ...
+    @property
     def trials(self) -> str | None: ...
     @property
     def rows_offered(self) -> int:

@@ -1,6 +1,7 @@
 """Every view, in the order in which a tab, a section of a report and a batch run take them."""
 
 from estimation.project.views.account import Account
+from estimation.project.views.answer import Answer
 from estimation.project.views.average_effects import AverageEffects
 from estimation.project.views.calibration import Calibration
 from estimation.project.views.coefficients import CoefficientTable
@@ -30,6 +31,7 @@ VIEWS: tuple[View, ...] = (
     Columns(),
     TableOne(),
     Account(),
+    Answer(),
     Notes(),
     CoefficientTable(),
     TermTests(),

@@ -13,6 +13,7 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables, sentences
+from estimation.report.coefficient_table import coefficient_table
 from estimation.report.document import Shown
 from estimation.special import expit
 
@@ -28,9 +29,9 @@ class CoefficientTable(View):
         return [stages.PROPORTION] if known.analysis.is_proportion else [stages.WALD, stages.TRUTH]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return (
-            [stages.FIT, stages.TRUTH] if known.analysis.is_proportion else [stages.NULL_TEST, *profile_stages(known)]
-        )
+        if known.analysis.is_proportion:
+            return [stages.FIT, stages.TRUTH]
+        return [stages.LEVEL_COUNTS, stages.NULL_TEST, *profile_stages(known)]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
         return (analysis.per,)
@@ -42,7 +43,8 @@ class CoefficientTable(View):
             yield model_tables.proportion_table(known.get(stages.PROPORTION), known.so_far(stages.FIT), chance)
         else:
             about = sentences.fit_line(known.get(stages.FIT), known.so_far(stages.NULL_TEST))
-            yield model_tables.coefficient_table(best_coefficients(known), known.analysis.per, about, truth)
+            counts = known.so_far(stages.LEVEL_COUNTS)
+            yield coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
 
     def add_json(self, known: Known, output: Json) -> None:
         sample = known.get(stages.SAMPLE)

@@ -12,6 +12,7 @@ from estimation.report.figures import (
     EffectFigure,
 )
 from estimation.report.numbers import level
+from estimation.report.sentences import observed_note
 
 
 class Curves(View):
@@ -20,17 +21,20 @@ class Curves(View):
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.SOME_CURVES if known.on_screen else stages.FIRST_CURVES]
 
+    def later(self, known: Known) -> Sequence[Stage[Any]]:
+        return [stages.OBSERVED]
+
     def blocks(self, known: Known) -> Iterator[Shown]:
         (stage,), analysis = self.needs(known), known.analysis
-        found = known.get(stage)
+        found, observed = known.get(stage), known.so_far(stages.OBSERVED) or {}
         for curve in found.each:
             title = found.fit.outline.title(curve.name)
             caption = (
                 f"Probability against {title}, with the other predictors as in "
                 f"{analysis.scenario_name(analysis.scenario_place)} and {level(analysis.confidence)} normal intervals"
-                f"{found.fit.inference.words.with_caveat}."
+                f"{found.fit.inference.words.with_caveat}. {observed_note(found.fit)}"
             )
-            yield EffectFigure(f"Effect of {title}", caption, curve, found)
+            yield EffectFigure(f"Effect of {title}", caption, curve, found, observed.get(curve.name))
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.FIRST_CURVES)

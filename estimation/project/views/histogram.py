@@ -16,12 +16,12 @@ from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import sentences
 from estimation.report.document import Shown
+from estimation.report.event import chance_phrase
 from estimation.report.figures import (
     DrawsFigure,
     Series,
 )
-from estimation.report.labels import chance_phrase
-from estimation.report.numbers import level
+from estimation.report.numbers import level, percent, span
 from estimation.special import expit
 from estimation.values import Interval
 
@@ -108,8 +108,11 @@ def _probabilities(known: Known) -> Iterator[Shown]:
             series.append(Series(name, place, np.zeros(0), each.certainty.probability, profile))
     kind = "interval" if is_normal and not all(profiles) else "profile interval"
     axis = fit.inference.words.tagged(capitalised(chance_phrase(fit.outline)))
-    yield DrawsFigure(_NAME, "Draws of the predicted probability.", series, axis, f"{level(found.confidence)} {kind}")
-    place = min(known.analysis.scenario_place, len(names) - 1)
+    place, interval_name = min(known.analysis.scenario_place, len(names) - 1), f"{level(found.confidence)} {kind}"
+    own, lead = next((each for each in series if each.place == place and len(each.draws)), None), ("", "")
+    if own and own.interval:
+        lead = percent(own.estimate), fit.inference.words.tagged(f"{interval_name} {span(*map(percent, own.interval))}")
+    yield DrawsFigure(_NAME, "Draws of the predicted probability.", series, axis, interval_name, lead=lead)
     text = sentences.prediction_sentence(fit, found.each[place], found.confidence, profiles[place])
     yield f"{names[place]}: {text}" if len(names) > 1 else text
     if detail := sentences.outside_sentence(fit, found.each[place]) or sentences.draws_sentence(fit, found.each[place]):

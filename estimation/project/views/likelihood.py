@@ -12,11 +12,12 @@ from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import sentences
 from estimation.report.document import Shown
+from estimation.report.event import chance_phrase
 from estimation.report.figures import (
     CurveFigure,
     SurfaceFigure,
 )
-from estimation.report.labels import chance_phrase, coefficient_labels
+from estimation.report.labels import coefficient_labels
 from estimation.special import expit
 
 

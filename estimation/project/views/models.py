@@ -13,7 +13,7 @@ from estimation.project.views.coefficients import coefficients_json
 from estimation.project.views.view import Json, Known, View
 from estimation.report import compare_tables
 from estimation.report.document import Shown
-from estimation.report.labels import chance_phrase
+from estimation.report.event import chance_phrase
 
 
 class Models(View):

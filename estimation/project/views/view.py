@@ -13,7 +13,9 @@ from estimation.report.sentences import fit_heading, sample_line
 
 Value = TypeVar("Value")
 Json = dict[str, Any]
-Place = Literal["notes", "estimates", "likelihood", "prediction", "data", "effects", "checks", "compare", "study"]
+Place = Literal[
+    "answer", "notes", "estimates", "likelihood", "prediction", "data", "effects", "checks", "compare", "study"
+]
 
 
 class Known(Protocol):

@@ -35,7 +35,7 @@ def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> Non
             write_text(sheet, 1, 0, document.subtitle)
             for block in section.blocks:
                 if isinstance(block, ResultTable):
-                    line = _write_table(sheet, line, block, styles)
+                    line = _write_table(sheet, line, block.flat(), styles)
                 elif isinstance(block, Figure):
                     picture = pictures[block]
                     line = _write_words(sheet, line, block.caption, styles)

@@ -31,11 +31,15 @@ def table_html(table: ResultTable, for_pasting: bool = False) -> str:
         text = escape(for_spreadsheet(cell) if for_pasting else cell.text)
         return f'<{tag} align="{"right" if heading.numeric else "left"}" style="{style}{as_text}">{text}</{tag}>'
 
-    def line(cells: tuple[Cell, ...], tag: str, borders: str) -> str:
-        return f"<tr>{''.join(element(tag, *pair, borders) for pair in zip(cells, table.headings, strict=True))}</tr>"
+    def line(cells: tuple[Cell, ...], tag: str, borders: str, is_indented: bool = False) -> str:
+        styles = [f"{borders};padding-left:18px" if is_indented and not at else borders for at in range(len(cells))]
+        return f"<tr>{''.join(element(tag, *each) for each in zip(cells, table.headings, styles, strict=True))}</tr>"
 
     head = line(tuple(Cell(each.text) for each in table.headings), "th", f"border-top:{_RULE};border-bottom:{_RULE}")
-    body = "".join(line(row, "td", f"border-bottom:{_RULE}" if row is table.rows[-1] else "") for row in table.rows)
+    body = "".join(
+        line(row, "td", f"border-bottom:{_RULE}" if row is table.rows[-1] else "", table.look(at).kind == "member")
+        for at, row in enumerate(table.rows)
+    )
     notes = f"<p><small>{'<br>'.join(map(words, table.notes))}</small></p>" if table.notes else ""
     grid = f'<table cellspacing="0" style="border-collapse:collapse"><thead>{head}</thead>{body}</table>'
     return f"<p><b>{words(table.title)}</b></p>{grid}{notes}"

@@ -13,8 +13,9 @@ from estimation.data.preparing.steps import TEST_WORDS, Condition, Filter, Step,
 from estimation.errors import InputError
 from estimation.phrases import quoted
 from gui.widgets.basics import column, holding, label, named, row, scrolling, tip, tool
-from gui.widgets.fields import Picker, typed_number
+from gui.widgets.fields import Picker, column_options, typed_number
 from gui.widgets.form import FormDialog
+from gui.widgets.search import FEWEST_TO_SEARCH, SearchBox
 from gui.widgets.tick_list import TickList, is_ticked, set_ticked
 
 Facts = dict[str, ColumnFacts]
@@ -26,8 +27,10 @@ class LevelTicks(TickList):
         super().__init__("Levels")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QTreeWidgetItem] = {}
+        self.search = SearchBox("Search the levels", self._filter)
 
     def show_levels(self, levels: tuple[str, ...]) -> None:
+        self.search.clear()
         self.clear()
         self._items = {level: QTreeWidgetItem(self, [level]) for level in levels}
         for level, item in self._items.items():
@@ -38,18 +41,22 @@ class LevelTicks(TickList):
     def ticked(self) -> tuple[str, ...]:
         return tuple(level for level, item in self._items.items() if is_ticked(item))
 
+    def _filter(self) -> None:
+        for level, item in self._items.items():
+            item.setHidden(not (is_ticked(item) or self.search.finds(level)))
+
 
 class ConditionEditor(QWidget):
     def __init__(self, facts: Facts, name: str) -> None:
         super().__init__()
         self._facts = facts
-        self.column = Picker("Column", [(each, each) for each in facts], letters=12)
+        self.column = Picker("Column", column_options(each.column for each in facts.values()), letters=16)
         self.column.show_value(name)
         self.test = Picker("Test", letters=11)
         self.levels = LevelTicks()
         self.first, self.second = named(QLineEdit(), "Value"), named(QLineEdit(), "Upper value")
         self._and = label("and")
-        values = column(row(self.first, self._and, self.second), self.levels, None, spacing=0)
+        values = column(row(self.first, self._and, self.second), self.levels.search, self.levels, None, spacing=0)
         self.setLayout(row(column(self.column, None), column(self.test, None), (values, 1)))
         self.column.picked.connect(self._show_tests)
         self.test.picked.connect(self._show_values)
@@ -90,6 +97,7 @@ class ConditionEditor(QWidget):
         test = self.test.value
         needed, ticking = test not in ("missing", "not_missing"), self.levels.topLevelItemCount() > 0
         self.levels.setVisible(needed and ticking)
+        self.levels.search.setVisible(needed and self.levels.topLevelItemCount() >= FEWEST_TO_SEARCH)
         self.first.setVisible(needed and not ticking)
         for part in (self._and, self.second):
             part.setVisible(test == "between")

@@ -9,6 +9,7 @@ from estimation.data.preparing.steps import Levels, Step
 from estimation.errors import InputError
 from gui.widgets.basics import button, column, named, row
 from gui.widgets.form import FormDialog
+from gui.widgets.search import FEWEST_TO_SEARCH, SearchBox
 
 
 class LevelsDialog(FormDialog):
@@ -31,7 +32,9 @@ class LevelsDialog(FormDialog):
             button("Merge selected", self._merge, "Hold Ctrl or Shift to select several levels"),
             None,
         )
-        self.body.addLayout(row((self.table, 1), buttons), 1)
+        self.search = SearchBox("Search the levels", self._filter)
+        self.body.addLayout(row((column(self.search, self.table), 1), buttons), 1)
+        self.search.setVisible(len(levels) >= FEWEST_TO_SEARCH)
         self.resize(560, 400)
         self.ask(self._step, use)
 
@@ -47,7 +50,13 @@ class LevelsDialog(FormDialog):
             self.table.setItem(place, 0, fixed)
             self.table.setItem(place, 1, QTableWidgetItem(new))
 
+    def _filter(self) -> None:
+        model = self.table.model()
+        for place in range(len(self._levels)):
+            self.table.setRowHidden(place, not self.search.finds(*(model.index(place, at).data() for at in (0, 1))))
+
     def _move(self, by: int) -> None:
+        self.search.clear()
         pairs, place = self._pairs(), self.table.currentRow()
         if place >= 0 and 0 <= place + by < len(pairs):
             pairs.insert(place + by, pairs.pop(place))
@@ -58,7 +67,11 @@ class LevelsDialog(FormDialog):
     def _merge(self) -> None:
         pairs, chosen = (
             self._pairs(),
-            sorted(index.row() for index in self.table.selectionModel().selectedRows()),
+            sorted(
+                index.row()
+                for index in self.table.selectionModel().selectedRows()
+                if not self.table.isRowHidden(index.row())
+            ),
         )
         merged = " or ".join(dict.fromkeys(pairs[place][1] for place in chosen))
         self._fill([(old, merged if place in chosen else new) for place, (old, new) in enumerate(pairs)])

@@ -36,6 +36,7 @@ from gui.widgets.basics import (
 )
 from gui.widgets.data_grid import DataGrid
 from gui.widgets.notices import NoticeList
+from gui.widgets.text import cut_short
 from gui.widgets.veil import Veil
 
 ROWS = 0
@@ -181,7 +182,7 @@ class DataPanel(ViewTabs):
         table = self.session.value(stages.TABLE)
         if table is not None and 0 <= place < len(table.names):
             self.column_name = table.names[place]
-            short = self.fontMetrics().elidedText(self.column_name, Qt.TextElideMode.ElideRight, 200)
+            short = cut_short(self.column_name, self.fontMetrics(), 200)
             self.change.setText(f"Change “{short.replace('&', '&&')}” ▾")
 
     def _fill_menu(self, menu: QMenu) -> None:

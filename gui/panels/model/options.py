@@ -1,24 +1,18 @@
-"""The folded options: intervals, method, standard errors, counts and draws."""
+"""The folded options: intervals, method and draws."""
 
 from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFormLayout, QRadioButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
-from estimation.analysis.describe import ColumnFacts
-from estimation.errors import InputError
-from estimation.model.edits import set_counts
 from estimation.model.inference import chosen_inference
-from estimation.model.sample.outcome import NO_SURVEYS
-from estimation.model.spec import Cluster, Model
-from estimation.phrases import quoted
+from estimation.model.spec import Model
 from estimation.project import edits, stages
 from estimation.report.numbers import level
 from gui.session import Session
 from gui.widgets.basics import column, holding, label, row, tip, tool
 from gui.widgets.fields import NumberField, Picker
-from gui.widgets.form import FormDialog
 
 _LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
 
@@ -48,21 +42,6 @@ class Options(QWidget):
             self.method,
             "Automatic is maximum likelihood, or Firth’s penalised method if the data are separated.",
         )
-        self.errors = Picker("Std. errors")
-        self.errors.picked.connect(lambda kind: session.apply(replace(self._model, covariance=kind)))
-        self._add(
-            self.errors,
-            "Automatic is robust only for trials that vary too much. Cluster when rows share a person or site.",
-        )
-        self.weights = Picker("Weights")
-        self.weights.picked.connect(self._ask_kind_of_weights)
-        self._add(
-            self.weights,
-            "A column that says how many identical cases each row stands for (frequency weights).",
-        )
-        self.trials = Picker("Trials")
-        self.trials.picked.connect(lambda name: session.apply(set_counts(self._model, trials=name, event=None)))
-        self._add(self.trials, "A column of group sizes, when the outcome counts the events in each group.")
         self.draws = NumberField("Draws", limits=(100, 100_000), whole=True)
         self.draws.entered.connect(lambda count: session.set(draws=count))
         self._add(self.draws, "How many sets of coefficients are drawn for the histogram.")
@@ -72,7 +51,7 @@ class Options(QWidget):
 
         self.hint = label("Point at an option to see what it does.", "muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.hint.setFixedHeight(4 * self.fontMetrics().lineSpacing())
+        self.hint.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self._body = holding(column(self._form, self.hint))
         self._body.hide()
         self.fold = tool("Options", self._toggle)
@@ -84,14 +63,14 @@ class Options(QWidget):
         assert self._session.analysis.model
         return self._session.analysis.model
 
-    def show_choices(self, facts: dict[str, ColumnFacts]) -> None:
+    def show_choices(self) -> None:
         analysis, fit = self._session.analysis, self._session.value(stages.FIT)
         model, profile = analysis.model, stages.wants_profile(analysis)
         self._body.setEnabled(model is not None)
         if model is None:
             return
         inference = fit.inference if fit else chosen_inference(model)
-        state = (facts, model, inference, profile, analysis.confidence, analysis.draws, analysis.seed)
+        state = (model, inference, profile, analysis.confidence, analysis.draws, analysis.seed)
         if state == self._shown:
             return
         self._shown = state
@@ -102,14 +81,6 @@ class Options(QWidget):
         self.method.show_value(model.method)
         alone = "" if model.terms else "A single proportion needs no penalty."
         self._forbid(self.method, {"firth": inference.why_not("firth") or alone})
-        others = [name for name in facts if name != model.outcome]
-        kinds = [("Robust", "robust"), *((f"Clustered by {name}", Cluster(name)) for name in others)]
-        self.errors.show_options([("Automatic", "auto"), ("From the model", "model"), *kinds], model.covariance)
-        self.errors.setEnabled(inference.offers("robust_errors"))
-        self._reasons[self.errors] = inference.why_not("robust_errors")
-        counts = [("None", None), *((name, name) for name in others if facts[name].kind == "number")]
-        self.weights.show_options(counts, model.weights)
-        self.trials.show_options(counts, model.trials)
         self.draws.show_value(analysis.draws)
         self.seed.show_value(analysis.seed)
 
@@ -117,24 +88,6 @@ class Options(QWidget):
         if event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn):
             self.hint.setText(self._reasons.get(watched) or self._help[watched])
         return False
-
-    def _ask_kind_of_weights(self, name: str | None) -> None:
-        """Whole numbers do not show which kind they are, and the wrong guess makes every interval too narrow."""
-        if name is None:
-            self._session.apply(set_counts(self._model, weights=None))
-            return
-        self.weights.show_value(self._model.weights)
-        dialog = FormDialog(self, "Kind of weights", f"What does {quoted(name)} hold?", "Use it")
-        counts = QRadioButton("Counts: each row stands for that many identical cases")
-        sampling = QRadioButton("Survey weights: each row is one person, who represents others")
-        dialog.body.addLayout(column(counts, sampling))
-
-        def read() -> Model:
-            if not counts.isChecked():
-                raise InputError(NO_SURVEYS if sampling.isChecked() else "Choose one of the two.")
-            return set_counts(self._model, weights=name)
-
-        dialog.ask(read, self._session.apply)
 
     def _add(self, control: QWidget, help: str) -> None:
         self._help[control] = help

@@ -18,6 +18,7 @@ from estimation.project.stage import Stage
 from gui.panel import Panel
 from gui.panels.model.options import Options
 from gui.panels.model.predictors import PredictorList
+from gui.panels.model.rows import RowsChooser
 from gui.session import Session
 from gui.widgets.basics import (
     ElidedLabel,
@@ -33,13 +34,14 @@ from gui.widgets.basics import (
     tool,
     with_menu,
 )
-from gui.widgets.fields import Picker
+from gui.widgets.fields import Picker, column_options
 from gui.widgets.notices import NoticeList
 
+_HOLDS = {"number": "numbers", "categories": "not two values", "date": "dates"}
 _CHOOSE_OUTCOME = Notice("Start by choosing the outcome: what you want to explain, such as yes or no.")
 _MAKE_OUTCOME = Notice(
     "No column has just two values. Click a column’s heading and make a yes/no column, "
-    "or choose a count of events and set Trials under Options."
+    "or choose a count of events and set Rows to “Events out of a total”."
 )
 
 
@@ -54,7 +56,7 @@ def terms_of(model: Model | None) -> tuple[Term, ...]:
 class ModelPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.setProperty("role", "")
+        self.setProperty("role", "side")
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
         self._facts: dict[str, ColumnFacts] = {}
         self.outcome = Picker("Outcome")
@@ -80,9 +82,9 @@ class ModelPanel(Panel):
             ),
             self._offer_interactions,
         )
-        self.options = Options(session)
+        self.rows, self.options = RowsChooser(session), Options(session)
         adding = row(self.add_interaction, None)
-        parts = (form, self.first_step, (self.predictors, 1), self._interaction_area, adding, self.options)
+        parts = (form, self.first_step, (self.predictors, 1), self._interaction_area, adding, self.rows, self.options)
         self.setLayout(column(*parts, margin=12))
 
     @property
@@ -96,17 +98,21 @@ class ModelPanel(Panel):
     def refresh(self) -> None:
         analysis = self.session.analysis
         self._facts = self.session.value(stages.COLUMNS) or self._facts
-        self.options.show_choices(self._facts)
+        self.options.show_choices()
         if not self.is_new("model", self._facts, analysis.model, analysis.per, self.session.value(stages.SAMPLE)):
             return
         model, terms = analysis.model, terms_of(analysis.model)
         counting = bool(model and model.trials)
         suitable = {name for name, each in self._facts.items() if len(each.levels or ()) == 2}
         names = sorted(self._facts, key=lambda name: name not in suitable)
-        options = [(name if name in suitable or counting else f"{name}  (not two values)", name) for name in names]
+        options = [
+            (text if name in suitable or counting else f"{text}  ({_HOLDS[self._facts[name or ''].kind]})", name)
+            for text, name in column_options(self._facts[name].column for name in names)
+        ]
         self.outcome.show_options(options, model and model.outcome)
         self.first_step.show_notices([] if model or not names else [_CHOOSE_OUTCOME if suitable else _MAKE_OUTCOME])
         self._show_events(model)
+        self.rows.show_model(self._facts, model)
         self.predictors.show_model(self._facts, model, terms)
         self.add_interaction.setEnabled(len(terms) > 1)
         clear(self._interactions)

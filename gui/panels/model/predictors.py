@@ -5,23 +5,27 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QToolButton, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.model import edits
-from estimation.model.design.variables import Factor
+from estimation.model.design.variables import Factor, Numeric
 from estimation.model.roles import role_columns
 from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
 from estimation.phrases import counted
 from estimation.project import stages
+from estimation.report.labels import unit_of
 from estimation.report.numbers import short
 from gui.session import Session
 from gui.theme import colours
-from gui.widgets.basics import add_action, column, holding, label, literal, named, row, tip, tool, with_menu
-from gui.widgets.fields import NumberField
+from gui.widgets.basics import add_action, column, holding, label, literal, row, tip, tool, with_menu
+from gui.widgets.fields import NumberField, Picker
 from gui.widgets.form import FormDialog
-from gui.widgets.tick_list import TickList, is_ticked, set_ticked
+from gui.widgets.search import SearchBox
+from gui.widgets.text import cut_short
+from gui.widgets.tick_list import LABEL, TickList, is_ticked, set_ticked
 
+_MOST_LEVELS_IN_A_MENU = 15
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _SHAPES: dict[Shape, tuple[str, str]] = {
     "linear": ("Straight line", "Each unit more multiplies the odds by the same amount"),
@@ -43,10 +47,9 @@ class PredictorList(QWidget):
         self._session = session
         self._facts: dict[str, ColumnFacts] = {}
         self._items: dict[str, QTreeWidgetItem] = {}
-        self._shown: dict[str, tuple[bool, bool, str, str]] = {}
+        self._shown: dict[str, tuple[object, ...]] = {}
         self._last_untick: _Untick | None = None
-        self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search predictors")
-        self.search.textChanged.connect(self._filter)
+        self.search = SearchBox("Search predictors", self._filter)
         self.list = TickList("Predictors")
         self.list.setColumnCount(2)
         self.list.header().setStretchLastSection(False)
@@ -74,11 +77,14 @@ class PredictorList(QWidget):
                 self.list.addTopLevelItems(list(self._items.values()))
                 self._filter()
             roles, shade = _roles(model), colours().muted.name()
+            labels = {name: each.column.label for name, each in facts.items() if each.column.label}
+            self.list.setUniformRowHeights(not labels)
             for name, item in self._items.items():
                 role = "" if name in ticked else roles.get(name, "")
                 state = (name in ticked, bool(role), role or self._describe(name, model, name in ticked))
-                if (*state, shade) != self._shown.get(name):
-                    self._shown[name] = (*state, shade)
+                if (*state, shade, labels.get(name)) != self._shown.get(name):
+                    self._shown[name] = (*state, shade, labels.get(name))
+                    item.setData(0, LABEL, labels.get(name))
                     self._show_row(item, name, *state)
 
     def control(self, item: QTreeWidgetItem) -> QToolButton | None:
@@ -108,8 +114,13 @@ class PredictorList(QWidget):
         shaped = self._shape(name)
         if shaped.shape != "linear":
             return f"spline, {shaped.df} df" if shaped.shape == "spline" else shaped.shape
-        unit = self._session.analysis.per.get(name, 1)
+        unit = self._unit(name)
         return f"per {short(unit)}" if unit != 1 else "0/1" if facts.is_flag else facts.kind
+
+    def _unit(self, name: str) -> float:
+        sample, per = self._session.value(stages.SAMPLE), self._session.analysis.per
+        variable = sample and sample.variables.get(name)
+        return unit_of(variable, per) if isinstance(variable, Numeric) else per.get(name, 1)
 
     def _shape(self, name: str) -> Shaped:
         parts = (part for term in self._model.terms for part in parts_of(term))
@@ -132,7 +143,7 @@ class PredictorList(QWidget):
         facts = self._facts.get(name)
         set_ticked(item, ticked)
         item.setDisabled(taken)
-        item.setToolTip(0, tip((facts and facts.column.label) or name))
+        item.setToolTip(0, tip(f"{name}: {facts.column.label}" if facts and facts.column.label else name))
         item.setForeground(1, colours().muted)
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         item.setText(1, "" if ticked and facts else text + " ")
@@ -145,16 +156,23 @@ class PredictorList(QWidget):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Enter on its row opens it
             self.list.setItemWidget(item, 1, holding(row(None, control)))
         room = self.list.columnWidth(1) - 28
-        control.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)) + " ▾")
+        shown = cut_short(text, self.fontMetrics(), room)
+        control.setText(literal("levels" if shown == "vs…" else shown) + " ▾")
         control.setToolTip(tip(text))
 
     def _offer_forms(self, name: str, menu: QMenu) -> None:
         facts, model, apply = self._facts[name], self._model, self._session.apply
+        if (moved := edits.put_first(model, name)).terms[:1] != model.terms[:1]:
+            add_action(menu, "Put it first", partial(apply, moved), help="The headline is about the first predictor")
+            menu.addSeparator()
         if facts.kind == "categories" or name in model.categorical:
             menu.addAction("Compare each level with (reference level)").setEnabled(False)
             reference = self._reference(name)
-            for level in self._levels(name):
-                add_action(menu, level, partial(self._set_reference, name, level), level == reference)
+            if len(levels := self._levels(name)) > _MOST_LEVELS_IN_A_MENU:
+                add_action(menu, f"{reference}: choose another…", partial(self._ask_reference, name))
+            else:
+                for level in levels:
+                    add_action(menu, level, partial(self._set_reference, name, level), level == reference)
             if facts.kind == "number":
                 menu.addSeparator()
                 add_action(menu, "Treat as a number", lambda: apply(edits.set_shape(model, Shaped(name))))
@@ -175,9 +193,15 @@ class PredictorList(QWidget):
     def _set_reference(self, name: str, level: str | None) -> None:
         self._session.apply(edits.set_reference(self._model, name, level))
 
+    def _ask_reference(self, name: str) -> None:
+        dialog = FormDialog(self, "Reference level", f"Every other level of {name} is compared with this one.")
+        levels = dialog.add("Level", Picker("Level", [(level, level) for level in self._levels(name)]))
+        levels.show_value(self._reference(name))
+        dialog.ask(lambda: levels.value, partial(self._set_reference, name))
+
     def _ask_unit(self, name: str, logarithm: bool) -> None:
         per = self._session.analysis.per
-        field = NumberField("Rise", per.get(name, 2 if logarithm else 1), (1e-30, 1e30))
+        field = NumberField("Rise", self._unit(name), (1e-30, 1e30))
         about = (
             f"The odds ratio is for {name} multiplied by this."
             if logarithm
@@ -201,10 +225,9 @@ class PredictorList(QWidget):
         )
 
     def _filter(self) -> None:
-        wanted = self.search.text().strip().casefold()
         for name, item in self._items.items():
             facts = self._facts.get(name)
-            item.setHidden(wanted not in f"{name}\n{facts.column.label if facts else ''}".casefold())
+            item.setHidden(not self.search.finds(name, facts.column.label if facts else ""))
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         name, history = item.text(0), self._session.history

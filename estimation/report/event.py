@@ -1,0 +1,53 @@
+"""The event in the words of the outcome's label, ready to follow “the odds of”."""
+
+import re
+
+from estimation.model.sample.outline import Outline
+from estimation.phrases import quoted
+
+_YES, _NO = {"1", "yes", "true"}, {"0", "no", "false"}
+_MOST_PLAIN_WORDS = 5
+_OPENS_A_CLAUSE = re.compile(r"(are|can|did|do|does|had|has|have|how|i|if|is|was|were|what|whether|will|would)\b", re.I)
+
+
+def event_phrase(sample: Outline) -> str:
+    """As the file spells it."""
+    if sample.event is None:
+        return f"{sample.outcome} out of {sample.trials}"
+    return f"{sample.outcome} = {sample.event}"
+
+
+def event_words(sample: Outline) -> str:
+    title = sample.title(sample.outcome)
+    name = _in_a_sentence(title, is_label=title != sample.outcome)
+    if sample.event is None:
+        return name
+    answer = _answer(sample)
+    if answer is None:
+        speaks_alone = len(title) == 1 or title[:4].casefold() == sample.event[:4].casefold()
+        return quoted(sample.event) if speaks_alone else f"{quoted(sample.event)} for {name}"
+    if title.endswith("?"):
+        return f"a {'yes' if answer else 'no'} to {name}"
+    return name if answer else f"“no” for {name}"
+
+
+def chance_phrase(sample: Outline) -> str:
+    return f"chance of {event_words(sample)}"
+
+
+def _answer(sample: Outline) -> bool | None:
+    """Whether the event is a yes, if the outcome is a plain yes or no. Beside a 2, a 1 could mean either."""
+    spellings = {each.casefold() for each in sample.event_choices}
+    if sample.event is None or not (len(spellings & _YES) == len(spellings & _NO) == 1):
+        return None
+    return sample.event.casefold() in _YES
+
+
+def _in_a_sentence(title: str, is_label: bool) -> str:
+    """A short label such as “Low birth weight” runs on. A column's name, a question or a verb stands in quotes."""
+    words = title.split()
+    is_noun = 0 < len(words) <= _MOST_PLAIN_WORDS and not _OPENS_A_CLAUSE.match(title) and not words[0].endswith("ed")
+    if not (is_label and is_noun and re.fullmatch(r"[\w\s’'-]+", title)):
+        return quoted(title)
+    # A capital further on, or a possessive, suggests a proper name or an abbreviation.
+    return title if title[1:] != title[1:].lower() or words[0][-2:] in ("’s", "'s") else title.lower()

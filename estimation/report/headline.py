@@ -1,0 +1,85 @@
+"""The answer in one sentence, about the first predictor, and the line that says what it rests on."""
+
+import math
+
+from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.proportion import Proportion
+from estimation.analysis.term_tests import Test, leading_term, needs_joint_test
+from estimation.model.design.variables import Factor, Variable
+from estimation.model.estimates import Estimates
+from estimation.model.spec import Term
+from estimation.phrases import counted, listed, quoted
+from estimation.report.event import chance_phrase, event_words
+from estimation.report.labels import OddsRatio, Units, odds_ratio, unit_of
+from estimation.report.numbers import level, p_phrase, percent, ratio, short, span
+from estimation.report.sentences import counts_line
+
+
+def proportion_headline(found: Proportion) -> str:
+    ends = span(*map(percent, next(iter(found.intervals.values()))))
+    return (
+        f"The {chance_phrase(found.sample)} is {percent(found.estimate)} ({level(found.confidence)} interval {ends})."
+    )
+
+
+def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
+    """`test` is the joint test of the leading term, where it needs one and has it."""
+    fit, term = found.fit, leading_term(found.fit)
+    odds = f"odds of {event_words(fit.outline)}"
+    if term is None:
+        return f"No predictor is left to explain the {odds}."
+    if needs_joint_test(fit):
+        return _joint(fit, term, odds, test, 1 - found.confidence)
+    place = next(at for at, each in enumerate(fit.coefficients) if each.term == term)
+    name, found_ratio = quoted(fit.outline.title(term[0])), odds_ratio(found, place, per)
+    if found_ratio is None or any(map(math.isnan, found_ratio.interval)):
+        return f"See the table for how the {odds} go with {name}."
+    comparison = _comparison(fit, fit.variables[term[0]], fit.coefficients[place].parts[0][1], per)
+    return _single(found_ratio, odds, name, comparison, level(found.confidence))
+
+
+def basis_line(fit: Estimates) -> str:
+    others = len(fit.predictors) - len(leading_term(fit) or ())
+    adjusted = f"adjusted for {counted(others, 'other predictor')}" if others else ""
+    return " · ".join(filter(None, [counts_line(fit.outline), adjusted, fit.inference.words.remark]))
+
+
+def _comparison(fit: Estimates, variable: Variable, column: int, per: Units) -> str:
+    name = quoted(fit.outline.title(variable.name))
+    if isinstance(variable, Factor):
+        own, reference = (quoted(variable.levels[code]) for code in (variable.compared[column], variable.reference))
+        return f"where {name} is {own} as where it is {reference}"
+    unit = unit_of(variable, per)
+    if variable.shape == "log":
+        return f"for each {'doubling of' if unit == 2 else f'{short(unit)}-fold rise in'} {name}"
+    if variable.shape == "spline":
+        return f"where {name} is {short(variable.knots[column + 1])} as where it is {short(variable.knots[0])}"
+    if variable.name in fit.outline.flags and unit == 1:
+        return f"with {name} as without"
+    return f"for each rise of {short(unit)} in {name}"
+
+
+def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence: str) -> str:
+    low, high = found.interval
+    is_clear = low > 1 or high < 1
+    if found.estimate in (0, math.inf):
+        if not is_clear:
+            return f"The data are too few to tell whether the {odds} depend on {name}."
+        bound = f"at least {ratio(low)}" if found.estimate else f"at most {ratio(high)}"
+        return f"The {odds} were {bound} times as high {comparison} ({confidence} bound)."
+    estimate, interval = found.texts()
+    size = f"{estimate} times as high {comparison} ({confidence} interval {interval})"
+    return f"The {odds} were {size}." if is_clear else f"No clear association: the {odds} were {size}."
+
+
+def _joint(fit: Estimates, term: Term, odds: str, test: Test | None, alpha: float) -> str:
+    first = fit.predictors[0]
+    name = quoted(fit.outline.title(first))
+    partners = listed([quoted(fit.outline.title(each)) for each in term if each != first])
+    if test is None or math.isnan(test.p):
+        return f"See the table for how the {odds} go with {name}."
+    if partners:
+        claim = f"the association of {name} with the {odds} depends on {partners}"
+    else:
+        claim = f"the {odds} {'differ by' if isinstance(fit.variables[first], Factor) else 'vary with'} {name}"
+    return f"There is {'evidence' if test.p < alpha else 'no clear evidence'} that {claim} ({p_phrase(test.p)})."

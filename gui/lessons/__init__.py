@@ -1,0 +1,1 @@
+"""Maximum likelihood to watch and to try, on whatever model is fitted."""

@@ -1,0 +1,137 @@
+"""How a result table's cells are drawn: indented labels, numbers that line up, and the strip of odds ratios."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QPointF, QRect, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from estimation.report.table import ResultTable
+from gui.theme import colours, mixed
+from gui.widgets.text import wrapped
+
+MARGIN, INDENT, MOST_LINES = 7, 16, 4
+EMPTY = ResultTable("", (), ())
+
+_NUMBER = r"([<>] )?[−+]?([\d,]+|∞)"
+_ONE_OR_TWO = re.compile(rf"(?P<a>{_NUMBER})(?P<b>\.\d+%?|%|)((?P<c> to )(?P<d>{_NUMBER})(?P<e>\.\d+%?|%|))?")
+_FRACTION = re.compile(r"(?P<a>[\d,]+)(?P<b>/[\d,]+)")
+_REACHES = (1.1, 1.25, 1.5, 2, 3, 5, 10, 20, 30, 50, 100)
+
+
+def _pieces(text: str) -> tuple[str, ...] | None:
+    """Before and from the decimal point; for an interval, then “to” and the same of its upper end."""
+    match = _ONE_OR_TWO.fullmatch(text) or _FRACTION.fullmatch(text)
+    return tuple(match.groupdict().get(name) or "" for name in "abcde") if match else None
+
+
+@dataclass(frozen=True)
+class ColumnShape:
+    pieces: tuple[int, ...]  # the width of each
+    width: int
+
+
+def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
+    texts, advance = (
+        [row[place].text for at, row in enumerate(table.rows) if table.look(at).kind != "heading"],
+        QFontMetrics(font).horizontalAdvance,
+    )
+
+    def widest(some: list[str]) -> int:
+        return max(map(advance, sorted(some, key=len)[-5:]), default=0)
+
+    split = [each for each in map(_pieces, texts) if each] if table.headings[place].numeric else []
+    pieces = tuple(widest(list(each)) for each in zip(*split, strict=True))
+    whole = widest(texts) * 11 // 10 + INDENT if table.looks and not place else widest(texts)  # some are bold
+    return ColumnShape(pieces, max(sum(pieces), whole) + 2 * MARGIN)
+
+
+def strip_reach(table: ResultTable) -> float | None:
+    """The ratio at the strip's right end; the left end is its inverse. None if the table has no strip."""
+    sizes = [abs(math.log(end)) for look in table.looks for end in look.ratio or () if 0 < end < math.inf]
+    return next((each for each in _REACHES if math.log(each) >= max(sizes)), _REACHES[-1]) if any(sizes) else None
+
+
+class Cells(QStyledItemDelegate):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.table, self._has_groups = EMPTY, False
+        self.reach: float | None = None
+        self.shapes: list[ColumnShape] = []
+
+    def take_up(self, table: ResultTable, font: QFont) -> None:
+        self.table, self.reach = table, strip_reach(table)
+        self._has_groups = any(each.kind == "heading" for each in table.looks)
+        self.shapes = [column_shape(table, place, font) for place in range(len(table.headings))]
+
+    def font_of(self, row: int, place: int, font: QFont) -> QFont:
+        """In a table with groups, whatever names a predictor is heavier."""
+        own = QFont(font)
+        if self._has_groups and not place and self.table.look(row).kind != "member":
+            own.setWeight(QFont.Weight.DemiBold)
+        return own
+
+    def lines_of(self, row: int, place: int, font: QFont, width: int) -> list[str]:
+        room = width - 2 * MARGIN - self._indent(row, place)
+        return wrapped(self.table.rows[row][place].text, QFontMetrics(self.font_of(row, place, font)), room, MOST_LINES)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        row, place, box, shades = index.row(), index.column(), option.rect, colours()
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, mixed(shades.paper, shades.accent, 0.16))
+        if row and self.table.look(row).kind != "member":
+            painter.fillRect(box.left(), box.top(), box.width(), 1, mixed(shades.paper, shades.ink, 0.08))
+        painter.setFont(self.font_of(row, place, option.font))
+        painter.setPen(shades.muted if place and self.table.look(row).ratio == (1, 1, 1) else shades.ink)
+        inner = box.adjusted(MARGIN + self._indent(row, place), 0, -MARGIN, 0)
+        if place == len(self.table.headings):
+            self._strip(painter, inner, self.table.look(row).ratio)
+        elif self.table.headings[place].numeric:
+            self._number(painter, inner, self.table.rows[row][place].text, self.shapes[place].pieces)
+        else:
+            text = "\n".join(self.lines_of(row, place, option.font, box.width()))
+            painter.drawText(inner, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+        painter.restore()
+
+    def _indent(self, row: int, place: int) -> int:
+        return INDENT if not place and self.table.look(row).kind == "member" else 0
+
+    def _number(self, painter: QPainter, box: QRect, text: str, widths: tuple[int, ...]) -> None:
+        middle, left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
+        if (pieces := _pieces(text)) is None:
+            painter.drawText(box, middle | right, text)
+            return
+        start = box.right() + 1 - sum(widths)
+        for piece, width, side in zip(pieces, widths, (right, left, left, right, left), strict=True):
+            painter.drawText(
+                QRect(start, box.top(), width, box.height()), middle | side | Qt.TextFlag.TextDontClip, piece
+            )
+            start += width
+
+    def _strip(self, painter: QPainter, box: QRect, ratio: tuple[float, float, float] | None) -> None:
+        shades, centre, reach = colours(), box.toRectF().center(), self.reach or 2
+        painter.fillRect(round(centre.x()), box.top(), 1, box.height(), mixed(shades.paper, shades.ink, 0.3))
+        if ratio is None:
+            return
+
+        def point(value: float) -> QPointF:
+            share = math.log(min(max(value, 1 / reach), reach)) / math.log(reach)
+            return QPointF(centre.x() + 0.5 + share * (box.width() / 2 - MARGIN), centre.y())
+
+        estimate, low, high = ratio
+        colour = shades.muted if low == high else shades.accent
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(colour, 1.8, c=Qt.PenCapStyle.RoundCap))
+        if low < high:
+            painter.drawLine(point(low), point(high))
+            for end, side in ((low, 4), (high, -4)):
+                if not 1 / reach <= end <= reach:  # an arrowhead says that it goes on
+                    painter.drawPolyline([point(end) + QPointF(side, -3), point(end), point(end) + QPointF(side, 3)])
+        if 1 / reach <= estimate <= reach:
+            painter.setBrush(shades.paper if low == high else colour)
+            painter.drawEllipse(point(estimate), 2.6, 2.6)
