@@ -100,6 +100,7 @@ def style_sheet() -> str:
         {outlines * shades.is_dark}
         QToolBar {{ border: 0; border-bottom: 1px solid {rule}; padding: 2px 6px; spacing: 2px; }}
         QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 6px; }}
+        QComboBox {{ combobox-popup: 0; }}
         QStatusBar {{ border-top: 1px solid {rule}; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QStatusBar::item {{ border: 0; }}

@@ -19,7 +19,7 @@ from gui.window import MainWindow
 from resources.examples import PRESETS, REAL, Example
 
 FOLDER = resources.MANUAL / "images"
-SIZE = (1280, 720)
+SIZE = (1366, 740)
 
 
 def settle(window: MainWindow) -> None:
@@ -66,6 +66,13 @@ def draw_all(window: MainWindow) -> None:
 
     open_example(window, PRESETS[-1])
     draw(window, window.workspace.study, "study")
+
+    open_example(window, REAL[2])
+    results = window.workspace.results
+    results.explore("Climb")
+    settle(window)
+    results.explorer.lesson.go_to(results.explorer.lesson.last)
+    draw(window, results, "climb")
 
 
 def main() -> None:

@@ -140,16 +140,20 @@ class Driver:
         return next(each for each in self.space.findChildren(ResultView) if each.view.accessibleName() == name)
 
     def rows(self, name="Coefficient table"):
-        """The table on the screen: each row by its full name, then its cells by heading. Headings and references are left out."""
-        model = self.find(QTableView, name).model()
+        """The table on the screen, less headings and references: each row's cells by heading, under its full name."""
+        view = self.find(QTableView, name)
+        model, found = view.model(), {}
         headings = [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
-        lines = [[model.index(row, at).data() for at in range(len(headings))] for row in range(model.rowCount())]
-        names = [model.index(row, 0).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(model.rowCount())]
-        return {
-            name: {heading: text for heading, text in zip(headings[1:], line[1:], strict=True) if heading}
-            for name, line in zip(names, lines, strict=True)
-            if line[-2] != "reference" and not (model.table.looks and not any(line[1:]))
-        }
+        for row in range(model.rowCount()):
+            first, cells = model.index(row, 0), {text: model.index(row, at).data() for at, text in enumerate(headings)}
+            if view.columnSpan(row, 0) == 1 and "reference" not in cells.values():
+                title = first.data(Qt.ItemDataRole.AccessibleTextRole) or first.data()
+                found[title] = {heading: cells[heading] for heading in headings[1:] if heading}
+        return found
+
+    @property
+    def answer(self):
+        return self.space.estimates.answer.sentence.text()
 
     @property
     def notices(self):

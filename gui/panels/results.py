@@ -53,8 +53,8 @@ class ResultsPanel(Panel):
         self.coin.hide()
         for view in self._three:
             view.enlarger.asked.connect(partial(self._ask_alone, view))
-        self.surface.lesson_wanted.connect(partial(self._explore, "Try a point"))
-        self.prediction.lesson_wanted.connect(partial(self._explore, "Draws"))
+        self.surface.lesson_wanted.connect(partial(self.explore, "Try a point"))
+        self.prediction.lesson_wanted.connect(partial(self.explore, "Draws"))
         self.estimates.notes.notices.resized.connect(self._sharing.start)
         QShortcut(Qt.Key.Key_Escape, self, self.show_all)
 
@@ -89,7 +89,7 @@ class ResultsPanel(Panel):
     def _three(self) -> tuple[EstimatesPanel, SurfacePanel, PredictionPanel]:
         return self.estimates, self.surface, self.prediction
 
-    def _explore(self, lesson: str) -> None:
+    def explore(self, lesson: str) -> None:
         self._views.hide()
         self.explorer.open_at(lesson)
 
@@ -111,7 +111,7 @@ class ResultsPanel(Panel):
         self._is_shared_by_hand = True
 
     def _share(self) -> None:
-        """The table takes what it needs while the plots can still be read. A long one stands beside them, given room."""
+        """The table takes what it needs while the plots can be read. Given room, a long one stands beside them."""
         line, area = self.fontMetrics().height(), self.parentWidget()
         while area and not area.inherits("QScrollArea"):
             area = area.parentWidget()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip, QWidget
 
@@ -52,15 +52,6 @@ class Picker(QComboBox):
     def show_value(self, current: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(next((at for at, (_, value) in enumerate(self._options) if value == current), -1))
-
-    def event(self, event: QEvent) -> bool:
-        """A choice too long for the box is shown whole when it is pointed at."""
-        is_cut = event.type() == QEvent.Type.ToolTip and self.fontMetrics().horizontalAdvance(self.currentText()) > (
-            self.width() - 2 * self.fontMetrics().height()
-        )
-        if is_cut:
-            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(self.currentText()), self)
-        return is_cut or super().event(event)
 
     def forbid(self, value: Any, reason: str) -> None:
         """Disable an option, with the reason as its tooltip. An empty reason enables it."""

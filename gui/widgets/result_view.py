@@ -211,6 +211,7 @@ class ResultView(QWidget):
         strip = min(room - sum(widths), most_strip) if room - sum(widths) >= least_strip else 0
         extra = min(max(room - sum(widths) - strip, 0) // max(len(widths), 1), 48)
         for place, width in enumerate(widths):
+            self.view.showColumn(place)  # it may have been the strip of a narrower table
             self.view.setColumnWidth(place, width + extra)
         if self._model.has_strip:
             self.view.setColumnHidden(len(widths), not strip)

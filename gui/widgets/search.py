@@ -26,18 +26,20 @@ class PopupSearch(SearchBox):
 
     def __init__(self, box: QComboBox) -> None:
         super().__init__("Search the list", self._filter)
-        view, frame = box.view(), box.view().window().layout()
+        view = box.view()
+        self._popup = view.parentWidget()
+        frame = self._popup and self._popup.layout()
         assert isinstance(view, QListView) and isinstance(frame, QBoxLayout)
         self._box, self._view = box, view
         self.setPlaceholderText("Type to search")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)  # or a click on it closes the list
-        box.setStyleSheet("QComboBox { combobox-popup: 0; }")
         frame.insertWidget(0, self)
         view.installEventFilter(self)
 
     def make_room(self) -> None:
-        popup, room = self.window(), self.screen().availableGeometry()
+        assert self._popup
+        popup, room = self._popup, self._box.screen().availableGeometry()
         popup.resize(popup.width(), min(popup.height() + self.sizeHint().height(), room.height()))
         popup.move(popup.x(), min(popup.y(), room.bottom() + 1 - popup.height()))
 

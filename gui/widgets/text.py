@@ -35,7 +35,7 @@ def shortened(text: str, metrics: QFontMetrics, width: float) -> str:
 
 def wrapped(text: str, metrics: QFontMetrics, width: float, most: int) -> list[str]:
     """At most so many lines. Where they cannot hold it all, each part of a name gives up some words."""
-    text = " ".join(text.split())
+    text, width = " ".join(text.split()), max(width, 1)
     lines: list[str]
     for share in (float("inf"), 0.9, 0.8, 0.7):
         lines, rest = [], shortened(text, metrics, share * most * width)

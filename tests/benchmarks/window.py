@@ -114,10 +114,10 @@ def a_million_rows(app, folder):
         return statistics.median(app.do(move)[0] for move in moves)
 
     report("Moving a scenario control at a million rows (median)", slide())
-    app.do(lambda: space.tabs.setCurrentWidget(space.effects))
+    app.do(lambda: space.show_tab(space.effects))
     report("The same with six effect curves (median)", slide())
     for name in ("data", "checks", "results"):
-        stalls[f"showing {name}"] = app.do(lambda name=name: space.tabs.setCurrentWidget(getattr(space, name)))[1]
+        stalls[f"showing {name}"] = app.do(lambda name=name: space.show_tab(getattr(space, name)))[1]
     stalls["refitting"] = app.do(lambda: session.apply(remove_terms(session.analysis.model, [("x19",)])))[1]
     session.path = folder / "tall.logitlab"
     stalls["saving the project"] = app.do(saving.save_project)[1]

@@ -21,6 +21,7 @@ def launch(qtbot, tmp_path, monkeypatch):
 
     def new_window():
         windows.append(MainWindow())
+        windows[-1].resize(1366, 740)  # the offscreen platform's screen is smaller than any laptop's
         windows[-1].show()
         windows[-1].activateWindow()
         qtbot.waitExposed(windows[-1])

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QTabBar
 
 from estimation.errors import Notice
 from gui.widgets.basics import shortened
-from gui.widgets.notices import NoticeList
 
 QUESTION = "How satisfied were you with the care that you received during your most recent stay? " * 2 + "(Q17b)"
 
@@ -31,11 +30,12 @@ def test_every_view_of_long_names_fits_a_laptop(app, tmp_path):
     app.pick("Split the curves by", "都道府県")
     for tab in ("Results", "Data", "Effects", "Checks", "Compare"):
         app.tab(tab)
-        views = app.space.tabs.currentWidget().findChild(QTabBar)
+        views = next(bar for bar in app.space.tabs.currentWidget().findChildren(QTabBar) if bar.isVisible())
         for place in range(views.count()):
             app.tab(views.tabText(place))
-            smallest = app.window.minimumSizeHint()
-            assert smallest.width() <= 1366 and smallest.height() <= 700, (tab, place)
+            area, smallest = app.space.tabs.currentWidget(), app.window.minimumSizeHint()
+            assert not (area.horizontalScrollBar().isVisible() or area.verticalScrollBar().isVisible()), (tab, place)
+            assert smallest.width() <= 683 and smallest.height() <= 384, (tab, place)
 
 
 def test_shortening_keeps_levels_and_counts(app):
@@ -43,11 +43,14 @@ def test_shortening_keeps_levels_and_counts(app):
     for ending in (": yes vs no", " = yes · 1,205 of 2,005 rows"):
         width = metrics.horizontalAdvance("0" * 50)
         text = shortened(QUESTION + ending, metrics, width)
-        assert text.startswith("How") and text.endswith(f"b){ending}") and metrics.horizontalAdvance(text) <= width
+        assert text.startswith("How") and text.endswith(f"…{ending}") and metrics.horizontalAdvance(text) <= width
 
 
 def test_notices_that_do_not_fit_can_be_scrolled_to(births):
-    notices = births.space.estimates.findChild(NoticeList)
+    notices = births.space.estimates.notes.notices
+    notices.show_notices([Notice("One"), Notice("Two")])
+    births.settle()
+    births.click("Show all notes")
     for count in (1, 9, 2):
         notices.show_notices([Notice(f"Remark {number}") for number in range(count)])
         births.settle()
@@ -57,7 +60,7 @@ def test_notices_that_do_not_fit_can_be_scrolled_to(births):
 
 def test_the_table_can_fill_the_tab_until_other_work_is_opened(births):
     births.tab("Forest plot")
-    births.click("Fill the tab")
+    births.click("Enlarge the table")
     assert not births.space.surface.isVisible()
     births.example("Titanic")
     assert births.rows() and births.space.surface.plot.isVisible() and births.space.prediction.plot.isVisible()

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from estimation.analysis.study import run
+from estimation.model.spec import Model
 from estimation.project import stages
 
 
@@ -22,10 +23,15 @@ def click_in_plot(app, plot, x, y):
 def test_separation_switches_to_firth_everywhere(births):
     births.tick("bwt")
     assert "always occurs when bwt is below 2523" in births.notices
-    assert "Firth" in births.space.estimates.title.text() and births.rows()["Birth weight (g)"]["p"] == "< 0.001"
+    assert (
+        "Firth" in births.space.estimates.title.text()
+        and births.rows()["Birth weight (g) (odds ratio per 1000)"]["p"] == "< 0.001"
+    )
     assert "penalised profile-likelihood interval" in births.space.prediction.sentence.text()
     births.click("Options")
-    assert not births.find(QComboBox, "Std. errors").isEnabled()
+    births.pick("Method", "Firth")
+    rows = births.find(QComboBox, "Rows")
+    assert not rows.model().item(rows.findText("One per case, robust errors")).isEnabled()
 
 
 def test_robust_errors_disable_what_rests_on_the_likelihood(births):
@@ -33,7 +39,7 @@ def test_robust_errors_disable_what_rests_on_the_likelihood(births):
     wald = births.rows()["Hypertension"]["95% CI"]
     births.pick("Intervals", "Profile")
     assert births.rows()["Hypertension"]["95% CI"] != wald
-    births.pick("Std. errors", "Robust")
+    births.pick("Rows", "One per case, robust")
     notes = births.result_view("Coefficient table").notes.text()
     assert "robust standard errors" in notes and "AIC" not in notes
     for name, reason in (("Intervals", "likelihood does not hold"), ("Method", "cannot be used with Firth")):
@@ -41,7 +47,8 @@ def test_robust_errors_disable_what_rests_on_the_likelihood(births):
         assert not item.isEnabled() and reason in item.toolTip()
     births.tab("Term tests")
     assert births.rows("Term tests")["race"]["df"] == "2" and "Wald" in births.result_view("Term tests").notes.text()
-    births.pick("Std. errors", "Clustered by ftv")
+    births.pick("Rows", "Several per")
+    births.pick("Group", "ftv")
     assert "jackknife" in births.notices
 
 
@@ -60,23 +67,26 @@ def test_near_copies_are_pointed_out_beside_the_estimates(app, tmp_path):
 def test_weights_and_trials(app, tmp_path):
     app.open(EXAMPLES / "admissions.csv")
     app.pick("Outcome", "Admit")
-    app.click("Options")
-    app.pick("Weights", "Freq")
-    app.click("Use it")
-    assert "Choose one" in app.notices
-    app.click("Survey weights: each row is one person, who represents others")
-    app.click("Use it")
-    assert "far too narrow" in app.notices and app.session.analysis.model.weights is None
-    app.click("Counts: each row stands for that many identical cases")
-    app.click("Use it")
+    app.pick("Rows", "A survey sample")
+    assert "far too narrow" in app.dialog.text()
+    app.click("OK")
+    assert app.find(QComboBox, "Rows").currentText() == "One per case"
+    app.pick("Rows", "Counts of identical")
+    assert app.session.analysis.model.weights is None
+    app.pick("Count", "Freq")
     assert "4,526 observations · 1,755 events" in app.space.estimates.title.text()
     (tmp_path / "doses.csv").write_text("dead,n,dose\n1,10,1\n4,10,2\n8,10,3\n")
     app.open(tmp_path / "doses.csv")
     app.click("Don’t save")
     app.pick("Outcome", "dead")
-    app.pick("Trials", "n")
+    app.pick("Rows", "Events out of")
+    app.pick("Total", "n")
     app.tick("dose")
     assert "30 observations · 13 events" in app.space.estimates.title.text()
+    app.pick("Errors", "From the model")
+    assert app.session.analysis.model == Model("dead", None, ("dose",), trials="n", covariance="model")
+    app.pick("Rows", "One per case")
+    assert app.session.analysis.model == Model("dead", None, ("dose",))
 
 
 def test_shapes_units_and_the_forest_plot(births):
@@ -113,7 +123,7 @@ def test_scenarios_and_their_contrasts(births, tmp_path):
     first, second = panel.plot.series
     births.pick("What the histogram shows", "Risk ratio")
     assert panel.plot.series[0].draws == pytest.approx(second.draws / first.draws)
-    assert panel.sentence.text().startswith("In Smoker, the chance that low = 1 is 2.29 times")
+    assert panel.sentence.text().startswith("In Smoker, the chance of low birth weight is 2.29 times")
     births.answer_files(saving=tmp_path / "draws.csv")
     births.menu("More about the predictions", "Save the draws")
     with (tmp_path / "draws.csv").open(encoding="utf-8-sig") as file:
@@ -122,7 +132,7 @@ def test_scenarios_and_their_contrasts(births, tmp_path):
 
 def test_dragging_on_a_curve_moves_the_others_and_the_histogram(births):
     births.tab("Effects")
-    age, weight = births.page("Curves").plots[:2]
+    age, weight = births.page("Curves").plots[1:3]
     before = weight.curve.lines[0].chances[0, 0]
     click_in_plot(births, age, 40, 50)
     assert age.curve.current == 40 and weight.curve.lines[0].chances[0, 0] < before

@@ -52,7 +52,7 @@ def test_work_is_not_discarded_without_a_question(births, tmp_path):
     births.example("Titanic")
     births.answer_files(saving=tmp_path / "kept.logitlab")
     births.click("Save")
-    assert "age" in births.rows() and (tmp_path / "kept.logitlab").exists()
+    assert "Age" in births.rows() and (tmp_path / "kept.logitlab").exists()
 
 
 def test_the_source_file_is_never_written_over(app, tmp_path):
@@ -225,13 +225,13 @@ def test_recovery_after_a_crash(launch, tmp_path):
 def test_the_layout_is_remembered(launch):
     first = launch()
     first.example("A coin")
-    first.space.results.moveSplitter(250, 1)
+    first.space.results.plots.moveSplitter(450, 1)
     second = launch()
     second.example("A coin")
     assert [each.sizes() for each in second.space.findChildren(QSplitter) if each.isVisible()] == [
         each.sizes() for each in first.space.findChildren(QSplitter) if each.isVisible()
     ]
-    assert second.space.results.sizes()[0] == 250
+    assert second.space.results.plots.sizes()[0] == 450
 
 
 def test_a_report_holds_the_ticked_sections(births, tmp_path):

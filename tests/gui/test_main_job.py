@@ -62,16 +62,16 @@ def test_a_dropped_file_opens(app):
 
 def test_event_reference_interaction_and_confidence(app):
     app.example("Titanic")
-    before = app.rows()["age"]
+    before = app.rows()["Age"]
     app.pick("Event", "no")
-    assert app.rows()["age"]["Estimate"] == before["Estimate"].removeprefix("−")
+    assert app.rows()["Age"]["Estimate"] == before["Estimate"].removeprefix("−")
     app.menu("How passengerClass enters the model", "3rd")
     app.menu("Add an interaction", "sex ×", "passengerClass")
-    assert "sex: female vs male × passengerClass: 1st vs 3rd" in app.rows()
+    assert "Sex: female vs male × Class: 1st vs 3rd" in app.rows()
     assert "263 rows were left out for missing values: age in 263" in app.notices
     app.click("Options")
     app.pick("Confidence", "90%")
-    assert "90% CI" in app.rows()["age"]
+    assert "90% CI" in app.rows()["Age"]
     app.click("Remove sex × passengerClass")
     assert len(app.rows()) == 5
 
@@ -92,7 +92,7 @@ def test_the_surface_follows_its_controls(births):
     table, surface, _ = views(births)
     births.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(5, 0)).center())
     births.settle()
-    assert surface.shown.names == ("smoke", "age")
+    assert surface.shown.names == ("race[black]", "smoke")
     items = len(surface.item.items)
     for overlay in ("Wald ellipse", "Solver", "Coefficient draws"):
         births.menu("Show", overlay)
@@ -107,7 +107,7 @@ def test_the_surface_follows_its_controls(births):
     births.menu("Show", "Other coefficients fixed")
     assert surface.shown.kind == "slice" and "not confidence regions" in births.space.surface.footer.text()
     births.pick("y axis", "None")
-    assert surface.shown.name == "smoke"
+    assert surface.shown.name == "race[black]"
 
 
 def test_the_histogram_is_live_and_flags_extrapolation(births):
@@ -124,8 +124,8 @@ def test_the_histogram_is_live_and_flags_extrapolation(births):
 def test_tables_and_plots_leave_the_window(births, tmp_path):
     births.click("Copy the table, for a spreadsheet or a document")
     data = QApplication.clipboard().mimeData()
-    assert data.text().splitlines()[3].split("\t")[:3] == ["Mother’s age", "-0.021", "0.035"]
-    assert data.html().count("<tr>") == 8
+    assert data.text().splitlines()[3].split("\t")[:4] == ["Mother’s age", "", "-0.021", "0.035"]
+    assert data.html().count("<tr>") == 10
     for name in ("plot.png", "plot.svg"):
         births.answer_files(saving=tmp_path / name)
         births.menu("Copy or save: Likelihood surface", "Save as")

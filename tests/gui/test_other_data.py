@@ -51,7 +51,7 @@ def test_a_question_about_the_earlier_file_is_withdrawn(births):
     births.click("Filter rows…")
     births.window.opening.open_path(EXAMPLES / "titanic.json")
     births.settle()
-    assert births.dialog is None and "age" in births.rows()
+    assert births.dialog is None and "Age" in births.rows()
 
 
 @pytest.fixture

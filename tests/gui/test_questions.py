@@ -21,7 +21,7 @@ def test_an_unused_column_of_counts_is_offered(app):
     app.open(EXAMPLES / "admissions.csv")
     app.pick("Outcome", "Admit")
     app.click("It counts cases")
-    assert "Admit = Admitted" in app.space.estimates.title.text() and "4,526" in app.space.estimates.title.text()
+    assert "chance of “Admitted”" in app.answer and "4,526 observations" in app.space.estimates.title.text() and "4,526" in app.space.estimates.title.text()
 
 
 def test_a_level_without_events_can_be_bounded_merged_or_penalised(births):
@@ -56,28 +56,28 @@ def test_the_event_that_was_shown_survives_a_corrected_file(app, tmp_path):
     app.answer_files(opening=tmp_path / "second.csv")
     app.menu("Source", "Use another file")
     app.tab("Results")
-    assert "loan = Bad" in app.space.estimates.title.text() and "30 events" in app.space.estimates.title.text()
+    assert "“Bad” for “loan”" in app.answer and "30 events" in app.space.estimates.title.text()
 
 
 def test_an_interaction_says_for_whom_each_odds_ratio_holds_in_every_table_and_plot(app):
     app.example("Titanic")
     app.menu("Add an interaction", "age ×", "sex")
     rows = app.rows()
-    assert rows["sex: female vs male, at age = 0"]["Odds ratio"] == "" and "sex: female vs male" not in rows
+    assert rows["Sex: female vs male, at Age = 0"]["Odds ratio"] == "" and "Sex: female vs male" not in rows
     shown = {label: row["Odds ratio"] for label, row in rows.items() if ", at " in label and row["Odds ratio"]}
     assert list(shown) == [
-        "age, at sex = male",
-        "age, at sex = female",
-        *(f"sex: female vs male, at age = {age}" for age in (21, 28, 39)),
+        *(f"Sex: female vs male, at Age = {age}" for age in (21, 28, 39)),
+        "Age, at Sex = male",
+        "Age, at Sex = female",
     ]
-    assert "age, at sex = male" in app.space.surface.x_axis.currentText()
+    assert "Age, at Sex = male" in app.space.surface.y_axis.currentText()
     app.tab("Forest plot")
     assert set(shown) < {each.label for each in app.page("Forest plot").plot.effects}
     app.tab("Compare")
     assert set(shown) < set(app.rows("Models side by side"))
     app.tab("Crude and adjusted")
     crude = app.rows("Crude and adjusted odds ratios")
-    assert set(shown) < set(crude) and crude["sex: female vs male"]["Adjusted odds ratio (95% CI)"] == ""
+    assert set(shown) < set(crude) and crude["Sex: female vs male"]["Adjusted odds ratio (95% CI)"] == ""
 
 
 def test_compared_models_keep_their_own_rows(app, tmp_path):

@@ -13,8 +13,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 from scipy.special import expit
 
-from estimation.project import stages
-
 RACES = {1: "White", 2: "Black", 3: "Other"}
 
 
@@ -161,7 +159,7 @@ def test_a_business_analyst_compares_scenarios_and_scores_new_rows(app, tmp_path
 
 def test_a_student_goes_from_a_coin_to_a_coverage_study(app):
     app.click("A coin")
-    heads = app.session.value(stages.TABLE).column("y").values.mean()
+    heads = app.space.results.coin.discs.heads.mean()
     assert app.rows()["Wilson"]["Proportion"] == f"{100 * heads:.1f}%"
     app.tab("Study", "Exact coverage")
     assert "Wilson 95.0%" in app.notices

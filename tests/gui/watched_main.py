@@ -47,10 +47,11 @@ def results(window):
     views = {name: window.findChild(QWidget, name) for name in VIEWS}
     table, surface, histogram = views.values()
     is_drawn = dict(zip(VIEWS, (rows_of(table), surface.shown, histogram.series), strict=True))
+    estimates = 2 if table.model().headerData(1, Qt.Orientation.Horizontal) == "Events/N" else 1
     checks = {each.data(): each.data(Qt.ItemDataRole.CheckStateRole) for each in rows_of(space.model.predictors.list)}
     return {
         "ticked": sorted(name for name, state in checks.items() if state == Qt.CheckState.Checked.value),
-        "coefficients": {each.data(): each.siblingAtColumn(1).data() for each in rows_of(table)},
+        "coefficients": {each.data(): each.siblingAtColumn(estimates).data() for each in rows_of(table)},
         "views": [
             name for name, view in views.items() if view.isVisible() and is_drawn[name] and not is_out_of_date(view)
         ],

@@ -22,7 +22,7 @@ from estimation.model.fitting.rank import find_rank
 from estimation.model.inference import LIKELIHOOD, robust_inference
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
-from estimation.report.model_tables import coefficient_table
+from estimation.report.coefficient_table import coefficient_table
 
 MODEL = Model("y", terms=(("x", "g"), Shaped("z", "spline")))
 
@@ -31,7 +31,7 @@ MODEL = Model("y", terms=(("x", "g"), Shaped("z", "spline")))
 class PlainOutline:
     typical: dict
     outcome = "y"
-    event = "1"
+    event, event_choices = "1", ("0", "1")
     trials = None
     rows_offered = rows_used = observations = 300
     events = 120
@@ -100,4 +100,4 @@ def test_estimates_without_an_intercept():
     assert np.ptp(design.times(found.beta) - raw @ found.estimates) < 1e-9  # they differ only by a constant
     assert found.slopes.tolist() == [0, 1, 2]
     lines = coefficient_table(wald_coefficients(found, 0.95), {}).rows
-    assert [line[6].value for line in lines] == pytest.approx(np.exp(found.estimates))
+    assert [line[-2].value for line in lines if line[2].text] == pytest.approx(np.exp(found.estimates))

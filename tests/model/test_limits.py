@@ -19,7 +19,7 @@ from estimation.analysis.scoring import score_rows
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface
 from estimation.analysis.term_tests import term_tests
 from estimation.model.spec import Cluster
-from estimation.report.model_tables import coefficient_table
+from estimation.report.coefficient_table import coefficient_table
 
 CUTOFF = 1.959963984540054**2 / 2
 WANTED = R["limit"]
@@ -58,8 +58,8 @@ def test_the_level_has_a_bound_and_so_has_a_prediction_at_it():
 
 
 def test_one_row_without_a_death_is_no_evidence_of_harm():
-    row = coefficient_table(infer_coefficients(drug(1), 0.95, False), {}).rows[1]
-    label, estimate, _, _, p, _, ratio, interval = (cell.text for cell in row)
+    row = coefficient_table(infer_coefficients(drug(1), 0.95, False), {}).flat().rows[1]
+    label, _, estimate, _, _, p, _, ratio, interval = (cell.text for cell in row)
     assert (label, estimate, ratio) == ("drug: B vs A (0 events in 1)", "−∞", "0")
     assert float(p) > 0.9 and interval.startswith("0 to ")
 
@@ -166,6 +166,4 @@ def test_firths_half_event_is_not_reported_as_harm_when_other_separation_calls_f
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": model}
     assert run(tmp_path, analysis, "--report", tmp_path / "a.html")["method"] == "firth"
     page = (tmp_path / "a.html").read_text()
-    assert (
-        "g = c has 0 events in 1, too few" in page and "g: c vs a (0 events in 1)" in page and "higher odds" not in page
-    )
+    assert "g = c has 0 events in 1, too few" in page and ">c (0 events in 1)<" in page and "higher odds" not in page
