@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from estimation.project import stages
+from gui.actions.opening import Opening
+from gui.actions.saving import Saving
+from gui.session import Session
 from gui.widgets.basics import add_action, refilled, tool, with_menu
-
-if TYPE_CHECKING:
-    from gui.window import MainWindow
 
 Key = QKeySequence.StandardKey
 
@@ -25,16 +24,25 @@ def _item(menu: QMenu, text: str, chosen: Callable[[], object], *keys: Key | str
 
 
 class Commands:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._session = window, window.session
-        self._build_menus()
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        opening: Opening,
+        saving: Saving,
+        resize_text: Callable[[int | None], None],
+        open_manual: Callable[[], None],
+    ) -> None:
+        self._window, self._session, self._opening, self._saving = window, session, opening, saving
+        self._open_manual = open_manual
+        self._build_menus(resize_text)
         self._build_toolbar()
 
     def refresh(self) -> None:
         session = self._session
         has_sample = session.value(stages.SAMPLE) is not None or session.result(stages.SAMPLE) is None
         for controls, is_allowed in (
-            ((self._save, self._save_item, self._more_saves), True),
+            ((self._save, self._save_item, self._more_saves, self.side_item), True),
             ((self._report, self._report_item), has_sample),
             ((self._undo, self._undo_item), session.has_data and session.history.can_undo),
             ((self._redo, self._redo_item), session.has_data and session.history.can_redo),
@@ -55,8 +63,8 @@ class Commands:
                 styles.ToolButtonTextBesideIcon if needed < self._window.width() else styles.ToolButtonIconOnly
             )
 
-    def _build_menus(self) -> None:
-        window, session, opening, saving = self._window, self._session, self._window.opening, self._window.saving
+    def _build_menus(self, resize_text: Callable[[int | None], None]) -> None:
+        window, session, opening, saving = self._window, self._session, self._opening, self._saving
         file, edit, view, help = (window.menuBar().addMenu(title) for title in ("&File", "&Edit", "&View", "&Help"))
         _item(file, "Open…", opening.open_file, Key.Open)
         refilled(file.addMenu("Open recent"), opening.offer_recent)
@@ -73,15 +81,20 @@ class Commands:
         self._redo_item = _item(edit, "Redo", session.redo, Key.Redo, "Ctrl+Shift+Z")
         edit.addSeparator()
         _item(edit, "Paste a table", opening.paste, Key.Paste)
-        _item(view, "Larger text", partial(window.resize_text, 1), "Ctrl++", "Ctrl+=")
-        _item(view, "Smaller text", partial(window.resize_text, -1), "Ctrl+-")
-        _item(view, "Usual text size", partial(window.resize_text, None), "Ctrl+0")
+        _item(view, "Larger text", partial(resize_text, 1), "Ctrl++", "Ctrl+=")
+        _item(view, "Smaller text", partial(resize_text, -1), "Ctrl+-")
+        _item(view, "Usual text size", partial(resize_text, None), "Ctrl+0")
         view.addSeparator()
-        _item(view, "Full screen", window.toggle_full_screen, "F11", Key.FullScreen)
-        _item(help, "Manual", window.open_manual, Key.HelpContents, "F1")
+        self.side_item = view.addAction("Hide or show the model’s controls")
+        self.side_item.setShortcut("F9")
+        _item(view, "Full screen", self._toggle_full_screen, "F11", Key.FullScreen)
+        _item(help, "Manual", self._open_manual, Key.HelpContents, "F1")
+
+    def _toggle_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _build_toolbar(self) -> None:
-        window, session, opening, saving = self._window, self._session, self._window.opening, self._window.saving
+        window, session, opening, saving = self._window, self._session, self._opening, self._saving
         self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
         window.addToolBar(self.toolbar)
         self._add("Open", opening.open_file, "Open a data file or a project")
@@ -98,7 +111,7 @@ class Commands:
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.toolbar.addWidget(gap)
-        self._add("Help", window.open_manual, "How it works, and the manual")
+        self._add("Help", self._open_manual, "How it works, and the manual")
 
     def _add(self, text: str, clicked: Callable[[], object] | None, help: str) -> QToolButton:
         control = tool(text, clicked, text.lower(), help)

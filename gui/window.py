@@ -60,7 +60,8 @@ class MainWindow(QMainWindow):
             lambda workspace: workspace.build(self.opening, self.saving, editing),
             lambda: session.worker.busy,
         )
-        self.commands = Commands(self)
+        self.commands = Commands(self, session, self.opening, self.saving, self.resize_text, self._open_manual)
+        self.commands.side_item.triggered.connect(self._toggle_side)
         self._pages = QStackedWidget()
         self._make_start_page()
         self._leftovers = {leftover: self._offer_recovery(leftover) for leftover in find_leftovers()[:3]}
@@ -108,9 +109,6 @@ class MainWindow(QMainWindow):
         if workspace := self.__dict__.pop("workspace", None):
             workspace.leave()
 
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(
             forwards, self.commands.toolbar, self.centralWidget(), self.status.progress, self.status.resume
@@ -155,6 +153,9 @@ class MainWindow(QMainWindow):
         )
         self._start_area = roomy(self.start)
         self._pages.setCurrentIndex(self._pages.addWidget(self._start_area))
+
+    def _toggle_side(self) -> None:
+        self.workspace.toggle_side()
 
     def _empty_workspace(self) -> "Workspace":
         from gui.workspace import Workspace
@@ -218,5 +219,5 @@ class MainWindow(QMainWindow):
                 self._pages.setCurrentWidget(self.workspace)
                 self._spare.prepare()
 
-    def open_manual(self) -> None:
+    def _open_manual(self) -> None:
         ManualDialog(self, self.workspace.help_page if self.session.has_data else "getting-started").show()

@@ -19,8 +19,8 @@ from gui.panels.data.panel import DataPanel
 from gui.panels.effects import EffectsPanel
 from gui.panels.model.panel import ModelPanel
 from gui.panels.prediction import PredictionPanel
-from gui.panels.results import ResultsPanel
 from gui.panels.study import StudyPanel
+from gui.results import ResultsPanel
 from gui.session import Session
 from gui.widgets.basics import named, roomy, row, split
 from gui.widgets.fields import NumberField
@@ -80,7 +80,7 @@ class Workspace(QWidget):
         yield
         self._side = roomy(self.model)
         self._side.setMinimumWidth(self.model.minimumWidth() + self._side.verticalScrollBar().sizeHint().width())
-        self._whole = split(Qt.Orientation.Horizontal, (self._side, self._side.minimumWidth()), (self.tabs, 1080))
+        self._whole = split(Qt.Orientation.Horizontal, (self._side, self._side.minimumWidth()), (self.tabs, 1))
         self._whole.setStretchFactor(1, 1)
         self.setLayout(row(self._whole))
         self.results.enlarged.connect(self._make_way)
@@ -88,6 +88,8 @@ class Workspace(QWidget):
 
     def enter(self) -> None:
         """Take up the session's data, in the layout that the user last chose."""
+        digit = self.fontMetrics().horizontalAdvance("0")
+        self._whole.setSizes([min(40 * digit, self.window().width() // 4), 1])
         for key, splitter in (("side splitter", self._whole), ("plots splitter", self.results.plots)):
             if isinstance(state := QSettings().value(key), QByteArray):
                 splitter.restoreState(state)
@@ -120,6 +122,9 @@ class Workspace(QWidget):
 
     def show_tab(self, page: QWidget) -> None:
         self.tabs.setCurrentIndex(list(self._help_pages).index(page))
+
+    def toggle_side(self) -> None:
+        self._side.setHidden(not self._side.isHidden())
 
     def _make_way(self, is_enlarged: bool) -> None:
         self._side.setHidden(is_enlarged)

@@ -7,7 +7,7 @@ They are posted, not sent by QTest: its functions for windows turn the event loo
 raises an exception meanwhile.
 """
 
-from PySide6.QtCore import QDeadlineTimer, QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QDeadlineTimer, QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -195,3 +195,8 @@ def box_of(view, name):
 
 def name_of(view, name):
     return box_of(view, name) + QPoint(20, 0)
+
+
+def on_plot(plot, x, y):
+    """Where a point of the data lies on the plot's canvas."""
+    return plot.canvas.mapFromScene(plot.item.vb.mapViewToScene(QPointF(x, y)))

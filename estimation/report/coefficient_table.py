@@ -52,7 +52,7 @@ class _Rows:
             Heading("SE", "How much the estimate would vary from sample to sample (standard error)"),
             statistic,
             P_HEADING,
-            Heading(f"{confidence} CI", "The confidence interval of the estimate"),
+            Heading(f"{confidence} CI", "The confidence interval of the estimate", is_minor=True),
             Heading("Odds ratio", "The odds of the event are multiplied by this; 1 means no association"),
             Heading(f"{confidence} CI of odds ratio", "The confidence interval of the odds ratio"),
         )

@@ -21,6 +21,7 @@ class Heading:
     text: str
     help: str = ""
     numeric: bool = True
+    is_minor: bool = False  # a narrow screen leaves the column out, so that those after it can be seen
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class SurfacePanel(Page):
         self._curve_controls = holding(row(self.scale, None, self.fixed))
         self.enlarger = Enlarger("the likelihood")
         lesson = tool("Explore", self.lesson_wanted.emit, help="Try other values, and watch the climb to the peak")
+        lesson.setAccessibleName("Explore the likelihood")
         top = row(
             (self.title, 1), self.reset, lesson, self.show_menu, self.plot.menu_button(), self.enlarger, spacing=2
         )

@@ -53,6 +53,7 @@ class EffectPlot(Plot):
         super().__init__("Effect curve")
         self.curve: Curve | None = None
         self.is_sideways = False
+        self.setMinimumHeight(11 * self.fontMetrics().height())
         self._shown: tuple[EffectFigure, bool] | None = None
         self.canvas.viewport().installEventFilter(self)
 

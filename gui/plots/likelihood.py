@@ -160,10 +160,9 @@ class LikelihoodPlot(Plot):
         axis.setTicks([[(-drop, number(-drop, 0, 1)) for drop in (0, 5, 10)]])
         axis.setPen(self.colours.rule)
         axis.setTextPen(self.colours.muted)
-        axis.setLabel(
-            ("Penalised log-lik." if surface.fit.inference.tests == "penalised" else "Log-lik.") + " less peak",
-            color=self.colours.muted.name(),
-        )
+        title = "Penalised log-lik. less peak" if surface.fit.inference.tests == "penalised" else "Log-lik. less peak"
+        is_tall = self.fontMetrics().horizontalAdvance(title) < self.height() - 4 * self.fontMetrics().height()
+        axis.setLabel(title if is_tall else "Below peak", color=self.colours.muted.name())
         axis.setWidth(3 * self.fontMetrics().height())
         axis.resizeEvent()  # centres the new title
 

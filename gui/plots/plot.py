@@ -1,6 +1,7 @@
 """The base of every figure: themed axes, plain-text labels, a key, and copying or saving."""
 
 import html
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,19 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
             width = self.maximumWidth() + 6
             self.setMaximumWidth(width)
             self.setMinimumWidth(width)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        """pyqtgraph lets the numbers of a short axis run into each other."""
+        levels: list[tuple[float, list[float]]] = super().tickValues(low, high, size)[:1]
+        if not levels or not levels[0][1] or low == high:
+            return levels
+        (spacing, values), metrics = levels[0], QFontMetrics(self.label.font())
+        needed = metrics.height()
+        if self.orientation == "bottom":
+            needed = max(map(metrics.horizontalAdvance, self.tickStrings(values, 1, spacing))) + 6
+        every = math.ceil(needed * abs(high - low) / (spacing * max(size, 1)))
+        kept = [value for value in values if round(value / spacing) % every == 0]
+        return [(spacing, kept or values[:1])]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0

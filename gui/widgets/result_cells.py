@@ -43,6 +43,8 @@ def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
         return max(map(advance, sorted(some, key=len)[-5:]), default=0)
 
     split = [each for each in map(_pieces, texts) if each] if table.headings[place].numeric else []
+    if len({(each[1].endswith("%"), each[2]) for each in split}) > 1:  # figures of several kinds
+        split = []
     pieces = tuple(widest(list(each)) for each in zip(*split, strict=True))
     whole = widest(texts) * 11 // 10 + INDENT if table.looks and not place else widest(texts)  # some are bold
     return ColumnShape(pieces, max(sum(pieces), whole) + 2 * MARGIN)
@@ -103,7 +105,7 @@ class Cells(QStyledItemDelegate):
 
     def _number(self, painter: QPainter, box: QRect, text: str, widths: tuple[int, ...]) -> None:
         middle, left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
-        if (pieces := _pieces(text)) is None:
+        if not widths or (pieces := _pieces(text)) is None:
             painter.drawText(box, middle | right, text)
             return
         start = box.right() + 1 - sum(widths)

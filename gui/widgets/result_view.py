@@ -208,15 +208,17 @@ class ResultView(QWidget):
         for place in (at for at, each in enumerate(self.table.headings) if not each.numeric):
             narrowest = min(widths[place], _NARROWEST_LABELS * digit, self.width() // 3)
             widths[place] = max(widths[place] + min(room - sum(widths) - least_strip, 0), narrowest)
+        if sum(widths) > room:
+            widths = [0 if each.is_minor else width for each, width in zip(self.table.headings, widths, strict=True)]
         strip = min(room - sum(widths), most_strip) if room - sum(widths) >= least_strip else 0
         extra = min(max(room - sum(widths) - strip, 0) // max(len(widths), 1), 48)
         for place, width in enumerate(widths):
-            self.view.showColumn(place)  # it may have been the strip of a narrower table
+            self.view.setColumnHidden(place, not width)
             self.view.setColumnWidth(place, width + extra)
         if self._model.has_strip:
             self.view.setColumnHidden(len(widths), not strip)
             self.view.setColumnWidth(len(widths), strip)
-        lines = max((len(header.lines_of(place)) for place in range(len(widths))), default=1)
+        lines = max((len(header.lines_of(place)) for place, width in enumerate(widths) if width), default=1)
         header.setFixedHeight(lines * self.view.fontMetrics().lineSpacing() + 8)
         self._wrap_rows()
         # The notes follow the last row, however few the rows are.
@@ -240,7 +242,7 @@ class ResultView(QWidget):
 
     def _wrap_rows(self) -> None:
         view, cells, line = self.view, self._cells, self.view.fontMetrics().lineSpacing()
-        tight = [at for at, shape in enumerate(cells.shapes) if shape.width > view.columnWidth(at)]
+        tight = [at for at, shape in enumerate(cells.shapes) if shape.width > view.columnWidth(at) > 0]
         usual = view.verticalHeader().defaultSectionSize()
         view.clearSpans()
         across = sum(map(view.columnWidth, range(len(self.table.headings))))

@@ -13,7 +13,9 @@ def cut_short(text: str, metrics: QFontMetrics, width: float) -> str:
     if metrics.horizontalAdvance(text) <= width:
         return text
     head = _head(text, metrics, width - metrics.horizontalAdvance("…")).rstrip(" ,:;·–")
-    return f"{head}…" if head else metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+    if head or width < 3 * metrics.height():
+        return f"{head}…"
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
 
 def shortened(text: str, metrics: QFontMetrics, width: float) -> str:

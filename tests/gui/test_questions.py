@@ -21,7 +21,11 @@ def test_an_unused_column_of_counts_is_offered(app):
     app.open(EXAMPLES / "admissions.csv")
     app.pick("Outcome", "Admit")
     app.click("It counts cases")
-    assert "chance of “Admitted”" in app.answer and "4,526 observations" in app.space.estimates.title.text() and "4,526" in app.space.estimates.title.text()
+    assert (
+        "chance of “Admitted”" in app.answer
+        and "4,526 observations" in app.space.estimates.title.text()
+        and "4,526" in app.space.estimates.title.text()
+    )
 
 
 def test_a_level_without_events_can_be_bounded_merged_or_penalised(births):

@@ -57,7 +57,7 @@ class ModelPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setProperty("role", "side")
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 31)
         self._facts: dict[str, ColumnFacts] = {}
         self.outcome = Picker("Outcome")
         self.outcome.setPlaceholderText("Choose a column…")
