@@ -1,6 +1,7 @@
 """The table of coefficients, with levels grouped under their predictor."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from estimation.report.sentences import fit_heading
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, between, compound, figure
 from estimation.values import Floats
 
+_EVENTS = "Events/N"
 _Row = tuple[tuple[Cell, ...], str | None, RowLook]
 
 
@@ -32,6 +34,18 @@ def coefficient_table(
     return ResultTable(fit_heading(fit), maker.headings, rows, tuple(notes), keys, "Coefficient table", looks)
 
 
+def for_a_page(table: ResultTable) -> tuple[ResultTable, ResultTable]:
+    """The odds ratios and the coefficients apart, as all the columns would leave the labels no room."""
+    count = len(table.headings)
+    events = [at for at, each in enumerate(table.headings) if each.text == _EVENTS]
+    ratios = table.only([0, *events, count - 2, count - 1, table.headings.index(P_HEADING)])
+    coefficients = table.only([at for at in range(count - 2) if at not in events])
+    return (
+        replace(ratios, notes=table.notes[-1:], name="Odds ratios"),
+        replace(coefficients, title="The coefficients, on the scale of the log-odds"),
+    )
+
+
 class _Rows:
     def __init__(self, found: Coefficients, truth: Floats | None, counts: Mapping[str, Tally]) -> None:
         self._found, self._fit, self._counts = found, found.fit, counts
@@ -40,7 +54,7 @@ class _Rows:
         self._has_levels = any(
             isinstance(fit.variables[name], Factor) or name in fit.outline.flags for name in fit.predictors
         )
-        events = Heading("Events/N", "Events out of observations in this level, or where this predictor is 1")
+        events = Heading(_EVENTS, "Events out of observations in this level, or where this predictor is 1")
         statistic = Heading("t" if fit.inference.freedom else "z", "The estimate divided by its SE")
         if found.all_profiled:
             statistic = Heading("χ²", f"The {fit.inference.words.test} statistic, on one degree of freedom")

@@ -1,7 +1,7 @@
 """The one kind of table that the screen, the clipboard and files all show."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -61,6 +61,11 @@ class ResultTable:
         order = sorted(numbers, key=numbers.__getitem__, reverse=descending)
         order += sorted(words, key=words.__getitem__, reverse=descending)
         return table._picked(order + [at for at in range(len(cells)) if at not in numbers and at not in words])
+
+    def only(self, places: Sequence[int]) -> "ResultTable":
+        """With these columns."""
+        rows = tuple(tuple(row[at] for at in places) for row in self.rows)
+        return replace(self, headings=tuple(self.headings[at] for at in places), rows=rows)
 
     def _picked(self, order: list[int]) -> "ResultTable":
         return replace(

@@ -189,9 +189,8 @@ class Plot(QWidget):
 
     def rings(self, x: ArrayLike, y: ArrayLike, colour: QColor) -> None:
         """For what was observed, as against what the model says."""
-        known = np.isfinite(x) & np.isfinite(y)
-        across, up = np.asarray(x, float)[known], np.asarray(y, float)[known]
-        self.add(pg.ScatterPlotItem(across, up, brush=None, pen=pg.mkPen(colour, width=1.3), size=7))
+        self.points(x, y, colour, size=8)
+        self.points(x, y, self.colours.paper, size=4.6)  # an outline would grow faint in a saved picture
 
     def rule(
         self, at: float, colour: QColor, vertical: bool = True, width: float = 1.2, style: Qt.PenStyle = SOLID

@@ -60,7 +60,8 @@ class Watched:
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def is_idle(self):
-        return not (self.session.worker.busy or self.session.errands.busy or self.window.saving.drawing)
+        workers = (self.session.worker, self.session.errands, self.session.lessons)
+        return not (any(each.busy for each in workers) or self.window.saving.drawing)
 
     def do(self, gesture):
         """Seconds until everything is computed and painted, and the longest stall on the way."""
@@ -100,6 +101,21 @@ def ticks(app, folder):
     states = [Qt.CheckState.Unchecked, Qt.CheckState.Checked] * 10
     times = [app.do(lambda state=state: item.setCheckState(0, state))[0] for state in states]
     report("From a tick to three redrawn views, 10,000 × 10 (median)", statistics.median(times))
+
+
+def dragging(app):
+    results = app.window.workspace.results
+    app.do(lambda: results.explore("Try a point"))
+    board = results.explorer.board
+    landscape = board.setting.ground.landscape
+    places = (landscape.peak + landscape.errors * [step / 10 - 2, 1] for step in range(40))
+    times = [app.do(lambda place=place: board.terrain.chosen.emit(place))[0] for place in places]
+    report(
+        "Dragging a point on the surface, 10,000 × 10 (median)",
+        statistics.median(times),
+        f"worst {1000 * max(times):.0f} ms",
+    )
+    app.do(results.show_all)
 
 
 def a_million_rows(app, folder):
@@ -159,6 +175,7 @@ def main():
         app = Watched()
         try:
             ticks(app, Path(name))
+            dragging(app)
             return a_million_rows(app, Path(name))
         finally:
             app.window.shut_down()

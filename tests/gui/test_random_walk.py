@@ -225,6 +225,7 @@ class Walker:
                 app.dialog.reject()
             app.settle()
         if app.session.analysis.model:
+            app.space.results.show_all()
             app.tab("Results", "Table")
         app.session.resume()
         app.settle()
@@ -235,7 +236,6 @@ class Walker:
         self.come_to_rest()
         if app.session.analysis.model is None:
             return False
-        app.space.estimates.set_enlarged(False)
         app.answer_files(saving=path)
         app.menu("Save", "Save project as")
         shown, project, results = app.result_view("Coefficient table"), read_project(path), Results()

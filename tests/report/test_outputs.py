@@ -58,9 +58,9 @@ def reports(analysis, tmp_path_factory, qapp):
 
 def test_word(reports):
     file = docx.Document(reports[0] / "report.docx")
-    grid = next(each for each in file.tables if each.cell(0, 1).text == "Events/N")
+    grid = next(each for each in file.tables if each.cell(0, 1).text == "Estimate")
     intercept, *slopes = (number(each["estimate"]) for each in reports[1])
-    assert [cell.text for cell in grid.column_cells(2) if cell.text] == ["Estimate", *slopes, intercept]
+    assert [cell.text for cell in grid.column_cells(1) if cell.text[-1:].isdigit()] == [*slopes, intercept]
     labels = " ".join(cell.text for cell in grid.column_cells(0))
     assert all(text in labels for text in (NAME, *AWKWARD)) and len(file.inline_shapes) == 14
     assert len([each for each in file.paragraphs if each.style.name == "Heading 1"]) == 11
@@ -83,10 +83,10 @@ def test_pdf(reports):
 def test_excel_has_numbers_at_full_precision_and_no_formula(reports):
     book = openpyxl.load_workbook(reports[0] / "report.xlsx")
     rows = list(book["Estimates"].values)
-    top = next(place for place, row in enumerate(rows) if row[3] == "Estimate")
-    numbers = [row for row in rows[top + 1 :] if row[3] is not None][: len(reports[1])]
+    top = next(place for place, row in enumerate(rows) if row[1] == "Estimate")
+    numbers = [row for row in rows[top + 1 :] if row[1] is not None][: len(reports[1])]
     for row, each in zip(numbers, [*reports[1][1:], reports[1][0]], strict=True):
-        assert_allclose(row[3:9], [each["estimate"], each["se"], each["z"], each["p"], *each["wald"]], rtol=1e-14)
+        assert_allclose(row[1:7], [each["estimate"], each["se"], each["z"], each["p"], *each["wald"]], rtol=1e-14)
     assert rows[top + 1][0] == NAME
     assert not [cell for sheet in book for row in sheet.rows for cell in row if cell.data_type == "f"]
 

@@ -13,7 +13,7 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables, sentences
-from estimation.report.coefficient_table import coefficient_table
+from estimation.report.coefficient_table import coefficient_table, for_a_page
 from estimation.report.document import Shown
 from estimation.special import expit
 
@@ -44,7 +44,8 @@ class CoefficientTable(View):
         else:
             about = sentences.fit_line(known.get(stages.FIT), known.so_far(stages.NULL_TEST))
             counts = known.so_far(stages.LEVEL_COUNTS)
-            yield coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
+            table = coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
+            yield from [table] if known.on_screen else for_a_page(table)
 
     def add_json(self, known: Known, output: Json) -> None:
         sample = known.get(stages.SAMPLE)

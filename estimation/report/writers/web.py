@@ -24,20 +24,27 @@ def table_html(table: ResultTable, for_pasting: bool = False) -> str:
     def words(text: str) -> str:
         return escape(inert(text) if for_pasting else text)
 
-    def element(tag: str, cell: Cell, heading: Heading, borders: str) -> str:
+    def element(tag: str, cell: Cell, heading: Heading, borders: str, span: int = 1) -> str:
         style = f"padding:2px 6px;{borders}" + (";white-space:nowrap" if heading.numeric and tag == "td" else "")
         # These two tell Excel and LibreOffice that the cell is text, whatever it looks like.
         as_text = ";mso-number-format:'\\@'\" sdnum=\"1033;0;@" if for_pasting and cell.value is None else ""
         text = escape(for_spreadsheet(cell) if for_pasting else cell.text)
-        return f'<{tag} align="{"right" if heading.numeric else "left"}" style="{style}{as_text}">{text}</{tag}>'
+        across = f' colspan="{span}"' if span > 1 else ""
+        return (
+            f'<{tag}{across} align="{"right" if heading.numeric else "left"}" style="{style}{as_text}">{text}</{tag}>'
+        )
 
-    def line(cells: tuple[Cell, ...], tag: str, borders: str, is_indented: bool = False) -> str:
-        styles = [f"{borders};padding-left:18px" if is_indented and not at else borders for at in range(len(cells))]
+    def line(cells: tuple[Cell, ...], tag: str, borders: str, kind: str = "plain") -> str:
+        styles = [
+            f"{borders};padding-left:18px" if kind == "member" and not at else borders for at in range(len(cells))
+        ]
+        if kind == "heading":
+            return f"<tr>{element(tag, cells[0], table.headings[0], borders, len(cells))}</tr>"
         return f"<tr>{''.join(element(tag, *each) for each in zip(cells, table.headings, styles, strict=True))}</tr>"
 
     head = line(tuple(Cell(each.text) for each in table.headings), "th", f"border-top:{_RULE};border-bottom:{_RULE}")
     body = "".join(
-        line(row, "td", f"border-bottom:{_RULE}" if row is table.rows[-1] else "", table.look(at).kind == "member")
+        line(row, "td", f"border-bottom:{_RULE}" if row is table.rows[-1] else "", table.look(at).kind)
         for at, row in enumerate(table.rows)
     )
     notes = f"<p><small>{'<br>'.join(map(words, table.notes))}</small></p>" if table.notes else ""

@@ -81,6 +81,8 @@ def _add_table(file: Any, table: ResultTable, cell_style: str) -> None:
                 _rule(cell, ("top", "bottom") if not number else ("bottom",) if texts is lines[-1] else ())
             if number and table.look(number - 1).kind == "member":
                 row.cells[0].paragraphs[0].paragraph_format.left_indent = Pt(8)
+            elif number and table.look(number - 1).kind == "heading":
+                row.cells[0].merge(row.cells[-1]).paragraphs[0].paragraph_format.keep_with_next = True
     file.add_paragraph(_clean("\n".join(table.notes)), "Caption").paragraph_format.space_before = Pt(3)
 
 
