@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from gui.lessons.explorer import Explorer
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_LINES_FOR_PLOTS, _SHARE_FOR_PLOTS, _LINES_FOR_ESTIMATES = 17, 0.38, 19  # the least, in heights of a line of text
-_LINES_FOR_TWO_ACROSS, _LINES_FOR_THREE_ACROSS = 52, 100
+# In heights of a line of text. Only where the least does not fit does the tab scroll.
+_LINES_FOR_PLOTS, _LEAST_FOR_PLOTS, _LEAST_FOR_TABLE, _SHARE_FOR_PLOTS = 18, 14, 7, 0.38
+_LINES_FOR_THREE_ACROSS = 100
 _LONG_TABLE = 22
 
 
@@ -116,16 +117,23 @@ class ResultsPanel(Panel):
         while area and not area.inherits("QScrollArea"):
             area = area.parentWidget()
         room, wanted, is_shared = (area or self).size(), self.estimates.wanted_height, self._alone is None
-        least_plots = _LINES_FOR_PLOTS * line
-        most = self._views.height() - max(least_plots, round(_SHARE_FOR_PLOTS * self._views.height()))
+        most = self._views.height() - max(_LINES_FOR_PLOTS * line, round(_SHARE_FOR_PLOTS * self._views.height()))
         is_beside = room.width() > _LINES_FOR_THREE_ACROSS * line and self.estimates.row_count > _LONG_TABLE
-        are_stacked = is_beside or room.width() < _LINES_FOR_TWO_ACROSS * line
+        are_stacked = (
+            is_beside
+            or room.width()
+            < self.surface.minimumSizeHint().width() + self.prediction.minimumSizeHint().width() + 2 * line
+        )
         if is_beside != (self._views.orientation() == ACROSS):
             self._views.setOrientation(ACROSS if is_beside else DOWN)
             self._is_shared_by_hand = False
         self.plots.setOrientation(DOWN if are_stacked else ACROSS)
-        self.plots.setMinimumHeight(least_plots * (2 if are_stacked else 1) if is_shared else 0)
-        self.estimates.setMinimumHeight(min(wanted, _LINES_FOR_ESTIMATES * line) if is_shared else 0)
+        self.plots.setMinimumHeight(
+            line * (2 * _LINES_FOR_PLOTS if are_stacked else _LEAST_FOR_PLOTS) if is_shared else 0
+        )
+        self.estimates.setMinimumHeight(
+            min(wanted, self.estimates.head_height + _LEAST_FOR_TABLE * line) if is_shared else 0
+        )
         if is_shared and not self._is_shared_by_hand:
             whole = room.width() if is_beside else self._views.height()
             first = whole * 2 // 3 if is_beside else max(min(wanted, most), 1)

@@ -39,7 +39,11 @@ def tally(sample: Sample, name: str) -> Tally:
     if count := _level_count(sample, name):
         return Tally(np.arange(count, dtype=float), *_counts(sample, values.astype(np.intp), count))
     count = int(np.clip(sample.observations // _ROWS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS))
-    tops = np.unique(quantiles(values, np.linspace(0, 1, count + 1)[1:], weights, between=False))
+    tops, repeats = np.unique(
+        quantiles(values, np.linspace(0, 1, count + 1)[1:], weights, between=False), return_counts=True
+    )
+    # A value that fills several bins has one to itself.
+    tops = np.union1d(tops, [below.max() for top in tops[repeats > 1] if len(below := values[values < top])])
     bins = np.searchsorted(tops, values)
     events, sizes = _counts(sample, bins, len(tops))
     return Tally(np.bincount(bins, values if weights is None else values * weights) / sizes, events, sizes)

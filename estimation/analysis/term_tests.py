@@ -14,6 +14,8 @@ from estimation.values import Floats
 
 Terms = frozenset[Term]
 
+_CLUSTERS_A_COEFFICIENT = 8
+
 
 @dataclass(frozen=True)
 class Test:
@@ -22,10 +24,10 @@ class Test:
     p: float
 
 
-def term_tests(fit: Fit, only: Term | None = None) -> dict[Term, Test]:
+def term_tests(fit: Fit) -> dict[Term, Test]:
     """Type II: each term is tested in the model that lacks the interactions containing it."""
     pairs: dict[Term, tuple[Terms, Terms]] = {}
-    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term and only in (None, each.term)):
+    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term):
         above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
     hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
@@ -37,21 +39,30 @@ def term_tests(fit: Fit, only: Term | None = None) -> dict[Term, Test]:
     }
 
 
-def leading_term(fit: Estimates) -> Term | None:
-    """What the answer is about: the first predictor or, where it has one, its largest interaction."""
-    terms = [each.term for each in fit.coefficients if fit.predictors[:1] and fit.predictors[0] in each.term]
-    return max(terms, key=len, default=None)
+def leading_terms(fit: Estimates) -> tuple[Term, ...]:
+    """What the answer is about: the first predictor or, where it has any, all its interactions."""
+    terms = dict.fromkeys(
+        each.term for each in fit.coefficients if fit.predictors[:1] and fit.predictors[0] in each.term
+    )
+    return tuple(term for term in terms if len(term) > 1) or tuple(terms)
 
 
 def needs_joint_test(fit: Estimates) -> bool:
-    """Whether no single odds ratio can stand for the leading term."""
-    term = leading_term(fit)
-    return term is not None and (len(term) > 1 or sum(each.term == term for each in fit.coefficients) > 1)
+    """Whether no single odds ratio can stand for the leading terms."""
+    terms = leading_terms(fit)
+    return any(len(term) > 1 for term in terms) or sum(each.term in terms for each in fit.coefficients) > 1
 
 
 def leading_test(fit: Fit) -> Test | None:
-    term = leading_term(fit)
-    return term_tests(fit, term).get(term) if term and needs_joint_test(fit) else None
+    terms = frozenset(leading_terms(fit))
+    if not (needs_joint_test(fit) and len(rows := _constraints(fit, terms))):
+        return None
+    return chi2_test(fit, _statistics(fit, {terms: rows})[terms], len(rows))
+
+
+def has_too_few_clusters(fit: Estimates, test: Test) -> bool:
+    """A joint test then finds far too much: with 10 clusters and 5 levels, something in a quarter of null samples."""
+    return test.df > 1 and 0 < fit.inference.clusters < _CLUSTERS_A_COEFFICIENT * test.df
 
 
 def _constraints(fit: Fit, terms: Terms) -> Floats:

@@ -32,7 +32,8 @@ class Estimates:
     inference: Inference
     # With levels that have one outcome only, `beta` stands far out along their directions, which the root lacks.
     limits: Limits | None = None
-    outweighed: tuple[PureLevel, ...] = ()  # such levels, where other separation has called for Firth's method
+    doubtful: tuple[PureLevel, ...] = ()  # such levels, where Firth's penalty counts for more than their rows
+    outweighed: tuple[PureLevel, ...] = ()  # the same, unless the user chose that method; they get no odds ratio
 
     @property
     def variables(self) -> dict[str, Variable]:

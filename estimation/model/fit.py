@@ -1,6 +1,7 @@
 """Fitting a model to a sample: the one way in, for the window and the command line alike."""
 
 import dataclasses
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,7 +16,7 @@ from estimation.model.fitting.covariance import robust_covariance, scaled_covari
 from estimation.model.fitting.dispersion import Dispersion, excess_dispersion
 from estimation.model.fitting.firth import PenalisedLikelihood
 from estimation.model.fitting.likelihood import Likelihood
-from estimation.model.fitting.limits import FAR, Limits, outweighed_levels, pure_levels, rows_in
+from estimation.model.fitting.limits import FAR, Limits, contradicted_stretches, outweighed_levels, pure_levels, rows_in
 from estimation.model.fitting.maximum import Point, firth_estimate, maximum_likelihood, null_starts
 from estimation.model.fitting.pilot import draw_pilot
 from estimation.model.fitting.rank import Rank, find_rank
@@ -164,14 +165,24 @@ def _finite_fit(sample: Sample, likelihood: Likelihood, pilot: Likelihood | None
     point = firth_estimate(likelihood, start, pilot)
     values, _, information = likelihood.evaluate(point.beta[None], curvature=True)
     assert information is not None
+    plain = _plain_fit(sample, likelihood, rank, point, upper_root(np.linalg.inv(information[0])))
+    doubtful = outweighed_levels(sample) + contradicted_stretches(sample, separation, _lone_slopes(plain))
     return dataclasses.replace(
-        _plain_fit(sample, likelihood, rank, point, upper_root(np.linalg.inv(information[0]))),
+        plain,
         inference=PENALISED,
         objective=PenalisedLikelihood(likelihood),
         log_likelihood=float(values[0]),
         separation=separation,
-        outweighed=() if is_chosen else outweighed_levels(sample),
+        doubtful=doubtful,
+        outweighed=() if is_chosen else doubtful,
     )
+
+
+def _lone_slopes(fit: Fit) -> dict[str, float]:
+    """Of the predictors that have one coefficient and no interaction."""
+    uses = Counter(name for each in fit.coefficients for name in each.term)
+    pairs = zip(fit.coefficients, fit.estimates, strict=True)
+    return {each.term[0]: float(value) for each, value in pairs if len(each.term) == 1 and uses[each.term[0]] == 1}
 
 
 def _at_limit(sample: Sample, likelihood: Likelihood, rank: Rank) -> Fit | None:

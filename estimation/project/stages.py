@@ -15,7 +15,7 @@ from estimation.analysis.curves import effect_curves, rugs
 from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
-from estimation.analysis.likelihood.span import true_coefficients
+from estimation.analysis.likelihood.span import true_chance, true_coefficients
 from estimation.analysis.method.ground import model_ground, proportion_ground
 from estimation.analysis.observed import level_counts, observed_shares
 from estimation.analysis.predictions import predict, prediction_profiles
@@ -66,6 +66,7 @@ SAMPLE = Stage("fit", _select, (TABLE,), lambda a: (a.model,))
 TABLE_ONE = Stage("table_one", describe_sample, (SAMPLE,))
 FIT = Stage("fit", fit_model, (SAMPLE,))
 TRUTH = Stage("truth", true_coefficients, (DATASET, FIT))
+TRUE_CHANCE = Stage("truth", true_chance, (DATASET, SAMPLE))
 CROSS_CHECK = Stage("cross_check", cross_check, (SAMPLE,))
 
 PROPORTION = Stage("fit", estimate_proportion, (SAMPLE,), _confidence)

@@ -7,6 +7,7 @@ import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.observed import Tally
+from estimation.model.design.encoding import INTERCEPT
 from estimation.model.design.variables import Factor
 from estimation.model.spec import Term
 from estimation.report.labels import Line, Units, lines_by_term, term_title
@@ -39,6 +40,7 @@ def for_a_page(table: ResultTable) -> tuple[ResultTable, ResultTable]:
     count = len(table.headings)
     events = [at for at, each in enumerate(table.headings) if each.text == _EVENTS]
     ratios = table.only([0, *events, count - 2, count - 1, table.headings.index(P_HEADING)])
+    ratios = ratios.picked([at for at, key in enumerate(table.keys) if key != INTERCEPT])
     coefficients = table.only([at for at in range(count - 2) if at not in events])
     return (
         replace(ratios, notes=table.notes[-1:], name="Odds ratios"),

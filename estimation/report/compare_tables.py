@@ -5,10 +5,12 @@ from collections.abc import Callable
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.analysis.compare import Compared, Comparison, CrudeAndAdjusted
 from estimation.analysis.conditional import partners_of
+from estimation.model.design.variables import Numeric
+from estimation.model.estimates import Estimates
 from estimation.model.inference import Words
 from estimation.phrases import capitalised, listed
 from estimation.report.event import chance_phrase
-from estimation.report.labels import Effect, Units, effects
+from estimation.report.labels import Effect, Units, effects, unit_of
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
 from estimation.report.numbers import level, number, p_value
 from estimation.report.sentences import sample_line, test_phrase
@@ -31,7 +33,22 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     models = comparison.models
     if not models:
         return ResultTable("No model could be fitted", (), (), comparison.left_out, name="Models side by side")
-    odds = [{each.label: each.cell() for each in effects(model.coefficients, per)} for model in models]
+    # Models on other rows could each round their units differently.
+    variables = (each for model in models for each in model.coefficients.fit.variables.values())
+    units = {
+        each.name: unit_of(each, per) for each in variables if isinstance(each, Numeric) and each.shape == "linear"
+    }
+
+    def own_units(fit: Estimates) -> Units:
+        straight = (
+            name for name, each in fit.variables.items() if isinstance(each, Numeric) and each.shape == "linear"
+        )
+        return {**per, **{name: units[name] for name in straight}}
+
+    odds = [
+        {each.label: each.cell() for each in effects(model.coefficients, own_units(model.coefficients.fit))}
+        for model in models
+    ]
     labels = dict.fromkeys(label for column in odds for label in column)
     rows = [(Cell(label), *(column.get(label, Cell()) for column in odds)) for label in labels]
 

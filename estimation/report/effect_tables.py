@@ -8,7 +8,7 @@ from estimation.analysis.contrasts import Contrast
 from estimation.analysis.effects import Average, AverageEffects
 from estimation.analysis.predictions import Predictions, spell_value
 from estimation.model.design.variables import Numeric
-from estimation.report.labels import Units, unit_of
+from estimation.report.labels import Units, slope_unit
 from estimation.report.numbers import level, number, percent, short, signed, span
 from estimation.report.sentences import fit_heading, outside_sentence
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure
@@ -39,11 +39,10 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
     for name in fit.predictors:
         variable, title = fit.variables[name], fit.sample.title(name)
         if name in found.slopes and isinstance(variable, Numeric):
-            unit = unit_of(variable, per) if variable.shape == "linear" else 1
-            change = cells(found.slopes[name], signed, 100 * unit)
-            rows.append(
-                (Cell(f"{title}, per {'unit' if unit == 1 else short(unit)}"), Cell(), Cell(), *change, Cell(), Cell())
-            )
+            unit, is_known = slope_unit(variable, per), all(name != each for each, _ in outweighed)
+            change = cells(found.slopes[name] if is_known else None, signed, 100 * unit)
+            label = f"{title}, per {'unit' if unit == 1 else short(unit)}" if is_known else f"{title} (too few rows)"
+            rows.append((Cell(label), Cell(), Cell(), *change, Cell(), Cell()))
         for each in found.levels.get(name, ()):
             if (name, each.level) in outweighed:
                 rows.append((Cell(f"{title}: {each.level} (too few rows)"), *[Cell()] * 6))

@@ -7,6 +7,7 @@ from estimation.phrases import quoted
 
 _YES, _NO = {"1", "yes", "true"}, {"0", "no", "false"}
 _MOST_PLAIN_WORDS = 5
+_NAMES_NO_SIDE = re.compile(r"\b(or|vs|status|outcome|result|type|group|sex|gender)\b", re.I)  # as in “Alive or dead”
 _OPENS_A_CLAUSE = re.compile(r"(are|can|did|do|does|had|has|have|how|i|if|is|was|were|what|whether|will|would)\b", re.I)
 
 
@@ -22,7 +23,7 @@ def event_words(sample: Outline) -> str:
     name = _in_a_sentence(title, is_label=title != sample.outcome)
     if sample.event is None:
         return name
-    answer = _answer(sample)
+    answer = None if _NAMES_NO_SIDE.search(title) and not title.endswith("?") else _answer(sample)
     if answer is None:
         speaks_alone = len(title) == 1 or title[:4].casefold() == sample.event[:4].casefold()
         return quoted(sample.event) if speaks_alone else f"{quoted(sample.event)} for {name}"

@@ -4,11 +4,10 @@ import math
 
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.proportion import Proportion
-from estimation.analysis.term_tests import Test, leading_term, needs_joint_test
+from estimation.analysis.term_tests import Test, has_too_few_clusters, leading_terms, needs_joint_test
 from estimation.model.design.variables import Factor, Variable
 from estimation.model.estimates import Estimates
-from estimation.model.spec import Term
-from estimation.phrases import counted, listed, quoted
+from estimation.phrases import counted, quoted
 from estimation.report.event import chance_phrase, event_words
 from estimation.report.labels import OddsRatio, Units, odds_ratio, unit_of
 from estimation.report.numbers import level, p_phrase, percent, ratio, short, span
@@ -24,14 +23,17 @@ def proportion_headline(found: Proportion) -> str:
 
 def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
     """`test` is the joint test of the leading term, where it needs one and has it."""
-    fit, term = found.fit, leading_term(found.fit)
+    fit, terms = found.fit, leading_terms(found.fit)
     odds = f"odds of {event_words(fit.outline)}"
-    if term is None:
+    if not terms:
         return f"No predictor is left to explain the {odds}."
+    term, name = terms[0], quoted(fit.outline.title(fit.predictors[0]))
+    if any(each.variable.name == fit.predictors[0] for each in fit.doubtful):
+        return f"Some values of {name} have too few rows for one answer about the {odds}."
     if needs_joint_test(fit):
-        return _joint(fit, term, odds, test, 1 - found.confidence)
+        return _joint(fit, odds, test, 1 - found.confidence)
     place = next(at for at, each in enumerate(fit.coefficients) if each.term == term)
-    name, found_ratio = quoted(fit.outline.title(term[0])), odds_ratio(found, place, per)
+    found_ratio = odds_ratio(found, place, per)
     if found_ratio is None or any(map(math.isnan, found_ratio.interval)):
         return f"See the table for how the {odds} go with {name}."
     comparison = _comparison(fit, fit.variables[term[0]], fit.coefficients[place].parts[0][1], per)
@@ -39,7 +41,7 @@ def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
 
 
 def basis_line(fit: Estimates) -> str:
-    others = len(fit.predictors) - len(leading_term(fit) or ())
+    others = len(fit.predictors) - len({name for term in leading_terms(fit) for name in term})
     adjusted = f"adjusted for {counted(others, 'other predictor')}" if others else ""
     return " · ".join(filter(None, [counts_line(fit.outline), adjusted, fit.inference.words.remark]))
 
@@ -72,12 +74,15 @@ def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence:
     return f"The {odds} were {size}." if is_clear else f"No clear association: the {odds} were {size}."
 
 
-def _joint(fit: Estimates, term: Term, odds: str, test: Test | None, alpha: float) -> str:
+def _joint(fit: Estimates, odds: str, test: Test | None, alpha: float) -> str:
     first = fit.predictors[0]
     name = quoted(fit.outline.title(first))
-    partners = listed([quoted(fit.outline.title(each)) for each in term if each != first])
+    others = dict.fromkeys(each for term in leading_terms(fit) for each in term if each != first)
+    partners = " or ".join(quoted(fit.outline.title(each)) for each in others)
     if test is None or math.isnan(test.p):
         return f"See the table for how the {odds} go with {name}."
+    if has_too_few_clusters(fit, test):
+        return f"{fit.inference.clusters:,} groups are too few for one reliable test of {name}."
     if partners:
         claim = f"the association of {name} with the {odds} depends on {partners}"
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress, groupby
-from math import floor, log, log10, prod
+from math import exp, floor, log, log10, prod
 
 import numpy as np
 
@@ -58,17 +58,22 @@ class Effect:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()
 
 
-def round_unit(variable: Numeric) -> float:
+def round_unit(spread: float) -> float:
     """1, unless a typical difference between rows is so large or small that a rise of 1 would say nothing."""
     low, high = _ORDINARY_SCALES
-    return 1 if low <= variable.scale < high else 10.0 ** floor(log10(2 * variable.scale) + 1e-9)
+    return 1 if low <= spread < high else 10.0 ** floor(log10(2 * spread) + 1e-9)
 
 
 def unit_of(variable: Numeric, per: Units) -> float:
     """The rise that an odds ratio is for: an amount, or under a logarithm a multiple."""
     place = find_name(variable.name, list(per))
     unit = None if place is None else list(per.values())[place]
-    return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or round_unit(variable)
+    return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or round_unit(variable.scale)
+
+
+def slope_unit(variable: Numeric, per: Units) -> float:
+    """The rise that an average slope is for. It is an amount even under a logarithm."""
+    return round_unit(exp(variable.centre) * variable.scale) if variable.shape == "log" else unit_of(variable, per)
 
 
 def _part_label(fit: Estimates, part: Part, per: Units | None) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.crosscheck import CrossCheck
 from estimation.analysis.proportion import Proportion
-from estimation.analysis.term_tests import Test
+from estimation.analysis.term_tests import Test, has_too_few_clusters
 from estimation.model.design.variables import Factor
 from estimation.model.estimates import Estimates
 from estimation.model.fit import Fit
@@ -59,7 +59,7 @@ def reading_notes(fit: Estimates) -> list[str]:
 def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | None = None) -> ResultTable:
     headings = (
         Heading("Interval", numeric=False),
-        Heading("About it", numeric=False),
+        Heading("About it", numeric=False, is_minor=True),
         *truth_heading(truth, "The chance that the data were simulated with"),
         Heading("Proportion", "Events divided by observations"),
         Heading("SE", "How much the proportion would vary from sample to sample (standard error)"),
@@ -106,6 +106,8 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
         note += " Wald’s test cannot be made of a term with an infinite estimate."
     elif any(np.isnan(test.p) for test in tests.values()) and fit.inference.clusters:
         note += " A blank test has more coefficients than the clusters can bear."
+    if any(has_too_few_clusters(fit, test) and not np.isnan(test.p) for test in tests.values()):
+        note += " With so few clusters, tests on several degrees of freedom give p-values that are too small."
     return ResultTable(fit_heading(fit), headings, rows, (note,), name="Term tests")
 
 

@@ -13,7 +13,7 @@ from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
 from estimation.report.event import chance_phrase, event_phrase
-from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, unit_of
+from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, slope_unit, unit_of
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import dispersion_phrase, test_phrase
@@ -127,7 +127,7 @@ class _Results:
             return sentences
         assert isinstance(variable, Numeric)
         unit = unit_of(variable, self._per)
-        slope = self._slope(self._effects.slopes[name], unit if variable.shape == "linear" else 1)
+        slope = self._slope(self._effects.slopes[name], slope_unit(variable, self._per))
         if interacts:
             return [f"{title} is part of an interaction{self._conditional(name)}; {slope}."]
         if small := [each for each in fit.outweighed if each.variable is variable]:

@@ -50,7 +50,7 @@ class ResultTable:
             return self
         rows = [(Cell(look.label or row[0].text), *row[1:]) for row, look in zip(self.rows, self.looks, strict=True)]
         plain = replace(self, rows=tuple(rows), looks=tuple(RowLook(ratio=each.ratio) for each in self.looks))
-        return plain._picked([at for at, each in enumerate(self.looks) if each.kind != "heading"])
+        return plain.picked([at for at, each in enumerate(self.looks) if each.kind != "heading"])
 
     def sorted_by(self, place: int, descending: bool) -> "ResultTable":
         """Numbers come before words, and blanks last, in either direction."""
@@ -60,14 +60,14 @@ class ResultTable:
         words = {at: cell.text.casefold() for at, cell in enumerate(cells) if cell.text and at not in numbers}
         order = sorted(numbers, key=numbers.__getitem__, reverse=descending)
         order += sorted(words, key=words.__getitem__, reverse=descending)
-        return table._picked(order + [at for at in range(len(cells)) if at not in numbers and at not in words])
+        return table.picked(order + [at for at in range(len(cells)) if at not in numbers and at not in words])
 
     def only(self, places: Sequence[int]) -> "ResultTable":
         """With these columns."""
         rows = tuple(tuple(row[at] for at in places) for row in self.rows)
         return replace(self, headings=tuple(self.headings[at] for at in places), rows=rows)
 
-    def _picked(self, order: list[int]) -> "ResultTable":
+    def picked(self, order: list[int]) -> "ResultTable":
         return replace(
             self,
             rows=tuple(self.rows[at] for at in order),

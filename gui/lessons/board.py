@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from estimation.analysis.method.ground import Ground
@@ -15,6 +16,8 @@ from estimation.values import Floats, Interval
 from gui.jobs import Worker
 from gui.lessons.plots import GrowingHistogram, ScenePlot, TerrainPlot
 from gui.widgets.basics import column, label, row
+
+_DEPTH_OF_DRAWS = 10  # hardly any draw falls further below the peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +46,20 @@ class Board(QWidget):
         beside = column(*((plot, 1) for plot in (*self.scenes, self.histogram)))
         self.setLayout(column(self.lead, self.detail, (row((self.terrain, 1), (beside, 1), spacing=16), 1), spacing=2))
 
-    def set_out(self, own: str, with_histogram: bool = False) -> None:
+    def set_out(self, own: str, is_of_draws: bool = False) -> None:
         """`own` names the curve that the lesson moves."""
         self.stop()
         setting, ground = self.setting, self.setting.ground
         if setting.surface:
             self.terrain.show_map(setting.surface)
         elif ground.curve:
-            self.terrain.show_hill(setting.axis, *ground.curve, float(ground.line.peak[0]))
-        self._shown = list(zip(self.scenes, [ground.curviest] if with_histogram else ground.scenes, strict=False))
+            values, drops = ground.curve
+            near = drops < (_DEPTH_OF_DRAWS if is_of_draws and (drops < _DEPTH_OF_DRAWS).sum() > 2 else np.inf)
+            self.terrain.show_hill(setting.axis, values[near], drops[near], float(ground.line.peak[0]))
+        self._shown = list(zip(self.scenes, [ground.curviest] if is_of_draws else ground.scenes, strict=False))
         for place, plot in enumerate(self.scenes):
             plot.setVisible(place < len(self._shown))
-        self.histogram.setVisible(with_histogram)
+        self.histogram.setVisible(is_of_draws)
         for plot, scene in self._shown:
             plot.show_scene(scene, setting.fit, ground.best, own)
 

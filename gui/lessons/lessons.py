@@ -121,7 +121,7 @@ class Draws(Lesson):
     title, help, pause_ms = "Draws", "Where the histogram comes from", 140
 
     def begin(self) -> None:
-        self.board.set_out("this draw", with_histogram=True)
+        self.board.set_out("this draw", is_of_draws=True)
         found, self.place, self.last = self.session.value(stages.PREDICTIONS), 0, 0
         self._scenario = found and found.each[self.session.analysis.scenario_place]
         if found and self._scenario and self._scenario.estimate:
@@ -147,4 +147,4 @@ class Draws(Lesson):
         spot = (self._scenario.values[name], chance) if name and self._scenario else None
         board.show_curves(betas[-1:], betas[-_MOST_CURVES:-1], spot)
         board.histogram.show_first(self._chances, count, setting.chance)
-        board.say(*words.draw_words(count, self.last, chance))
+        board.say(*words.draw_words(count, self.last, chance, not setting.ground.names))

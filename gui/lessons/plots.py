@@ -12,11 +12,11 @@ from estimation.analysis.predictions import spell_value
 from estimation.model.estimates import Estimates
 from estimation.report.figures import SurfaceFigure
 from estimation.values import Floats, Interval
-from gui.plots.effects import level_names
 from gui.plots.histogram import HistogramPlot, binned
 from gui.plots.likelihood import ARROWS, LikelihoodPlot
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded
+from gui.widgets.text import wrapped
 
 _MOST_NUMBERED = 30
 
@@ -48,7 +48,6 @@ class TerrainPlot(LikelihoodPlot):
         inner = np.abs(values - values[[0, -1]].mean()) <= 0.47 * np.ptp(values)  # the very ends may be infinitely low
         floor = -max(float(drops[inner].max()), 1)
         self._curve = values, np.maximum(-drops, 2 * floor)
-        self.area(values, 2 * floor, self._curve[1], self.colours.accent, 0.12)
         self.line(*self._curve, self.colours.accent, 2.4)
         self.points([peak], [0], self.colours.ink, size=8)
         self.key("●", self.colours.ink, "estimate")
@@ -131,6 +130,14 @@ class TerrainPlot(LikelihoodPlot):
                 self.text(points[place, 0], points[place, 1], str(place + first), self.colours.ink, (-0.1, 0.9))
 
 
+def _top_of(scene: Scene, best: Floats) -> float:
+    """In percent. Where events are rare, an axis up to 100 would flatten every curve."""
+    if scene.observed is None:
+        return 100
+    highest = 100 * np.nanmax([*scene.chances(best), *scene.observed.shares])
+    return next((top for top in (0.1, 0.5, 2, 5, 10, 20, 50) if 1.6 * highest < top), 100)
+
+
 class ScenePlot(Plot):
     """The observed 0s and 1s against one predictor, under the curves of some coefficients."""
 
@@ -144,7 +151,8 @@ class ScenePlot(Plot):
         # Equal observations would hide each other.
         across, up = np.random.default_rng(0).uniform(-1, 1, (2, len(scene.dots)))
         dots = scene.dots + (0.25 * across if scene.is_discrete else 0)
-        self.points(dots, 100 * scene.outcomes + (2.5 * up if scene.name else 0), faded(shades.ink, 0.35), size=4)
+        top = _top_of(scene, best)
+        self.points(dots, top * (scene.outcomes + (0.025 * up if scene.name else 0)), faded(shades.ink, 0.35), size=4)
         if seen := scene.observed:
             self.rings(seen.places, 100 * seen.shares, shades.muted)
         self._others = self.line([], [], faded(shades.second, 0.25), 1)
@@ -152,17 +160,20 @@ class ScenePlot(Plot):
         self.current, self._spot = self.line([], [], shades.second, 2.6), self.points([], [], shades.second, size=11)
         self.key("━", shades.second, own)
         self.key("━", shades.accent, "the estimate")
-        self.key("•", shades.muted, "0s and 1s")
+        self.key("•", shades.muted, "0s and 1s" if top == 100 else "0s, and 1s at the top")
         if seen:
             self.key("○", shades.muted, "observed share")
         ticks = None
         if fit and scene.name and scene.is_discrete:
             names = [spell_value(fit.variables[scene.name], at) for at in x]
-            texts, is_sideways = level_names(names, self.fontMetrics(), self.size())
-            ticks = [[] if is_sideways else list(zip(x, texts, strict=False))]
+            metrics, room = self.fontMetrics(), (max(self.width(), 400) - 70) / len(names) - 8
+            texts = (
+                ["\n".join(wrapped(name, metrics, room, 2)) for name in names] if room > 2 * metrics.height() else []
+            )
+            ticks = [list(zip(x, texts, strict=False))]
         self.item.getAxis("bottom").setTicks(ticks)
         margin = 0.5 if scene.is_discrete else 0
-        self.finish((x[0] - margin, x[-1] + margin), (-3, 103), padding=0.02)
+        self.finish((x[0] - margin, x[-1] + margin), (-0.03 * top, 1.03 * top), padding=0.02)
 
     def show_curves(self, betas: Floats, others: Floats | None = None, spot: Interval | None = None) -> None:
         self.current.setData(*self._traced(betas), connect="finite")

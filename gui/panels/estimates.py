@@ -45,7 +45,14 @@ class EstimatesPanel(ViewTabs):
             inner = sum(table.wanted_height for table in page.blocks.tables if table.table.rows)
         else:
             inner = self.page(ForestPage).wanted_height
-        return self.pages.y() + max(inner, 3 * self.fontMetrics().height()) + 14
+        return self.head_height + max(inner, 3 * self.fontMetrics().height())
+
+    @property
+    def head_height(self) -> int:
+        """Of all but the view. It is added up, as a layout that is short of room squeezes its parts."""
+        notes = 0 if self.notes.notices.isHidden() else self.notes.notices.height()
+        answer = self.answer.sentence.heightForWidth(self.answer.width())
+        return answer + self.views.sizeHint().height() + notes + 2 * self.fontMetrics().height() + 6
 
     @property
     def row_count(self) -> int:

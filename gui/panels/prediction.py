@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from estimation.analysis.contrasts import Against, ContrastKind, draws_table
@@ -35,7 +36,7 @@ class PredictionPanel(Page):
         super().__init__(session, *views_at("prediction"))
         self.plot = HistogramPlot("Histogram of prediction draws")
         self.plot.setObjectName("draws-beside-curves" if upright else "draws-histogram")
-        self.veil = self.plot.veil
+        self.veil, self._is_upright = self.plot.veil, upright
         self.editor = ScenarioEditor()
         self.editor.value_changed.connect(lambda change: session.set_scenario_value(*change))
         self.scenario = Picker("Scenario")
@@ -56,13 +57,17 @@ class PredictionPanel(Page):
                 column(top, (self._controls, 4), self.question, self._lead, (self.plot, 5), words, margin=9, spacing=4)
             )
         else:
-            self._controls.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 26)
             self.enlarger = Enlarger("the histogram")
             lesson = tool("Explore", self.lesson_wanted.emit, help="Watch the draws become this histogram")
             top.insertWidget(2, named(lesson, "Explore the draws"))
             top.addWidget(self.enlarger)
             figure = column(self.question, self._lead, (self.plot, 1), spacing=0)
             self.setLayout(column(top, (row(self._controls, (figure, 1), spacing=10), 1), words, margin=14, spacing=3))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self._is_upright:
+            digit = self.fontMetrics().horizontalAdvance("0")
+            self._controls.setFixedWidth(min(max(self.width() // 3, 22 * digit), 64 * digit))
 
     def show_controls(self) -> None:
         analysis, names = self.session.analysis, scenario_names(self.session.analysis)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
+from PySide6.QtGui import QFontMetrics
 
 from estimation.report.figures import ForestFigure
 from estimation.report.labels import Effect
@@ -32,6 +33,15 @@ def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
     ]
 
 
+def _apart(ticks: list[tuple[float, str]], scale: float, metrics: QFontMetrics) -> list[tuple[float, str]]:
+    """From 1 outwards, those that run into no other. `scale` is in pixels for a power of ten."""
+    kept: list[tuple[float, str]] = []
+    for place, text in sorted(ticks, key=lambda tick: abs(tick[0])):
+        if all(abs(place - at) * scale > metrics.horizontalAdvance(text + other) / 2 + 6 for at, other in kept):
+            kept.append((place, text))
+    return kept
+
+
 def _names(effects: Sequence[Effect]) -> Iterator[tuple[str, str]]:
     """Each line at the left, and whether it is plain, a heading or a member under one."""
     for group, members in groupby(effects, lambda each: each.group):
@@ -51,7 +61,7 @@ class ForestPlot(Plot):
         effects = figure.effects
         self.effects, shades, metrics = effects, self.colours, self.fontMetrics()
         self.begin(figure.axis, "")
-        room = max(20 * metrics.height(), self.width() * 2 // 5)
+        room = max(16 * metrics.height(), self.width() * 2 // 5)
         names = list(_names(effects))
         labels = [wrapped(text, metrics, room, _MOST_LINES) for text, _ in names]
         sizes = np.array([len(lines) + 0.25 for lines in labels])
@@ -82,7 +92,6 @@ class ForestPlot(Plot):
                 np.clip(centres[chosen], low, high), heights[known][chosen], shades.accent, size=9, symbol=symbol
             )
         self.points(np.zeros((~known).sum()), heights[~known], shades.muted, size=7)
-        self.item.getAxis("bottom").setTicks([_log_ticks(low, high)])
         results = [[str(each.odds_ratio or "1 (reference)")] for each in effects]
         for side, places, texts in (("left", middles, labels), ("right", heights, results)):
             axis = self.item.getAxis(side)
@@ -93,5 +102,7 @@ class ForestPlot(Plot):
             )
             axis.setPen(shades.paper)
             axis.setTextPen(shades.ink)
+        across = self.width() - sum(self.item.getAxis(side).fixedWidth for side in ("left", "right")) - 24
+        self.item.getAxis("bottom").setTicks([_apart(_log_ticks(low, high), across / (high - low), metrics)])
         margin = 0.03 * (high - low)
         self.finish((low - margin, high + margin), (-sizes.sum() - 0.1, 0.1), padding=0)

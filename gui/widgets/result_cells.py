@@ -43,6 +43,9 @@ def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
         return max(map(advance, sorted(some, key=len)[-5:]), default=0)
 
     split = [each for each in map(_pieces, texts) if each] if table.headings[place].numeric else []
+    # One number with many decimals must not pull all the others apart.
+    usual = sorted(max(len(each[1]), len(each[4])) for each in split)[len(split) // 2] if split else 0
+    split = [each for each in split if max(len(each[1]), len(each[4])) <= usual + 1]
     if len({(each[1].endswith("%"), each[2]) for each in split}) > 1:  # figures of several kinds
         split = []
     pieces = tuple(widest(list(each)) for each in zip(*split, strict=True))
@@ -105,7 +108,10 @@ class Cells(QStyledItemDelegate):
 
     def _number(self, painter: QPainter, box: QRect, text: str, widths: tuple[int, ...]) -> None:
         middle, left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
-        if not widths or (pieces := _pieces(text)) is None:
+        pieces, advance = _pieces(text), painter.fontMetrics().horizontalAdvance
+        if not (widths and pieces) or any(
+            advance(piece) > width + 1 for piece, width in zip(pieces, widths, strict=True)
+        ):
             painter.drawText(box, middle | right, text)
             return
         start = box.right() + 1 - sum(widths)

@@ -20,7 +20,7 @@ ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-_WIDEST_COLUMN, _NARROWEST_LABELS, _WRAPPED_HEADING, _STRIP = 80, 32, 19, (13, 26)  # in widths of a digit
+_WIDEST_COLUMN, _NARROWEST_LABELS, _WRAPPED_HEADING, _STRIP = 80, 26, 19, (13, 26)  # in widths of a digit
 _MOST_HEADING_LINES = 5
 _STRIP_HEADING = Heading("", "Each odds ratio with its interval, on a logarithmic scale")
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)

@@ -10,11 +10,15 @@ from estimation.analysis.method.climbs import ARRIVED, bounded_search, climb
 from estimation.analysis.method.curvature import measure_curvature
 from estimation.analysis.method.landscape import CoefficientLandscape
 from estimation.analysis.observed import tally
+from estimation.analysis.term_tests import leading_test
+from estimation.data.preparing.steps import Levels
+from estimation.data.simulate import Simulation
 from estimation.data.table import NumberColumn, Table
 from estimation.model.fit import fit_model
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from estimation.project import stages
+from estimation.project.analysis import Analysis, DataSource
 from estimation.project.counts import typed_count
 from estimation.project.stage import Results
 
@@ -101,6 +105,7 @@ def answer(tmp_path, columns, label=None, **model):
         ((1, 0), 1, "Low birth weight", "low birth weight were 6.00"),
         ((1, 0), 0, "Low birth weight", "“no” for low birth weight were 0.17"),
         ((1, 2), 1, "Low birth weight", "“1” for low birth weight were 6.00"),
+        ((1, 0), 1, "Alive or dead", "“1” for alive or dead were 6.00"),
         (("Yes", "No"), "Yes", "Did you vote?", "a yes to “Did you vote?” were 6.00"),
         (("Died", "Lived"), "Died", "ICU outcome", "“Died” for ICU outcome were 6.00"),
     ],
@@ -134,3 +139,48 @@ def test_the_headline_claims_only_what_the_test_bears_out(tmp_path, terms, teste
     p = found["term_tests"][tested or "c"]["p"]
     assert words in found["answer"][0] and (p < 0.05) == words.startswith("is evidence")
     assert not tested or ("p < 0.001" if p < 0.001 else f"p = {p:.3f}") in found["answer"][0]
+
+
+@pytest.mark.parametrize("doses, method", [([0, 1, 2], "auto"), ([0, 1, 2], "firth"), ([0, 1, 1], "firth")])
+def test_a_few_rows_without_events_are_never_called_harm(tmp_path, doses, method):
+    columns = {"y": [5, 0, 0], "n": [10_000, 3, 2], "x": doses}
+    analysis = {"data": write_csv(tmp_path / "a.csv", columns), "compute": ["answer", "paragraph", "odds_ratios"]}
+    found = run(tmp_path, analysis | {"model": {"outcome": "y", "trials": "n", "terms": ["x"], "method": method}})
+    assert found["coefficients"]["x"]["estimate"] > 0 and "too few rows" in found["answer"][0]
+    if method == "auto":
+        assert not found["odds_ratios"] and "x above 0 has 0 events in 5, too few" in found["paragraph"][1]
+
+
+def test_all_interactions_of_the_first_predictor_are_tested_together(tmp_path):
+    columns = drawn(2, 400)
+    columns["y"] = (np.random.default_rng(0).random(400) < expit(columns["c"] * columns["b"])) * 1
+    whole = answer(tmp_path, columns, terms=[["c", "a"], ["c", "b"]])
+    plain = answer(tmp_path, columns, terms=["c", "a", "b"])
+    assert whole["answer"][0].startswith("There is evidence") and "on “a” or “b” (p < 0.001)" in whole["answer"][0]
+    fit = fit_model(select_sample(sample_of(columns).table, Model("y", terms=(("c", "a"), ("c", "b")))))
+    assert (leading_test(fit).chi2, leading_test(fit).df) == pytest.approx((plain["deviance"] - whole["deviance"], 2))
+
+
+def test_few_clusters_get_no_verdict_on_many_levels(tmp_path):
+    site = np.arange(400) % 10
+    columns = {"y": drawn(1, 400)["y"] * 1, "site": site, "kind": np.array(list("ABCDE"))[site // 2]}
+    found = answer(tmp_path, columns, terms=["kind"], covariance={"cluster": "site"})
+    assert found["answer"][0] == "10 groups are too few for one reliable test of “kind”."
+
+
+def test_a_value_that_most_rows_share_has_a_bin_to_itself():
+    found = tally(sample_of({"y": np.arange(200) % 3 == 0, "x": [1] * 10 + [2] * 190}), "x")
+    assert found.places.tolist() == [1, 2] and found.sizes.tolist() == [10, 190]
+
+
+def test_newton_finds_a_narrow_ridge_from_far_beside_it():
+    columns = drawn(3)
+    landscape = CoefficientLandscape(fit_model(sample_of({"y": columns["y"], "a": columns["a"] / 10 + 2000})), [0, 1])
+    for offset in np.random.default_rng(0).uniform(-3.5, 3.5, (10, 2)):
+        assert climb(landscape, landscape.peak + landscape.errors * offset, "newton")[-1].trial.drop < ARRIVED
+
+
+def test_the_truth_follows_a_renamed_outcome():
+    rename = Levels("y", {"0": "tails", "1": "heads"})
+    coin = Analysis(DataSource(simulate=Simulation(intercept=1)), Model("y", "heads"), (rename,))
+    assert Results().get(stages.TRUE_CHANCE, coin) == pytest.approx(expit(1))

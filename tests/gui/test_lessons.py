@@ -61,11 +61,20 @@ def test_the_coin_follows_its_sliders_and_its_likelihood_narrows_on_fixed_axes(a
     chance = app.find(QSlider, "Chance of heads")
     pointer.drag(chance, pointer.handle_of(chance), QPoint(chance.width() - 1, chance.height() // 2))
     app.settle()
-    assert space.results.coin.discs.heads.all() and "“heads” is 100.0%" in app.answer
+    assert space.results.coin.discs.heads.all() and "chance of heads is 100.0%" in app.answer
+    assert app.rows()["Wilson"]["Truth"] == "99.0%"
     app.click("Undo")
     assert (
         not space.results.coin.discs.heads.all() and chance.value() == 40 and app.rows()["Wilson"]["Truth"] == "40.0%"
     )
+
+
+def test_one_flip_without_heads_has_its_answer(app):
+    app.click("A coin")
+    flips = app.find(QSlider, "Number of flips")
+    pointer.drag(flips, pointer.handle_of(flips), QPoint(0, flips.height() // 2))
+    app.settle()
+    assert app.answer == "The chance of heads is 0.0% (95% interval 0.0% to 79.3%)."
 
 
 def test_the_curve_is_the_likelihood_or_its_logarithm(app):

@@ -255,7 +255,11 @@ class Walker:
             return True
         rows = dict(zip(shown.table.keys, shown.table.rows, strict=True))
         for name, figures in expected["coefficients"].items():
-            for heading, key in (("Estimate", "estimate"), ("SE", "se"), ("p", "p")):
+            for heading, key in (
+                ("Estimate", "estimate"),
+                ("SE", "se"),
+                ("p", "p_profile" if "p_profile" in figures else "p"),
+            ):
                 value = rows[name][headings.index(heading)].value
                 assert value == (pytest.approx(figures[key]) if np.isfinite(figures[key]) else None), (name, heading)
         if app.space.prediction.question.value is None:

@@ -68,7 +68,7 @@ def test_fits_on_one_encoding_pool_into_a_table_a_prediction_and_curves():
     assert_allclose(pooled.estimates, (first.estimates + second.estimates) / 2)
     assert_allclose(pooled.standard_errors**2, (first.standard_errors**2 + second.standard_errors**2) / 2)
     shown = coefficient_table(wald_coefficients(pooled, 0.95), {})
-    assert shown.headings[3].text == "t" and "with pooled standard errors" in shown.notes[0]
+    assert shown.headings[4].text == "t" and "with pooled standard errors" in shown.notes[0]
     at = {"x": 0.5, "g": "b", "z": 1.2}
     log_odds = [np.log(each / (1 - each)) for each in (chance(first, **at), chance(second, **at))]
     assert chance(pooled, **at) == pytest.approx(expit(np.mean(log_odds)))

@@ -6,12 +6,13 @@ from typing import Any, Literal
 import numpy as np
 
 from estimation.analysis.method.landscape import CoefficientLandscape, Landscape, Trial
+from estimation.errors import InputError
 from estimation.values import Floats, Interval
 
 Climber = Literal["newton", "bfgs", "nelder_mead"]
 
 ARRIVED = 5e-4  # so far below the peak, a point is a thirtieth of a standard error from it
-_MOST_STEPS, _MOST_HALVINGS = 80, 40
+_MOST_STEPS, _MOST_HALVINGS, _TRACE = 80, 60, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,30 +50,46 @@ def _is_done(steps: list[Step]) -> bool:
 
 
 def _newton(landscape: CoefficientLandscape, steps: list[Step]) -> None:
+    errors = np.outer(landscape.errors, landscape.errors)
+    at_peak = landscape.slopes(landscape.at(landscape.peak))[1] * errors
     while not _is_done(steps):
-        here, errors = steps[-1].trial, landscape.errors
+        here = steps[-1].trial
         gradient, curvature = landscape.slopes(here)
-        move = np.linalg.lstsq(curvature * np.outer(errors, errors), gradient * errors)[0]
-        move *= errors * min(1, 20 / max(np.abs(move).max(), 1e-300))  # far out, the ground is nearly flat
-        tries = (landscape.at(here.place + move / 2**halvings) for halvings in range(_MOST_HALVINGS))
-        if (higher := next((each for each in tries if each.drop < here.drop), None)) is None:
+        # Far out every chance is 0 or 1 and nothing curves, so a trace of the peak's curvature shows the way.
+        move = np.linalg.lstsq(curvature * errors + _TRACE * at_peak, gradient * landscape.errors)[0] * landscape.errors
+        best = here
+        for halvings in range(_MOST_HALVINGS):
+            trial = _within_reach(landscape, here.place + move / 2**halvings)
+            if trial and trial.drop < best.drop:
+                best = trial
+            elif best is not here:
+                break
+        if best is here:
             return
-        steps.append(Step(higher))
+        steps.append(Step(best))
+
+
+def _within_reach(landscape: Landscape, place: Floats) -> Trial | None:
+    try:
+        return landscape.at(place)
+    except InputError:
+        return None
 
 
 def _minimise(landscape: CoefficientLandscape, steps: list[Step], **choices: Any) -> None:
     """SciPy's climbers get the axes in standard errors, so that the units of the data do not slow them."""
     from scipy.optimize import minimize
 
-    def trial(scaled: Floats) -> Trial:
-        return landscape.at(landscape.peak + scaled * landscape.errors)
+    def trial(scaled: Floats) -> Trial | None:
+        return _within_reach(landscape, landscape.peak + scaled * landscape.errors)
 
     def depth(scaled: Floats) -> Any:
-        found = trial(scaled)
+        if (found := trial(scaled)) is None:
+            return (np.inf, np.zeros(2)) if choices.get("jac") else np.inf
         return (found.drop, -landscape.slopes(found)[0] * landscape.errors) if choices.get("jac") else found.drop
 
     def record(scaled: Floats) -> None:
-        if (found := trial(scaled)).drop < steps[-1].trial.drop:
+        if (found := trial(scaled)) and found.drop < steps[-1].trial.drop:
             steps.append(Step(found))
         if _is_done(steps):
             raise StopIteration

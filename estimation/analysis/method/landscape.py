@@ -59,8 +59,8 @@ class CoefficientLandscape(Landscape):
         checkpoint()
         start = self._fit.beta + self._along @ (place - self.peak)
         found = held_maxima(self._peak, start[None], self._free[None], "local")
-        if np.isnan(found.drops[0]):
-            raise InputError("The other coefficients cannot be refitted so far from the peak. Try a nearer point.")
+        if not np.isfinite(found.drops[0]):
+            raise InputError("So far from the peak, the likelihood is too small to work with. Try a nearer point.")
         return Trial(place, max(float(found.drops[0]), 0.0), found.betas[0])
 
     def slopes(self, trial: Trial) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ The coefficient of such a level runs to infinity, which fits its rows exactly. A
 the other rows.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ import numpy as np
 from estimation.data.table import spell_number
 from estimation.model.design.encoding import Encoding
 from estimation.model.design.variables import Factor, Variable, is_two_valued
-from estimation.model.fitting.separation import PureCells, Separation
+from estimation.model.fitting.separation import PureCells, Separation, Threshold
 from estimation.model.sample.predictors import outcomes_seen
 from estimation.model.sample.sample import Sample
 from estimation.phrases import counted
@@ -29,6 +30,7 @@ class PureLevel:
     value: float  # of a factor, the code
     is_event: bool
     observations: int
+    relation: str = "="  # or “above” or “below”, for a stretch of a number
 
     @property
     def level(self) -> str:
@@ -41,7 +43,8 @@ class PureLevel:
         return self.observations if self.is_event else 0
 
     def __str__(self) -> str:
-        return f"{self.variable.name} = {self.level} has {counted(self.events, 'event')} in {self.observations:,}"
+        rows = f"{self.variable.name} {self.relation} {self.level}"
+        return f"{rows} has {counted(self.events, 'event')} in {self.observations:,}"
 
     def direction(self, encoding: Encoding) -> Floats:
         """Coefficients of the working columns that move this level's log-odds by 1 toward its outcome, and no other."""
@@ -98,6 +101,24 @@ def pure_levels(sample: Sample) -> tuple[PureLevel, ...]:
 def outweighed_levels(sample: Sample) -> tuple[PureLevel, ...]:
     """Those so small that the half event which Firth's method adds is more than they would be expected to hold."""
     return tuple(each for each, _ in _all_pure_levels(sample) if _expected_lacking(each, sample) < 0.5)
+
+
+def contradicted_stretches(
+    sample: Sample, separation: Separation, slopes: Mapping[str, float]
+) -> tuple[PureLevel, ...]:
+    """Stretches of a number with one outcome only, where the penalty has turned its slope toward the other outcome."""
+    found = []
+    for each in separation:
+        if isinstance(each, Threshold) and slopes.get(each.name, 0) * (1 if each.events_above else -1) < 0:
+            values, variable = sample.values[each.name], sample.variables[each.name]
+            if isinstance(variable, Factor) or is_two_valued(variable, values):
+                continue  # its levels are judged by their size
+            end, relation = (each.below, "below") if each.above is None else (each.above, "above")
+            assert end is not None
+            rows = values > end if relation == "above" else values < end
+            size = rows.sum() if sample.weights is None else sample.weights[rows].sum()
+            found.append(PureLevel(variable, end, bool(sample.y[rows][0]), int(size), relation))
+    return tuple(found)
 
 
 def _all_pure_levels(sample: Sample) -> list[tuple[PureLevel, bool]]:

@@ -15,7 +15,6 @@ from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables, sentences
 from estimation.report.coefficient_table import coefficient_table, for_a_page
 from estimation.report.document import Shown
-from estimation.special import expit
 
 
 class CoefficientTable(View):
@@ -30,20 +29,19 @@ class CoefficientTable(View):
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         if known.analysis.is_proportion:
-            return [stages.FIT, stages.TRUTH]
+            return [stages.FIT, stages.TRUE_CHANCE]
         return [stages.LEVEL_COUNTS, stages.NULL_TEST, *profile_stages(known)]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
         return (analysis.per,)
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        truth = known.so_far(stages.TRUTH)
         if known.analysis.is_proportion:
-            chance = None if truth is None else float(expit(truth.item()))
+            chance = known.so_far(stages.TRUE_CHANCE)
             yield model_tables.proportion_table(known.get(stages.PROPORTION), known.so_far(stages.FIT), chance)
         else:
             about = sentences.fit_line(known.get(stages.FIT), known.so_far(stages.NULL_TEST))
-            counts = known.so_far(stages.LEVEL_COUNTS)
+            truth, counts = known.so_far(stages.TRUTH), known.so_far(stages.LEVEL_COUNTS)
             table = coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
             yield from [table] if known.on_screen else for_a_page(table)
 

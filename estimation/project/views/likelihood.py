@@ -18,7 +18,6 @@ from estimation.report.figures import (
     SurfaceFigure,
 )
 from estimation.report.labels import coefficient_labels
-from estimation.special import expit
 
 
 class Likelihood(View):
@@ -34,17 +33,19 @@ class Likelihood(View):
         return [stages.PROFILE_CURVE if fit and profile_axis(fit, known.analysis.profile_of) else stages.SURFACE]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.TRUTH]
+        return [stages.TRUE_CHANCE if known.analysis.is_proportion else stages.TRUTH]
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        (stage,), truth, confidence = self.needs(known), known.so_far(stages.TRUTH), known.analysis.confidence
+        (stage,), confidence = self.needs(known), known.analysis.confidence
         if stage is stages.PROPORTION_CURVE:
             axis = capitalised(chance_phrase(known.get(stages.SAMPLE)))
-            chance = None if truth is None else float(expit(truth.item()))
+            chance = known.so_far(stages.TRUE_CHANCE)
             caption = "How well each possible chance explains the data."
+            if "profile" not in known.get(stages.PROPORTION).intervals:
+                caption = "This curve takes the cases as independent; the table’s interval does not."
             yield CurveFigure("Likelihood curve", caption, known.get(stage), axis, confidence, chance)
             return
-        fit = known.get(stages.FIT)
+        fit, truth = known.get(stages.FIT), known.so_far(stages.TRUTH)
         if stage is stages.SURFACE or (not known.on_screen and len(fit.finite_names) > 1):
             surface = known.get(stages.SURFACE)
             yield SurfaceFigure("Likelihood surface", sentences.surface_caption(surface), surface, confidence, truth)
