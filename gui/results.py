@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 # In heights of a line of text. Only where the least does not fit does the tab scroll.
-_LINES_FOR_PLOTS, _LEAST_FOR_PLOTS, _LEAST_FOR_TABLE, _SHARE_FOR_PLOTS = 18, 14, 7, 0.38
-_LINES_FOR_THREE_ACROSS = 100
+_LINES_FOR_PLOTS, _LEAST_FOR_PLOTS, _LEAST_FOR_TABLE, _SHARE_FOR_PLOTS = 18, 15, 7, 0.38
+_LINES_FOR_A_PROPORTION, _LINES_FOR_TWO_ACROSS, _LINES_FOR_THREE_ACROSS = 38, 52, 100
 _LONG_TABLE = 22
 
 
@@ -119,21 +119,20 @@ class ResultsPanel(Panel):
         room, wanted, is_shared = (area or self).size(), self.estimates.wanted_height, self._alone is None
         most = self._views.height() - max(_LINES_FOR_PLOTS * line, round(_SHARE_FOR_PLOTS * self._views.height()))
         is_beside = room.width() > _LINES_FOR_THREE_ACROSS * line and self.estimates.row_count > _LONG_TABLE
-        are_stacked = (
-            is_beside
-            or room.width()
-            < self.surface.minimumSizeHint().width() + self.prediction.minimumSizeHint().width() + 2 * line
-        )
+        is_plain = self.session.has_data and self.session.analysis.is_proportion
+        across = (_LINES_FOR_A_PROPORTION if is_plain else _LINES_FOR_TWO_ACROSS) * line
+        are_stacked = is_beside or room.width() < across
+        least_table, least_plots = self.estimates.head_height + _LEAST_FOR_TABLE * line, _LEAST_FOR_PLOTS * line
+        below_coin = room.height() - (0 if self.coin.isHidden() else self.coin.height())
+        if not is_beside and (are_stacked or min(wanted, least_table) + least_plots > below_coin):
+            # The tab must scroll in any case, so nothing need be cramped.
+            least_table, least_plots = max(least_table, below_coin - 2 * line), _LINES_FOR_PLOTS * line
         if is_beside != (self._views.orientation() == ACROSS):
             self._views.setOrientation(ACROSS if is_beside else DOWN)
             self._is_shared_by_hand = False
         self.plots.setOrientation(DOWN if are_stacked else ACROSS)
-        self.plots.setMinimumHeight(
-            line * (2 * _LINES_FOR_PLOTS if are_stacked else _LEAST_FOR_PLOTS) if is_shared else 0
-        )
-        self.estimates.setMinimumHeight(
-            min(wanted, self.estimates.head_height + _LEAST_FOR_TABLE * line) if is_shared else 0
-        )
+        self.plots.setMinimumHeight(least_plots * (2 if are_stacked else 1) if is_shared else 0)
+        self.estimates.setMinimumHeight(min(wanted, least_table) if is_shared else 0)
         if is_shared and not self._is_shared_by_hand:
             whole = room.width() if is_beside else self._views.height()
             first = whole * 2 // 3 if is_beside else max(min(wanted, most), 1)

@@ -153,7 +153,7 @@ class Driver:
 
     @property
     def answer(self):
-        return self.space.estimates.answer.sentence.text()
+        return " ".join(self.space.estimates.answer.sentence.text().split())
 
     @property
     def notices(self):

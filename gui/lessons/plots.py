@@ -171,7 +171,9 @@ class ScenePlot(Plot):
                 ["\n".join(wrapped(name, metrics, room, 2)) for name in names] if room > 2 * metrics.height() else []
             )
             ticks = [list(zip(x, texts, strict=False))]
-        self.item.getAxis("bottom").setTicks(ticks)
+        axis, has_two_lines = self.item.getAxis("bottom"), any("\n" in text for _, text in (ticks or [[]])[0])
+        axis.setTicks(ticks)
+        axis.setHeight(4 * self.fontMetrics().height() if has_two_lines else None)
         margin = 0.5 if scene.is_discrete else 0
         self.finish((x[0] - margin, x[-1] + margin), (-0.03 * top, 1.03 * top), padding=0.02)
 

@@ -32,6 +32,8 @@ from gui.widgets.fields import Picker, column_options
 from gui.widgets.scenario_editor import rounded_for
 from gui.widgets.veil import Veil
 
+_LINES_FOR_THREE_ACROSS = 80
+
 
 class EffectsPanel(ViewTabs):
     def __init__(self, session: Session, histogram: QWidget, offer_scoring: Callable[[QMenu], None]) -> None:
@@ -109,12 +111,13 @@ class CurvesPage(Page):
         )
 
     def _arrange(self, count: int) -> None:
-        if not self.is_new("layout", count):
+        is_narrow = self.window().width() < _LINES_FOR_THREE_ACROSS * self.fontMetrics().height()
+        if not self.is_new("layout", count, is_narrow):
             return
         while len(self.plots) < count:
             self.plots.append(EffectPlot())
             self.plots[-1].dragged.connect(self._drag)
-        across = 1 if count == 1 else 2 if count <= 4 else 3
+        across = 1 if count == 1 else 2 if count <= 4 or is_narrow else 3
         for place, plot in enumerate(self.plots):
             self._grid.removeWidget(plot)
             if place < count:

@@ -23,6 +23,7 @@ from gui.widgets.basics import (
 )
 from gui.widgets.enlarge import Enlarger
 from gui.widgets.notices import NoticeList
+from gui.widgets.text import unbroken
 from gui.widgets.veil import Veil
 
 
@@ -89,7 +90,7 @@ class AnswerPage(Page):
 
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
         sentence, self._basis = map(str, blocks)
-        self.sentence.setText(sentence)
+        self.sentence.setText(unbroken(sentence))
 
 
 class NotesPage(Page):

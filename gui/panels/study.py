@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from estimation.analysis.study.run import PROBABILITY
 from estimation.analysis.study.world import Truth
@@ -21,6 +21,8 @@ from gui.page import BlockPage, ViewTabs
 from gui.session import Session
 from gui.widgets.basics import column, holding, label, row, tool
 from gui.widgets.fields import NumberField, Picker
+
+_DIGITS_FOR_ONE_LINE = 168
 
 
 class StudyPanel(ViewTabs):
@@ -44,8 +46,10 @@ class StudyPanel(ViewTabs):
         self._groups = {control: holding(row(label(control.accessibleName(), "muted"), control)) for control in titled}
         self._groups[self.power].hide()  # all the controls at once would widen the window
 
-        controls = row(*self._groups.values(), self.firth, None, self.truth, spacing=14)
-        self.setLayout(column(row((self.title, 1), self.views, self.copy), controls, (self.pages, 1), margin=12))
+        *first, replications, seed = self._groups.values()
+        more = row(replications, seed, self.firth, None, self.truth, spacing=14)
+        self._controls = row(row(*first, None, spacing=14), (more, 1), spacing=6)
+        self.setLayout(column(row((self.title, 1), self.views, self.copy), self._controls, (self.pages, 1), margin=12))
 
     def wanted(self) -> Sequence[Stage[Any]]:
         return [stages.STUDY_ROWS]
@@ -53,6 +57,8 @@ class StudyPanel(ViewTabs):
     def refresh(self) -> None:
         super().refresh()
         assert self.current
+        is_narrow = self.window().width() < _DIGITS_FOR_ONE_LINE * self.fontMetrics().horizontalAdvance("0")
+        self._controls.setDirection(QBoxLayout.Direction.TopToBottom if is_narrow else QBoxLayout.Direction.LeftToRight)
         study, world = stages.study_of(self.session.analysis), self.session.value(stages.WORLD)
         view = type(self.current.view)
         users: dict[QWidget, set[type[View]]] = {self.rows: {Trust, ExactCoverage}, self.power: {Power}}

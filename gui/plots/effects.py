@@ -53,7 +53,7 @@ class EffectPlot(Plot):
         super().__init__("Effect curve")
         self.curve: Curve | None = None
         self.is_sideways = False
-        self.setMinimumHeight(11 * self.fontMetrics().height())
+        self.setMinimumSize(13 * self.fontMetrics().height(), 11 * self.fontMetrics().height())
         self._shown: tuple[EffectFigure, bool] | None = None
         self.canvas.viewport().installEventFilter(self)
 
@@ -138,4 +138,4 @@ def level_names(names: list[str], metrics: QFontMetrics, size: QSize) -> tuple[l
         return names, False
     if (lines := min((size.height() - 4 * line) // (line * len(names)), 3)) < 1:
         return [], False
-    return ["\n".join(wrapped(name, metrics, size.width() * 0.45, lines)) for name in names], True
+    return ["\n".join(wrapped(name, metrics, size.width() * 0.48, lines)) for name in names], True

@@ -1,6 +1,5 @@
 """A result table on the screen, with its notes, and its way to the clipboard."""
 
-import re
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
@@ -12,7 +11,7 @@ from estimation.report.writers.web import table_html
 from gui.theme import colours
 from gui.widgets.basics import ElidedLabel, column, label, tip
 from gui.widgets.result_cells import EMPTY, MARGIN, Cells
-from gui.widgets.text import wrapped
+from gui.widgets.text import unbroken, wrapped
 from gui.widgets.veil import is_out_of_date
 
 Index = QModelIndex | QPersistentModelIndex
@@ -20,7 +19,9 @@ ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-_WIDEST_COLUMN, _NARROWEST_LABELS, _WRAPPED_HEADING, _STRIP = 80, 26, 19, (13, 26)  # in widths of a digit
+# In widths of a digit. A concession is the widest heading, the narrowest labels, and whether minor columns stay.
+_WIDEST_COLUMN, _STRIP = 80, (13, 26)
+_CONCESSIONS = ((19, 48, True), (19, 28, False), (10, 20, False))
 _MOST_HEADING_LINES = 5
 _STRIP_HEADING = Heading("", "Each odds ratio with its interval, on a logarithmic scale")
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)
@@ -150,7 +151,7 @@ class ResultView(QWidget):
         old, self._given = self._given, table
         self.view.setAccessibleName(table.name or table.title)
         notes = " ".join(note.removesuffix(".") + "." for note in table.notes)
-        self.notes.setText(re.sub(r" ([<=>]) (?=\d)", "\u00a0\\1\u00a0", notes))  # no line break within p < 0.001
+        self.notes.setText(unbroken(notes))
         self._note_line.setText(" ".join(reversed(table.notes)))  # the last says how to read the table
         if old.headings != table.headings:
             self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -199,17 +200,13 @@ class ResultView(QWidget):
         self._header.viewport().update()
 
     def _spread_columns(self) -> None:
-        """Spare room is shared out. Where there is too little, headings wrap, then labels; numbers never."""
+        """Spare room goes to the strip, and is then shared out."""
         digit, header = self.view.fontMetrics().horizontalAdvance("0"), self._header
         room = self.width() - self.view.verticalScrollBar().sizeHint().width()
         least_strip, most_strip = (digit * each * self._model.has_strip for each in _STRIP)
-        if sum(widths := self._widths(_WIDEST_COLUMN * digit)) + least_strip > room:
-            widths = self._widths(_WRAPPED_HEADING * digit)
-        for place in (at for at, each in enumerate(self.table.headings) if not each.numeric):
-            narrowest = min(widths[place], _NARROWEST_LABELS * digit, self.width() // 3)
-            widths[place] = max(widths[place] + min(room - sum(widths) - least_strip, 0), narrowest)
-        if sum(widths) > room:
-            widths = [0 if each.is_minor else width for each, width in zip(self.table.headings, widths, strict=True)]
+        widths = self._narrowed(room - least_strip)
+        if sum(widths) > room - least_strip:
+            widths = self._narrowed(room)
         strip = min(room - sum(widths), most_strip) if room - sum(widths) >= least_strip else 0
         extra = min(max(room - sum(widths) - strip, 0) // max(len(widths), 1), 48)
         for place, width in enumerate(widths):
@@ -225,6 +222,22 @@ class ResultView(QWidget):
         sideways = self.view.horizontalScrollBar().sizeHint().height() if header.length() > room else 0
         self.view.setMaximumHeight(header.height() + self.view.verticalHeader().length() + 2 + sideways)
         self._fit_notes()
+
+    def _narrowed(self, room: int) -> list[int]:
+        """Headings wrap first, then long labels; then minor columns go, and labels wrap further. Numbers never do."""
+        digit, headings = self.view.fontMetrics().horizontalAdvance("0"), self.table.headings
+        if sum(natural := self._widths(_WIDEST_COLUMN * digit)) <= room:
+            return natural
+        for heading_digits, label_digits, keeps_minor in _CONCESSIONS:
+            pairs = zip(headings, self._widths(heading_digits * digit), strict=True)
+            widths = [width if keeps_minor or not heading.is_minor else 0 for heading, width in pairs]
+            for place in (at for at, each in enumerate(headings) if not each.numeric):
+                widths[place] = max(
+                    widths[place] + min(room - sum(widths), 0), min(widths[place], label_digits * digit)
+                )
+            if sum(widths) <= room:
+                break
+        return widths
 
     def _widths(self, widest_heading: int) -> list[int]:
         advance = self.view.fontMetrics().horizontalAdvance
