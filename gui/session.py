@@ -42,6 +42,8 @@ class Session(QObject):
         self._history: History | None = None
         self._last_saved: Project | None = None
         self._results = Results()
+        self._asked_of: Project | None = None
+        self._answers: dict[Stage[Any], Result | Task] = {}
         self._task: Task | None = None
         self._preview: tuple[Task, Any] | None = None
         self._wishes: list[Callable[[], Sequence[Stage[Any]]]] = []
@@ -74,7 +76,7 @@ class Session(QObject):
 
     def result(self, stage: Stage[Any]) -> Result | None:
         """The result for the analysis as it is now, if it has arrived."""
-        found = self._results.status(stage, self.analysis) if self.has_data else None
+        found = self._status(stage) if self.has_data else None
         return found if isinstance(found, Result) else None
 
     def value(self, stage: Stage[Value]) -> Value | None:
@@ -83,7 +85,7 @@ class Session(QObject):
 
     def so_far(self, stage: Stage[Value]) -> Value | None:
         """The value, or else the part of it that a running or cancelled job has shown."""
-        found = self._results.status(stage, self.analysis)
+        found = self._status(stage)
         if isinstance(found, Result):
             return self.value(stage)
         return self._preview[1] if self._preview and self._preview[0].same_as(found) else None
@@ -170,6 +172,7 @@ class Session(QObject):
         self.paused = False
         if self.has_data:
             self._results.put(stages.SOURCE, self.analysis, self.project.source)
+            self._asked_of = None
             before, self._data = self._data, (self.project.source, self.analysis.like)
             was_coin, self._is_coin = self._is_coin, is_coin(self.analysis)
             # A coin's sliders must outlive the flips that they replace.
@@ -189,7 +192,7 @@ class Session(QObject):
         if self._closed:
             return
         while quick := next((task for task in self._tasks() if task.stage.instant or task.inherited_error), None):
-            self._results.add(quick.run())
+            self._keep(quick.run())
         tasks, running = list(self._tasks()), self._task
         is_reading = self.worker.busy and running is None
         if not (is_reading or self.paused or (running and any(map(running.same_as, tasks)))):
@@ -200,10 +203,22 @@ class Session(QObject):
                 self.worker.cancel()
         self.changed.emit()
 
+    def _status(self, stage: Stage[Any]) -> Result | Task:
+        """Every panel asks after every change, so each answer is worked out once."""
+        if self._asked_of is not self.project:
+            self._asked_of, self._answers = self.project, {}
+        if stage not in self._answers:
+            self._answers[stage] = self._results.status(stage, self.analysis)
+        return self._answers[stage]
+
+    def _keep(self, result: Result) -> None:
+        self._results.add(result)
+        self._asked_of = None
+
     def _tasks(self) -> Iterator[Task]:
         for wishes in self._wishes if self.has_data else ():
             for stage in wishes():
-                if isinstance(found := self._results.status(stage, self.analysis), Task):
+                if isinstance(found := self._status(stage), Task):
                     yield found
 
     def _keep_preview(self, value: Any) -> None:
@@ -213,7 +228,7 @@ class Session(QObject):
 
     def _receive(self, result: Result) -> None:
         self._task = self._preview = None
-        self._results.add(result)
+        self._keep(result)
         self.advance()
 
     def _crash(self, error: Exception) -> None:

@@ -27,7 +27,7 @@ class Test:
 def term_tests(fit: Fit) -> dict[Term, Test]:
     """Type II: each term is tested in the model that lacks the interactions containing it."""
     pairs: dict[Term, tuple[Terms, Terms]] = {}
-    for term in dict.fromkeys(each.term for each in fit.coefficients if each.term):
+    for term in fit.term_sizes:
         above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
     hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
@@ -41,16 +41,14 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
 
 def leading_terms(fit: Estimates) -> tuple[Term, ...]:
     """What the answer is about: the first predictor or, where it has any, all its interactions."""
-    terms = dict.fromkeys(
-        each.term for each in fit.coefficients if fit.predictors[:1] and fit.predictors[0] in each.term
-    )
+    terms = [term for term in fit.term_sizes if fit.predictors[0] in term]
     return tuple(term for term in terms if len(term) > 1) or tuple(terms)
 
 
 def needs_joint_test(fit: Estimates) -> bool:
     """Whether no single odds ratio can stand for the leading terms."""
     terms = leading_terms(fit)
-    return any(len(term) > 1 for term in terms) or sum(each.term in terms for each in fit.coefficients) > 1
+    return any(len(term) > 1 for term in terms) or sum(fit.term_sizes[term] for term in terms) > 1
 
 
 def leading_test(fit: Fit) -> Test | None:

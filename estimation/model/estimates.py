@@ -3,6 +3,7 @@
 Nothing here leads to rows or to a likelihood, so estimates can also be pooled from several fits.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,6 +52,11 @@ class Estimates:
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
         return tuple(self.encoding.coefficients[place] for place in self.rank.basis.kept)
+
+    @cached_property
+    def term_sizes(self) -> Counter[Term]:
+        """How many coefficients each term has kept."""
+        return Counter(each.term for each in self.coefficients if each.parts)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -31,6 +31,9 @@ class RowLook:
     ratio: tuple[float, float, float] | None = None  # with its interval, for the strip beside the table
 
 
+_PLAIN = RowLook()
+
+
 @dataclass(frozen=True)
 class ResultTable:
     title: str
@@ -42,7 +45,7 @@ class ResultTable:
     looks: tuple[RowLook, ...] = ()
 
     def look(self, row: int) -> RowLook:
-        return self.looks[row] if self.looks else RowLook()
+        return self.looks[row] if self.looks else _PLAIN
 
     def flat(self) -> "ResultTable":
         """Without headings among the rows, so that each row can be moved alone."""

@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QPointF, QRect, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from estimation.report.table import ResultTable
 from gui.theme import colours, mixed
@@ -18,9 +19,14 @@ EMPTY = ResultTable("", (), ())
 _NUMBER = r"([<>] )?[−+]?([\d,]+|∞)"
 _ONE_OR_TWO = re.compile(rf"(?P<a>{_NUMBER})(?P<b>\.\d+%?|%|)((?P<c> to )(?P<d>{_NUMBER})(?P<e>\.\d+%?|%|))?")
 _FRACTION = re.compile(r"(?P<a>[\d,]+)(?P<b>/[\d,]+)")
+_LEFT, _RIGHT = (
+    int(Qt.AlignmentFlag.AlignVCenter | side | Qt.TextFlag.TextDontClip)
+    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 _REACHES = (1.1, 1.25, 1.5, 2, 3, 5, 10, 20, 30, 50, 100)
 
 
+@lru_cache(maxsize=2**15)
 def _pieces(text: str) -> tuple[str, ...] | None:
     """Before and from the decimal point; for an interval, then “to” and the same of its upper end."""
     match = _ONE_OR_TWO.fullmatch(text) or _FRACTION.fullmatch(text)
@@ -31,6 +37,7 @@ def _pieces(text: str) -> tuple[str, ...] | None:
 class ColumnShape:
     pieces: tuple[int, ...]  # the width of each
     width: int
+    aligned: frozenset[tuple[str, ...]]  # the pieces of the cells that line up
 
 
 def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
@@ -50,13 +57,19 @@ def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
         split = []
     pieces = tuple(widest(list(each)) for each in zip(*split, strict=True))
     whole = widest(texts) * 11 // 10 + INDENT if table.looks and not place else widest(texts)  # some are bold
-    return ColumnShape(pieces, max(sum(pieces), whole) + 2 * MARGIN)
+    return ColumnShape(pieces, max(sum(pieces), whole) + 2 * MARGIN, frozenset(split))
 
 
 def strip_reach(table: ResultTable) -> float | None:
     """The ratio at the strip's right end; the left end is its inverse. None if the table has no strip."""
     sizes = [abs(math.log(end)) for look in table.looks for end in look.ratio or () if 0 < end < math.inf]
     return next((each for each in _REACHES if math.log(each) >= max(sizes)), _REACHES[-1]) if any(sizes) else None
+
+
+@lru_cache(maxsize=1)
+def _tints(palette_key: int) -> tuple[QColor, QColor, QColor, QColor]:
+    shades = colours()
+    return shades.ink, shades.muted, mixed(shades.paper, shades.ink, 0.08), mixed(shades.paper, shades.accent, 0.16)
 
 
 class Cells(QStyledItemDelegate):
@@ -85,40 +98,37 @@ class Cells(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        row, place, box, shades = index.row(), index.column(), option.rect, colours()
+        row, place, box = index.row(), index.column(), option.rect
+        ink, muted, hairline, selection = _tints(QApplication.palette().cacheKey())
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, mixed(shades.paper, shades.accent, 0.16))
+            painter.fillRect(box, selection)
         if row and self.table.look(row).kind != "member":
-            painter.fillRect(box.left(), box.top(), box.width(), 1, mixed(shades.paper, shades.ink, 0.08))
-        painter.setFont(self.font_of(row, place, option.font))
-        painter.setPen(shades.muted if place and self.table.look(row).ratio == (1, 1, 1) else shades.ink)
+            painter.fillRect(box.left(), box.top(), box.width(), 1, hairline)
+        painter.setPen(muted if place and self.table.look(row).ratio == (1, 1, 1) else ink)
         inner = box.adjusted(MARGIN + self._indent(row, place), 0, -MARGIN, 0)
         if place == len(self.table.headings):
             self._strip(painter, inner, self.table.look(row).ratio)
         elif self.table.headings[place].numeric:
-            self._number(painter, inner, self.table.rows[row][place].text, self.shapes[place].pieces)
+            self._number(painter, inner, self.table.rows[row][place].text, self.shapes[place])
         else:
+            painter.setFont(self.font_of(row, place, option.font))
             text = "\n".join(self.lines_of(row, place, option.font, box.width()))
-            painter.drawText(inner, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+            painter.drawText(inner, _LEFT, text)
         painter.restore()
 
     def _indent(self, row: int, place: int) -> int:
         return INDENT if not place and self.table.look(row).kind == "member" else 0
 
-    def _number(self, painter: QPainter, box: QRect, text: str, widths: tuple[int, ...]) -> None:
-        middle, left, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
-        pieces, advance = _pieces(text), painter.fontMetrics().horizontalAdvance
-        if not (widths and pieces) or any(
-            advance(piece) > width + 1 for piece, width in zip(pieces, widths, strict=True)
-        ):
-            painter.drawText(box, middle | right, text)
+    def _number(self, painter: QPainter, box: QRect, text: str, shape: ColumnShape) -> None:
+        pieces = _pieces(text)
+        if pieces is None or pieces not in shape.aligned:
+            painter.drawText(box, _RIGHT, text)
             return
-        start = box.right() + 1 - sum(widths)
-        for piece, width, side in zip(pieces, widths, (right, left, left, right, left), strict=True):
-            painter.drawText(
-                QRect(start, box.top(), width, box.height()), middle | side | Qt.TextFlag.TextDontClip, piece
-            )
+        start, top, height = box.right() + 1 - sum(shape.pieces), box.top(), box.height()
+        for piece, width, side in zip(pieces, shape.pieces, (_RIGHT, _LEFT, _LEFT, _RIGHT, _LEFT), strict=True):
+            if piece:
+                painter.drawText(start, top, width, height, side, piece)
             start += width
 
     def _strip(self, painter: QPainter, box: QRect, ratio: tuple[float, float, float] | None) -> None:

@@ -43,6 +43,8 @@ def shortened(text: str, metrics: QFontMetrics, width: float) -> str:
 def wrapped(text: str, metrics: QFontMetrics, width: float, most: int) -> list[str]:
     """At most so many lines. Where they cannot hold it all, each part of a name gives up some words."""
     text, width = " ".join(text.split()), max(width, 1)
+    if metrics.horizontalAdvance(text) <= width:
+        return [text]
     lines: list[str]
     for share in (float("inf"), 0.9, 0.8, 0.7):
         lines, rest = [], shortened(text, metrics, share * most * width)
