@@ -10,7 +10,17 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QEvent, QIODevice, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QMouseEvent, QPaintDevice, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QImage,
+    QMouseEvent,
+    QPaintDevice,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsTextItem, QMenu, QToolButton, QWidget
 
@@ -181,7 +191,9 @@ class Plot(QWidget):
             )
         )
 
-    def points(self, x: ArrayLike, y: ArrayLike, colour: QColor, size: float = 7, symbol: str = "o") -> Any:
+    def points(
+        self, x: ArrayLike, y: ArrayLike, colour: QColor, size: float = 7, symbol: str | QPainterPath = "o"
+    ) -> Any:
         edge = pg.mkPen(self.colours.paper) if size > 6 else None
         known = np.isfinite(x) & np.isfinite(y)  # what cannot be estimated has no marker
         across, up = np.asarray(x, float)[known], np.asarray(y, float)[known]
@@ -189,8 +201,10 @@ class Plot(QWidget):
 
     def rings(self, x: ArrayLike, y: ArrayLike, colour: QColor) -> None:
         """For what was observed, as against what the model says."""
-        self.points(x, y, colour, size=8)
-        self.points(x, y, self.colours.paper, size=4.6)  # an outline would grow faint in a saved picture
+        ring = QPainterPath()  # filled, as an outline would grow faint in a saved picture
+        for radius in (0.5, 0.32):
+            ring.addEllipse(QPointF(), radius, radius)
+        self.points(x, y, colour, size=8, symbol=ring).setPen(None)
 
     def rule(
         self, at: float, colour: QColor, vertical: bool = True, width: float = 1.2, style: Qt.PenStyle = SOLID
