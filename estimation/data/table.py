@@ -139,6 +139,7 @@ class Table:
     source_rows: Indices | None = None  # after a filter, where each row stood in the data as read
     unfiltered: "Table | None" = None  # as it was before the first filter
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
+    weighted_by: str | None = None  # the column that the file itself names as its weight
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -49,6 +49,7 @@ class _ColumnEntry(Choice, frozen=True):
 class _TableEntry(Choice, frozen=True):
     columns: tuple[_ColumnEntry, ...]
     notes: tuple[str, ...] = ()
+    weighted_by: str | None = None
 
 
 def write_project(project: Project, path: Path, private: bool = False, known: KnownFiles | None = None) -> None:
@@ -64,7 +65,9 @@ def write_project(project: Project, path: Path, private: bool = False, known: Kn
         texts = {
             "manifest.json": msgspec.json.encode(_Manifest(FORMAT, FORMAT_VERSION, f"LogitLab {VERSION}")),
             "analysis.json": encode_analysis(project.analysis, path, look_outside=False),
-            "table.json": msgspec.json.encode(_TableEntry(tuple(entries), project.source.table.notes)),
+            "table.json": msgspec.json.encode(
+                _TableEntry(tuple(entries), project.source.table.notes, project.source.table.weighted_by)
+            ),
         }
         for name, text in texts.items():
             archive.writestr(name, text, zipfile.ZIP_DEFLATED)
@@ -96,7 +99,7 @@ def read_project(path: Path) -> Project:
     except _DAMAGE as error:
         reason = " ".join(str(error).split())[:150] or type(error).__name__
         raise InputError(f"{name} is damaged or is not a LogitLab project ({reason}). Try an earlier copy.") from None
-    table = Table(columns, entry.notes)
+    table = Table(columns, entry.notes, weighted_by=entry.weighted_by)
     if manifest.version == 1:
         analysis = from_format_1(analysis, table)
     return Project(analysis, Dataset(table, len(table), truth))

@@ -91,7 +91,8 @@ def _apply(table: Table, step: Step, strict: bool = True) -> Table:
     if isinstance(step, steps.Rename):
         check_new_name(step.name, [name for name in table.names if name != column.name])
         carried = {(step.name, answer) for name, answer in table.confirmed if name == column.name}
-        table = replace(table, confirmed=table.confirmed | carried)
+        weight = step.name if table.weighted_by == column.name else table.weighted_by
+        table = replace(table, confirmed=table.confirmed | carried, weighted_by=weight)
     changed = _change(table, column, step)
     return replace(table, columns=tuple(changed if each is column else each for each in table.columns))
 
@@ -266,6 +267,8 @@ def _as_numbers(column: TextColumn, step: steps.AsNumbers) -> NumberColumn:
     from estimation.data.reading.types.numbers import parse_numbers
 
     numbers = np.append(parse_numbers(column.levels, step.decimal), np.nan)  # the last is for code −1
+    if column.numbers.keys() >= set(column.levels) and np.isnan(numbers[:-1]).any():  # value labels stand for codes
+        numbers[:-1] = [column.numbers[level] for level in column.levels]
     if np.isnan(numbers).all():
         raise InputError(f"No value of {quoted(column.name)} is a number.")
     values = numbers[column.codes]

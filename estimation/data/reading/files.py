@@ -12,8 +12,9 @@ from msgspec import structs
 
 from estimation.data.reading import limits
 from estimation.data.reading.formats.delimited import open_text
+from estimation.data.reading.kinds import identified
 from estimation.data.reading.layout.assembly import read_grid
-from estimation.data.reading.options import FILE_KINDS, ImportOptions
+from estimation.data.reading.options import ImportOptions
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.phrases import listed, quoted
@@ -23,16 +24,6 @@ Result = TypeVar("Result")
 
 PREVIEW_ROWS = 100
 _LEAST_MEMORY = 100e6
-
-# A file's first bytes say more than its name: exports often call a text file .xls, or a workbook .csv.
-_SIGNATURES = {
-    "workbook": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
-    "SPSS": (b"$FL2", b"$FL3"),
-    "Stata": (b"<stata_dta>",),
-    "Parquet": (b"PAR1\x15",),
-    "compressed": (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"),
-    "document": (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"<?xml", b"<html", b"<!DOCTYPE", b"{\\rtf"),
-}
 
 
 @dataclass(frozen=True)
@@ -71,10 +62,10 @@ def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | 
         from estimation.data.reading.formats.parquet import read_parquet
 
         return Preview(read_parquet(stream, options, most_rows), options)
-    if kind in ("SPSS", "Stata"):
-        from estimation.data.reading.formats.spss_stata import read_spss_or_stata
+    if kind.startswith(("SPSS", "Stata", "SAS")):
+        from estimation.data.reading.formats.packages import read_package_file
 
-        return Preview(read_spss_or_stata(stream, kind, options, most_rows), options)
+        return Preview(read_package_file(stream, kind, options, most_rows), options)
     sheets: tuple[str, ...] = ()
     sheet, notes = None, []
     if kind == "workbook":
@@ -119,23 +110,6 @@ def _open(source: Path | str) -> BinaryIO:
         ) from error
 
 
-def _kind(path: Path, stream: BinaryIO) -> str:
-    opening = stream.read(16)
-    stream.seek(0)
-    kind = next((kind for kind, signatures in _SIGNATURES.items() if opening.startswith(signatures)), "text")
-    if kind == "compressed" or path.suffix.lower() == ".zip":
-        raise InputError(f"{quoted(path.name)} is compressed. Unpack it, and open the file inside.")
-    if kind == "document":
-        raise InputError(
-            f"{quoted(path.name)} is a document, a picture or a web page, not a data file. "
-            "Save its table as CSV or as a workbook, or copy the table and paste it."
-        )
-    if kind == "text" and opening:
-        # Older Stata files have no signature, and a damaged file may have lost its own.
-        return next((k for k in ("SPSS", "Stata", "Parquet") if path.suffix.lower() in FILE_KINDS[k]), kind)
-    return kind
-
-
 def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Result:
     """Do the work on the opened source, so that it can be cancelled at once and fails only in plain words."""
     caller = current_monitor()
@@ -146,8 +120,8 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
         kind = "data"
         try:
             with monitored(monitor), _open(source) as stream:
-                kind = "pasted" if isinstance(source, str) else _kind(source, stream)
-                return work(stream, kind)
+                content, kind = (stream, "pasted") if isinstance(source, str) else identified(source.name, stream)
+                return work(content, kind)
         except (InputError, Cancelled):
             raise
         except BaseException as error:  # the libraries raise every sort, and a Rust panic is no Exception

@@ -17,8 +17,10 @@ FILE_KINDS: dict[str, tuple[str, ...]] = {
     "Text": (".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"),
     "Excel": (".xlsx", ".xlsm", ".xlsb", ".xls"),
     "OpenDocument": (".ods",),
-    "SPSS": (".sav", ".zsav"),
+    "SPSS": (".sav", ".zsav", ".por"),
     "Stata": (".dta",),
+    "SAS": (".sas7bdat", ".xpt"),
+    "Compressed": (".zip", ".gz"),
     "Parquet": (".parquet", ".pq"),
 }
 

@@ -30,7 +30,11 @@ def require_single_cases(table: Table, model: Model) -> None:
     if model.trials is not None or model.weights is not None:
         return
     outcome = table.column(model.outcome)
-    if question := _events_question(table, model, outcome) or _frequency_question(table, model, outcome):
+    if (
+        question := _weight_question(table, model)
+        or _events_question(table, model, outcome)
+        or _frequency_question(table, model, outcome)
+    ):
         raise InputError(question.text, question.remedies)
 
 
@@ -75,6 +79,20 @@ def _possible_trials(table: Table, outcome: Column) -> list[Column]:
         for column in named or (numbers if len(numbers) <= 3 else [])
         if _is_counts(column) and not (column.values < outcome.values).any()
     ]
+
+
+def _weight_question(table: Table, model: Model) -> Notice | None:
+    if table.weighted_by not in table.names:
+        return None
+    column = table.column(table.weighted_by)
+    if not isinstance(column, NumberColumn) or is_confirmed(table, column, "not_counts"):
+        return None
+    text = f"The file was saved with {quoted(column.name)} as its weight."
+    unweighted = confirmation("Analyse without weights", column, "not_counts")
+    if (column.values[~column.missing()] % 1).any():
+        return Notice(f"{text} It has fractions, as survey weights do, and LogitLab cannot use those.", (unweighted,))
+    counts = Remedy("It counts cases", set_counts(model, weights=column.name))
+    return Notice(f"{text} Does it count identical cases? It must not be a survey weight.", (counts, unweighted))
 
 
 def _events_question(table: Table, model: Model, outcome: Column) -> Notice | None:

@@ -238,7 +238,7 @@ def test_paths_that_are_not_data_files(tmp_path, read):
         with pytest.raises(InputError, match=cause):
             read_file(path, DEFAULTS)
     with pytest.raises(InputError, match="compressed"):
-        read(b"\x1f\x8b\x08\x00", "data.csv.gz")
+        read(b"BZh91AY", "data.csv.bz2")
 
 
 def test_a_csv_does_not_import_pandas(tmp_path):
@@ -253,7 +253,7 @@ def test_a_csv_does_not_import_pandas(tmp_path):
 
 @pytest.mark.parametrize("write", [pyreadstat.write_dta, functools.partial(pyreadstat.write_sav, row_compress=True)])
 def test_a_labelled_file_read_in_several_passes_keeps_every_row(tmp_path, monkeypatch, contents, write):
-    monkeypatch.setattr("estimation.data.reading.formats.spss_stata._CELLS_IN_PASS", 20)
+    monkeypatch.setattr("estimation.data.reading.formats.packages._CELLS_IN_PASS", 20)
     table = {"n": [None] * 30 + [float(n) for n in range(70)], "word": ["a", "b"] * 50}
     write(pd.DataFrame(table), path := tmp_path / "survey")
     assert contents(read_file(path, DEFAULTS)) == table

@@ -11,6 +11,7 @@ from estimation.data.reading.options import ImportOptions
 from estimation.data.reading.types.collecting import Cells, Collector, from_numbers, from_texts
 from estimation.data.reading.types.missing import means_nothing
 from estimation.data.reading.types.number_styles import EXACT_WHOLE_NUMBERS
+from estimation.data.reading.types.numbers import meant_decimals
 from estimation.data.reading.types.stored_columns import Stored, stored_table
 from estimation.data.reading.types.words import text_column, tidy_texts
 from estimation.data.table import Column, DateColumn, Table
@@ -81,6 +82,8 @@ def _cells(values: Any) -> Cells:
     if types.is_integer(values.type) or types.is_floating(kind) or types.is_decimal(kind):
         exact = values.cast(arrays.TEXT) if types.is_decimal(kind) else values
         numbers = arrays.to_numpy(exact.cast(pa.float64(), safe=False))
+        if types.is_float32(kind):
+            numbers = meant_decimals(numbers)
         # Long whole numbers may be identifiers, which the rules for text keep apart.
         if not (types.is_integer(kind) and (np.abs(numbers) >= EXACT_WHOLE_NUMBERS).any()):
             return from_numbers(numbers)

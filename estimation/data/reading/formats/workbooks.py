@@ -2,39 +2,43 @@
 
 import datetime
 import math
-import re
-import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from estimation.data.reading import limits
+from estimation.data.reading.formats.workbook_checks import check_calculated, check_room, is_locked
 from estimation.data.reading.layout.source import Cell, Part, Row, Source
 from estimation.data.table import find_name
 from estimation.errors import ImportOptionsError, InputError
 from estimation.phrases import listed, quoted
 from estimation.progress import report
 
-_CELL_BYTES = 32  # a sheet is held as a full rectangle, empty cells included
 _CELLS_IN_PART = 50_000
 _EDGE_ROWS = 150
-_SMALLER_WORKBOOK = (
-    "Save the sheet as CSV, which needs far less, or delete the rows and columns that lie beyond the table."
-)
-_DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,7})"')
 
 
 class Workbook:
     def __init__(self, stream: BinaryIO) -> None:
         report("Opening the workbook")
-        limits.check_memory(_memory_needed(stream), _SMALLER_WORKBOOK)
+        check_room(stream)
+        self._stream = stream
         stream.seek(0)
         try:
             self._book = CalamineWorkbook.from_filelike(stream)
-        except PasswordError as error:
+        except CalamineError as error:
+            if not (isinstance(error, PasswordError) or is_locked(stream)):
+                raise
             raise InputError("The workbook is protected by a password. Save a copy without one.") from error
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -53,10 +57,11 @@ class Workbook:
             if wanted is None:
                 raise InputError("The workbook is empty.")
             raise ImportOptionsError(f"The sheet {quoted(wanted)} is empty. Choose another sheet.")
+        check_calculated(self._stream, sheet.name)
         return sheet.name, Source(partial(_parts, sheet), sheet.height, "row")
 
     def _load(self, name: str) -> CalamineSheet:
-        return self._book.get_sheet_by_name(name, load_merged_cells=False)
+        return self._book.get_sheet_by_name(name)
 
     def _likeliest_sheet(self) -> CalamineSheet | None:
         largest = None
@@ -69,29 +74,31 @@ class Workbook:
         return largest
 
 
-def _memory_needed(stream: BinaryIO) -> int:
-    """Judged before anything is unpacked, since the workbook library ends the process if memory runs out."""
-    if not zipfile.is_zipfile(stream):
-        return 10 * stream.seek(0, 2)
-    with zipfile.ZipFile(stream) as archive:
-        members = [member for member in archive.infolist() if member.filename.endswith((".xml", ".bin"))]
-        unpacked = sum(member.file_size for member in members)
-        limits.check_size(unpacked, "Unpacked, the workbook")
-        cells = 0
-        for member in members:
-            with archive.open(member) as content:
-                corner = _DIMENSION.search(content.read(2048))
-            if corner:
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                cells = max(cells, width * int(corner[2]))
-    return 2 * unpacked + _CELL_BYTES * cells
+def _with_merges_filled(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """A cell that is merged down one column holds for each of its rows."""
+    left = (sheet.start or (0, 0))[1]
+    starts: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    try:
+        merges = sheet.merged_cell_ranges or ()
+    except MergedCellsNotSupported:  # in .ods and .xlsb files
+        merges = ()
+    for (top, first), (bottom, last) in merges:
+        if first == last and bottom > top and 0 <= first - left < sheet.width:
+            starts[top].append((first - left, bottom))
+    running: dict[int, tuple[Any, int]] = {}
+    for row, values in enumerate(sheet.iter_rows()):
+        running = {place: each for place, each in running.items() if row <= each[1]}
+        for place, (value, _) in running.items():
+            values[place] = value
+        running |= {place: (values[place], bottom) for place, bottom in starts.get(row, ())}
+        yield values
 
 
 def _parts(sheet: CalamineSheet) -> Iterator[Part]:
     # The library starts at the sheet's first row, however far down the first cell is.
     height = (sheet.end or (0, 0))[0] + 1
     size = max(_EDGE_ROWS, _CELLS_IN_PART // sheet.width)
-    remaining, done = sheet.iter_rows(), 0
+    remaining, done = _with_merges_filled(sheet), 0
     while done < height:
         count = size if height - done >= size + _EDGE_ROWS else height - done
         rows = [

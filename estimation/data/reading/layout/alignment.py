@@ -90,14 +90,15 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
     return ParsedRows(columns, len(rows) - len(fitted), overlong)
 
 
-def find_swallowed_rows(parsed: ParsedRows, separator: str, width: int) -> int | None:
-    """Two stray quotes in one column make a lawful cell of the rows between them. The first such row."""
+def find_swallowed_rows(parsed: ParsedRows, separator: str, width: int) -> tuple[int, int] | None:
+    """Two stray quotes in one column make a lawful cell of the rows between them. The row and lines of the longest."""
     for cells in parsed.columns:
         if width > 1 and len(cells.codes) and (breaks := _occurrences(cells.texts, "\n")).any():
             separators = _occurrences(cells.texts, separator)
             if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():
                 rows = np.arange(len(cells)) if cells.numbers is None else np.flatnonzero(np.isnan(cells.numbers))
-                return int(rows[suspect[cells.codes].argmax()])
+                lines = (breaks * suspect)[cells.codes]
+                return int(rows[lines.argmax()]), int(lines.max())
     return None
 
 

@@ -11,8 +11,10 @@ from estimation.data.levels import as_categories
 from estimation.data.reading import limits
 from estimation.data.reading.layout.alignment import ParsedRows, find_swallowed_rows, read_part, read_rows
 from estimation.data.reading.layout.edges import Layout, find_footer, find_layout
+from estimation.data.reading.layout.signatures import signed_layout
 from estimation.data.reading.layout.skipped import Skipped
 from estimation.data.reading.layout.source import Part, Row, Source
+from estimation.data.reading.layout.subtotals import without_subtotals
 from estimation.data.reading.layout.totals import Claim, ends_in_sums, unproven
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.types.collecting import Collector
@@ -25,6 +27,7 @@ from estimation.phrases import counted, listed
 from estimation.progress import checkpoint, report
 
 _HEAD_ROWS = 130
+_SURELY_SWALLOWED = 3  # an address may by chance have a row's separators on each of fewer lines
 _LAST_HEADER_ROW = 100_000
 _WORKING_MEMORY = 30e6  # for each part that is being parsed
 
@@ -72,7 +75,7 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
     if most_rows is not None and most_rows < len(columns[0]):
         columns = [column.take(np.arange(most_rows)) for column in columns]
     notes = (*found.layout.notes, *skipped.notes(source.line_word, found.ending is not None), *found.notes)
-    return Reading(Table(tuple(columns), notes), found.layout.header_line, found.decimal)
+    return Reading(without_subtotals(Table(tuple(columns), notes)), found.layout.header_line, found.decimal)
 
 
 def _skipped(found: _Pass, options: ImportOptions) -> Skipped:
@@ -89,7 +92,7 @@ def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped
     parts = source.parts()
     head, is_whole = _head(parts, options.header_row or 0)
     limits.check_shape(0, max((len(row.cells) for row in head), default=0) - 1)
-    layout = find_layout(head, options, source.line_word)
+    layout = signed_layout(head, options.header_row) or find_layout(head, options, source.line_word)
     limits.check_shape(0, layout.named_width)
     left_out = skipped.lines if skipped else {row.line for row in layout.second_header}
     body = [row for row in head if row.line > layout.header_line and row.line not in left_out]
@@ -204,9 +207,16 @@ class _Collection:
         return rows
 
     def _add(self, parsed: ParsedRows) -> None:
-        if self._source.separator and self._swallowing_row is None:
-            row = find_swallowed_rows(parsed, self._source.separator, self._layout.row_width)
-            self._swallowing_row = None if row is None else self.rows + row + 1
+        if self._source.separator and (
+            found := find_swallowed_rows(parsed, self._source.separator, self._layout.row_width)
+        ):
+            row, lines = self.rows + found[0] + 1, found[1]
+            if lines >= _SURELY_SWALLOWED:
+                raise InputError(
+                    f"A stray quote in row {row:,} of the data pairs with another {lines:,} lines below, so the rows "
+                    "between them would be read as one cell. Remove those quotes from the file."
+                )
+            self._swallowing_row = self._swallowing_row or row
         self.rows += len(parsed.columns[0])
         limits.check_shape(self.rows, 0)
         self._empty_rows += parsed.empty_rows
@@ -247,7 +257,8 @@ def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[dict[
     columns: dict[int, Column] = {}
     for name, place in zip(names, list(kept), strict=True):
         report("Reading", 0.9 + 0.1 * len(columns) / len(names))
-        columns[place] = typist.column(name, kept.pop(place))
+        column = typist.column(name, kept.pop(place))
+        columns[place] = replace(column, label=layout.labels[place]) if layout.labels else column
     return columns, notes
 
 

@@ -27,6 +27,7 @@ class Layout:
     second_header: tuple[Row, ...]  # units or descriptions
     row_width: int  # how many cells most data rows have
     notes: tuple[str, ...]
+    labels: tuple[str, ...] = ()
 
     @property
     def named_width(self) -> int:

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
@@ -116,3 +117,11 @@ def _converted(texts: Texts, mark: DecimalMark, which: Flags) -> Floats:
         data = np.frombuffer(data.tobytes().translate(_SWAPPED_MARKS), np.uint8)
     numbers = arrays.from_bytes(data, offsets, None if which.all() else which).cast(pa.float64())
     return np.require(arrays.to_numpy(numbers), requirements="W")
+
+
+def meant_decimals(singles: NDArray[np.floating]) -> Floats:
+    """Numbers that were stored in single precision, as the shortest decimals that give them: 24.9, not 24.8999996."""
+    if np.array_equal(singles, np.rint(singles), equal_nan=True) and not (np.abs(singles) > 2**24).any():
+        return np.asarray(singles, np.float64)
+    texts = pa.array(singles.astype(np.float32)).cast(pa.string())
+    return np.require(arrays.to_numpy(texts.cast(pa.float64())), requirements="W")

@@ -11,7 +11,7 @@ from estimation.data.reading.apostrophes import restored
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.types.collecting import Cells
 from estimation.data.reading.types.dates import OTHER_DATE, ZONE_OFFSET, read_iso_dates
-from estimation.data.reading.types.missing import means_no_number, means_nothing
+from estimation.data.reading.types.missing import means_no_number, means_no_word, means_nothing, says_null
 from estimation.data.reading.types.number_styles import EXACT_WHOLE_NUMBERS, Style, survey
 from estimation.data.reading.types.numbers import parse_numbers, read_numbers
 from estimation.data.reading.types.words import restored_texts, text_column, tidy_text
@@ -41,6 +41,16 @@ class Draft:
     def is_empty(self) -> bool:
         return not self.sure and not arrays.to_numpy(pc.binary_length(self.cells.texts)).any()
 
+    def lists_codes(self) -> bool:
+        """Whether it looks like the answers to a tick-all question: rising codes with commas between, as in 1,3."""
+        if self.sure or self.style.mark != "," or not self.is_numeric:
+            return False
+        texts = arrays.pick(self.cells.texts, ~self.no_number)
+        if not arrays.matches(texts, r"^\d\d?(,[1-9]\d?)*$").all():
+            return False
+        lists = ([int(code) for code in text.split(",")] for text in texts.to_pylist())
+        return all(each == sorted(set(each)) for each in lists)
+
     def needs_its_text(self) -> bool:
         """Whether cells that were converted early may have been converted wrongly."""
         return self.cells.style is not None and (not self.is_numeric or bool(self.survey.numeric.any()))
@@ -65,13 +75,21 @@ class Typist:
     mark: DecimalMark | None  # the decimal mark that the file as a whole shows, if it shows just one
     separator: str | None
     notes: list[str]
+    has_points: bool = False  # some column of numbers has decimal points
+    nulls: tuple[str, ...] = ()  # how columns of numbers spell NULL, which is then missing among words too
 
     @classmethod
     def of(cls, drafts: Sequence[Draft], options: ImportOptions, separator: str | None = None) -> "Typist":
         marks = {draft.style.mark for draft in drafts if draft.is_numeric} - {None}
-        return cls(options, options.decimal or (marks.pop() if len(marks) == 1 else None), separator, [])
+        mark = options.decimal or (next(iter(marks)) if len(marks) == 1 else None)
+        texts = (draft.cells.texts for draft in drafts if draft.is_numeric and draft.no_number.any())
+        nulls = {word for each in texts for word in arrays.pick(each, says_null(each)).to_pylist()}
+        return cls(options, mark, separator, [], "." in marks, tuple(nulls))
 
     def column(self, name: str, draft: Draft) -> Column:
+        if self.has_points and not self.options.decimal and draft.lists_codes():
+            self.notes.append(f"{quoted(name)} is read as lists of codes, since other numbers have decimal points.")
+            return self._words(name, draft.cells)
         if draft.is_numeric:
             return self._numbers(name, draft)
         if draft.sure:
@@ -79,7 +97,8 @@ class Typist:
         return self._dates(name, draft) or self._words(name, draft.cells)
 
     def _words(self, name: str, cells: Cells) -> TextColumn:
-        return text_column(name, cells.texts, cells.codes, means_nothing(cells.texts, self.options.missing))
+        missing = means_nothing(cells.texts, (*self.options.missing, *self.nulls)) | means_no_word(cells.texts)
+        return text_column(name, cells.texts, cells.codes, missing)
 
     def _dates(self, name: str, draft: Draft) -> DateColumn | None:
         texts = draft.cells.texts

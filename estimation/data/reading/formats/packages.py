@@ -1,29 +1,44 @@
-"""SPSS and Stata files, with their variable labels, value labels and missing codes."""
+"""SPSS, Stata and SAS files, with their variable labels, value labels and missing codes."""
 
-import datetime
+import re
+import struct
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import pyreadstat
 
 from estimation.data.reading import arrays, limits
+from estimation.data.reading.formats.package_dates import is_duration, stored_dates
 from estimation.data.reading.options import ImportOptions
 from estimation.data.reading.types.collecting import Cells, Collector, from_numbers, from_values
 from estimation.data.reading.types.missing import means_nothing
-from estimation.data.reading.types.numbers import parse_numbers
+from estimation.data.reading.types.numbers import meant_decimals, parse_numbers
 from estimation.data.reading.types.stored_columns import Stored, stored_table
 from estimation.data.reading.types.words import text_column, tidy_text
-from estimation.data.table import Table, TextColumn, spell_number
+from estimation.data.table import Column, DateColumn, Table, TextColumn, spell_number
 from estimation.errors import ImportOptionsError
 from estimation.phrases import listed, quoted
 from estimation.progress import current_monitor, report
 
 _CELL_BYTES = 50  # the library makes a Python object of every cell
 _CELLS_IN_PASS = 1_000_000
-_MOST_PASSES = {"Stata": 30, "SPSS": 4}  # each pass through a compressed SPSS file starts from its top
+_READERS: dict[str, Any] = {
+    "SPSS": pyreadstat.read_sav,
+    "SPSS portable": pyreadstat.read_por,
+    "Stata": pyreadstat.read_dta,
+    "SAS": pyreadstat.read_sas7bdat,
+    "SAS transport": pyreadstat.read_xport,
+}
+_ICONV_NAMES = {"macroman": "MACINTOSH", "utf8sig": "UTF-8"}  # where they differ from Python's
+_PARTLY_LABELLED = (
+    "Only some values of {} have labels, so the numbers are kept. "
+    "Check that none of them is a code for a missing answer."
+)
+_IN_SECONDS = "The times and durations in {} are read as numbers of seconds."
+_NO_SUCH_DATE = "Some dates in {} lie outside the years 1 to 9999, and are read as missing."
 
 
 class _Watched:
@@ -39,23 +54,44 @@ class _Watched:
         return b"" if self._monitor.cancelled else self._stream.read(size)
 
 
-def read_spss_or_stata(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Table:
+def read_package_file(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | None) -> Table:
     collectors, about = _collect(stream, kind, options, most_rows)
-    stored, partly_labelled = [], []
+    package, stored = kind.split()[0], []
+    remarks: dict[str, list[str]] = {remark: [] for remark in (_PARTLY_LABELLED, _IN_SECONDS, _NO_SUCH_DATE)}
     for name, collector in collectors.items():
         cells, value_labels = collector.finish(), about.variable_value_labels.get(name, {})
-        labelled = _with_labels(cells, value_labels, options) if value_labels else None
-        if labelled is None and cells.numbers is not None and _has_any(cells, value_labels):
-            partly_labelled.append(quoted(name))
-        label = tidy_text(about.column_names_to_labels.get(name) or "")
-        stored.append(Stored(name or "", cells if labelled is None else labelled, label))
-    notes = []
-    if partly_labelled:
-        notes.append(
-            f"Only some values of {listed(partly_labelled)} have labels, so the numbers are kept. "
-            "Check that none of them is a code for a missing answer."
-        )
-    return stored_table(stored, options, notes)
+        display, content = about.original_variable_types.get(name) or "", cast(Cells | Column, cells)
+        if cells.numbers is not None and (dates := stored_dates(cells.numbers, package, display)) is not None:
+            content = DateColumn("", dates)
+            if (np.isnat(dates) & ~np.isnan(cells.numbers)).any():
+                remarks[_NO_SUCH_DATE].append(quoted(name))
+        elif value_labels and (labelled := _with_labels(cells, value_labels, options)) is not None:
+            content = labelled
+        elif _has_any(cells, value_labels):
+            remarks[_PARTLY_LABELLED].append(quoted(name))
+        elif is_duration(package, display):
+            remarks[_IN_SECONDS].append(quoted(name))
+        stored.append(Stored(name or "", content, tidy_text(about.column_names_to_labels.get(name) or "")))
+    notes = [remark.format(listed(names)) for remark, names in remarks.items() if names]
+    table = stored_table(stored, options, notes)
+    weight = _weight_place(stream, about) if kind == "SPSS" else None
+    return table if weight is None else replace(table, weighted_by=table.names[weight])
+
+
+def _weight_place(stream: BinaryIO, about: Any) -> int | None:
+    """The library leaves out WEIGHT BY. The header gives it as a place among a case's cells of eight bytes, from 1."""
+    stream.seek(0)
+    header = stream.read(80)
+    order = "<" if struct.unpack_from("<i", header, 64)[0] in (2, 3) else ">"
+    wanted, cell = struct.unpack_from(f"{order}i", header, 76)[0], 1
+    for place, name in enumerate(about.column_names):
+        if cell == wanted:
+            return place
+        text = re.fullmatch(r"A(\d+)", about.original_variable_types.get(name) or "")
+        width = int(text[1]) if text else about.variable_storage_width[name]
+        pieces = (width - 1) // 252 if width > 255 else 0  # a very long text is stored in pieces of 256 bytes
+        cell += 32 * pieces + -(-(width - 252 * pieces) // 8)
+    return None
 
 
 def _collect(
@@ -65,7 +101,8 @@ def _collect(
     stated, width = max(about.number_rows or 0, 0), max(len(data), 1)  # SPSS need not state its rows
     limits.check_shape(stated, width)
     rows = min(stated, most_rows or stated)
-    size = most_rows or max(_CELLS_IN_PASS // width, rows // _MOST_PASSES[kind] + 1)
+    passes = 30 if kind == "Stata" else 4  # in the others, each pass may start from the top
+    size = most_rows or max(_CELLS_IN_PASS // width, rows // passes + 1)
     limits.check_memory((10 * rows + _CELL_BYTES * min(size, rows)) * width)
     collectors = {name: Collector(rows) for name in data}
     done = 0
@@ -75,7 +112,7 @@ def _collect(
         for name, collector in collectors.items():
             values = data.pop(name)
             for span in arrays.spans(count):
-                collector.add(_cells(values[span]))
+                collector.add(_cells(values[span], about.readstat_variable_types.get(name) == "float"))
         done += count
         limits.check_shape(done, width)
         if most_rows or count < size or done == rows:
@@ -85,9 +122,11 @@ def _collect(
 
 def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) -> tuple[dict[str, Any], Any]:
     """The columns as lists, with None wherever the file has or declares a missing value."""
-    read = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    choices: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True, **extent}
+    if options.encoding and kind != "SPSS portable":
+        choices["encoding"] = _ICONV_NAMES.get(re.sub("[-_ ]", "", options.encoding.lower()), options.encoding)
     try:
-        data, about = read(_Watched(stream), output_format="dict", encoding=options.encoding, **extent)
+        data, about = _READERS[kind](_Watched(stream), **choices)
     except (pyreadstat.ReadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise ImportOptionsError(
@@ -99,16 +138,11 @@ def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) ->
     return data, about
 
 
-def _cells(values: Sequence[Any]) -> Cells:
-    if isinstance(next((value for value in values if value is not None), None), float | int):
-        return from_numbers(np.array(values, np.float64))
-    return from_values([_text(value) for value in values])
-
-
-def _text(value: object) -> str:
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds")
-    return "" if value is None else str(value)
+def _cells(values: Sequence[Any], is_single: bool) -> Cells:
+    if isinstance(next((value for value in values if value is not None), 0), float | int):
+        numbers = np.array(values, np.float64)
+        return from_numbers(meant_decimals(numbers) if is_single else numbers)
+    return from_values(["" if value is None else str(value) for value in values])
 
 
 def _has_any(cells: Cells, labels: Mapping[Any, str]) -> bool:
