@@ -161,3 +161,21 @@ def test_a_pasted_table(app):
     QApplication.clipboard().setText("won\tgoals\nyes\t3\nno\t1\nyes\t2\n")
     app.click("Paste")
     assert column(app, "goals").values.tolist() == [3, 1, 2]
+
+
+def test_a_formula_is_built_by_clicks_previewed_and_kept_in_the_project(births, tmp_path):
+    births.change_column("lwt", "Calculate a column")
+    births.type("New column", "kg")
+    births.menu("Insert a function", "ROUND")
+    births.pick("Insert a column", "lwt")
+    births.qtbot.keyClicks(births.dialog.formula, " * ")
+    births.click("Make it")
+    assert "is missing (at character 13)" in births.notices and births.dialog.formula.selectedText() == ")"
+    births.qtbot.keyClicks(births.dialog.formula, "0.4536)")
+    assert births.rows("Preview")["182"] == {"Result": "83"}
+    births.click("Make it")
+    births.answer_files(saving=tmp_path / "kept.logitlab")
+    births.menu("Save", "Save project as")
+    births.example("Titanic")
+    births.open(tmp_path / "kept.logitlab")
+    assert births.session.value(stages.TABLE).column("kg").values[:2].tolist() == [83, 70]

@@ -12,6 +12,8 @@ import numpy as np
 from estimation.data.levels import as_categories, find_level, recoded, same_level
 from estimation.data.preparing import steps
 from estimation.data.preparing.conditions import equals_any, holds
+from estimation.data.preparing.formula_syntax import parse
+from estimation.data.preparing.formulas import calculate
 from estimation.data.preparing.questions import require_settled, suspect_codes
 from estimation.data.preparing.steps import Condition, Step, StepEdit
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn, find_name, spell_number
@@ -55,13 +57,11 @@ def prepare_alike(new: Table, original: Table, all_steps: Sequence[Step], needed
         original = _apply(original, step)
     sources, replayed = list(needed), []
     for step in reversed(fixed):
-        assert not isinstance(step, steps.Filter)
-        source = step.condition.column if isinstance(step, steps.YesNo) else step.column
-        if (place := find_name(getattr(step, "into", getattr(step, "name", source)), sources)) is not None:
-            if source == sources[place] or source not in sources:
-                sources[place] = source
-            else:
-                del sources[place]
+        used = _columns_used(step)
+        if (
+            place := find_name(getattr(step, "into", None) or getattr(step, "name", None) or used[0], sources)
+        ) is not None:
+            sources = list(dict.fromkeys([*sources[:place], *used, *sources[place + 1 :]]))
             replayed.append(step)
     if absent := [quoted(name) for name in sources if find_name(name, new.names) is None]:
         raise InputError(f"The rows cannot be scored, because the file lacks {listed(absent)}.")
@@ -70,9 +70,26 @@ def prepare_alike(new: Table, original: Table, all_steps: Sequence[Step], needed
     return new
 
 
+def _columns_used(step: Step) -> list[str]:
+    assert not isinstance(step, steps.Filter)
+    if isinstance(step, steps.Formula):
+        return [each.text for each in parse(step.formula).columns()]
+    return [step.condition.column if isinstance(step, steps.YesNo) else step.column]
+
+
+def _calculated(table: Table, step: steps.Formula, strict: bool) -> Table:
+    check_new_name(step.into, table.names)
+    column, notes = calculate(parse(step.formula), table, step.into)
+    for name in dict.fromkeys(_columns_used(step)) if strict else ():
+        require_settled(table, table.column(name), as_amounts=True)
+    return replace(table, columns=(*table.columns, column), notes=(*table.notes, *notes))
+
+
 def _apply(table: Table, step: Step, strict: bool = True) -> Table:
     if isinstance(step, steps.Filter):
         return _filter(table, step)
+    if isinstance(step, steps.Formula):
+        return _calculated(table, step, strict)
     if isinstance(step, steps.YesNo):
         table, source, passed = _test(table, step.condition, strict)
         if strict and _meets_codes(table, source, step.condition, ~source.missing()):

@@ -194,6 +194,14 @@ class DatePart(_Step, tag="date_part", frozen=True):
         return f"{self.into}: the {self.part} of {self.column}"
 
 
+class Formula(_Step, tag="formula", frozen=True):
+    into: str
+    formula: str
+
+    def __str__(self) -> str:
+        return f"{self.into} = {self.formula.strip().removeprefix('=').strip()}"
+
+
 Step = (
     Filter
     | YesNo
@@ -211,6 +219,7 @@ Step = (
     | Bands
     | Rescale
     | DatePart
+    | Formula
 )
 
 

@@ -11,6 +11,7 @@ from estimation.data.preparing import steps
 from estimation.data.preparing.steps import Step
 from estimation.errors import InputError
 from gui.dialogs.prepare.conditions import Facts, LevelTicks, ask_filter, ask_yes_no, new_name_field
+from gui.dialogs.prepare.formula import FormulaDialog
 from gui.dialogs.prepare.levels import LevelsDialog
 from gui.widgets.basics import add_action
 from gui.widgets.fields import NumberField, Picker, typed_number
@@ -37,6 +38,7 @@ class ColumnChanges:
         if levels and kind != "date":
             add_action(menu, "Merge, rename or order levels…", lambda: LevelsDialog(self._parent, name, levels, use))
         menu.addSeparator()
+        add_action(menu, "Calculate a column…", lambda: FormulaDialog(self._parent, self._all, use))
         add_action(menu, "Make a yes/no column…", partial(ask_yes_no, self._parent, self._all, name, use))
         if kind == "number":
             add_action(menu, "Cut into bands…", self._cut)

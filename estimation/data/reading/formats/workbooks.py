@@ -4,6 +4,7 @@ import datetime
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
@@ -12,6 +13,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -61,7 +63,10 @@ class Workbook:
         return sheet.name, Source(partial(_parts, sheet), sheet.height, "row")
 
     def _load(self, name: str) -> CalamineSheet:
-        return self._book.get_sheet_by_name(name)
+        try:
+            return self._book.get_sheet_by_name(name, load_merged_cells=True)
+        except MergedCellsNotSupported:  # in .ods and .xlsb files
+            return self._book.get_sheet_by_name(name, load_merged_cells=False)
 
     def _likeliest_sheet(self) -> CalamineSheet | None:
         largest = None
@@ -74,15 +79,17 @@ class Workbook:
         return largest
 
 
+def _merges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    with suppress(CalamineError):  # where the format has none to load
+        return sheet.merged_cell_ranges or []
+    return []
+
+
 def _with_merges_filled(sheet: CalamineSheet) -> Iterator[list[Any]]:
     """A cell that is merged down one column holds for each of its rows."""
     left = (sheet.start or (0, 0))[1]
     starts: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    try:
-        merges = sheet.merged_cell_ranges or ()
-    except MergedCellsNotSupported:  # in .ods and .xlsb files
-        merges = ()
-    for (top, first), (bottom, last) in merges:
+    for (top, first), (bottom, last) in _merges(sheet):
         if first == last and bottom > top and 0 <= first - left < sheet.width:
             starts[top].append((first - left, bottom))
     running: dict[int, tuple[Any, int]] = {}
