@@ -112,7 +112,7 @@ def _collect(
         for name, collector in collectors.items():
             values = data.pop(name)
             for span in arrays.spans(count):
-                collector.add(_cells(values[span], about.readstat_variable_types.get(name) == "float"))
+                collector.add(_cells(values[span], about.readstat_variable_types[name]))
         done += count
         limits.check_shape(done, width)
         if most_rows or count < size or done == rows:
@@ -138,11 +138,11 @@ def _load(stream: BinaryIO, kind: str, options: ImportOptions, **extent: int) ->
     return data, about
 
 
-def _cells(values: Sequence[Any], is_single: bool) -> Cells:
-    if isinstance(next((value for value in values if value is not None), 0), float | int):
-        numbers = np.array(values, np.float64)
-        return from_numbers(meant_decimals(numbers) if is_single else numbers)
-    return from_values(["" if value is None else str(value) for value in values])
+def _cells(values: Sequence[Any], stored_as: str) -> Cells:
+    if stored_as == "string":
+        return from_values([value or "" for value in values])
+    numbers = np.array(values, np.float64)
+    return from_numbers(meant_decimals(numbers) if stored_as == "float" else numbers)
 
 
 def _has_any(cells: Cells, labels: Mapping[Any, str]) -> bool:
