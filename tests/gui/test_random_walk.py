@@ -72,7 +72,8 @@ class Walker:
         if self.app.dialog:
             weights[self.answer] = 6
         else:
-            weights |= {self.switch: 6, self.tick: 5, self.slide: 1, self.work_plot: 1, self.use_toolbar: 3}
+            weights |= {self.switch: 6, self.tick: 5, self.slide: 1, self.work_plot: 2, self.use_toolbar: 3}
+            weights[self.explore] = 1
             weights[self.begin_model] = 20 * (self.app.session.analysis.model is None)
             weights[self.leave_error] = 6 * bool(self.app.session.error(stages.FIT))
         (action,) = self.random.choices(list(weights), list(weights.values()))
@@ -82,7 +83,7 @@ class Walker:
             pointer.with_popup(action, self.use_popup)
         except pointer.OutOfReach:
             self.note("missed")  # the layout has yet to follow the last change
-        except AssertionError:
+        except (AssertionError, RuntimeError):  # the latter is for a control that has been deleted
             # A file that has just been read can bring a dialog, or other columns, in the middle of a gesture.
             # Drawing a report's figures closes any menu.
             if self.situation() == before and not is_writing:
@@ -112,6 +113,9 @@ class Walker:
     def press(self, wanted=lambda button: not isinstance(button.parent(), QToolBar)):
         if button := self.any(QAbstractButton, wanted):
             pointer.press_button(button)
+
+    def explore(self):
+        self.press(lambda button: button.text() in ("Explore", "Step", "Play"))
 
     def use_toolbar(self):
         names = self.random.choices([("Undo",), ("Redo",), ("Cancel", "Resume"), None], [4, 2, 3, 3])[0]
@@ -226,6 +230,7 @@ class Walker:
             app.settle()
         if app.session.analysis.model:
             app.space.results.show_all()
+            app.settle()
             app.tab("Results", "Table")
         app.session.resume()
         app.settle()

@@ -114,6 +114,13 @@ def test_typing_in_a_long_list_searches_names_and_labels(births):
     assert births.session.analysis.model.outcome == "ui"
 
 
+def test_the_list_of_columns_is_searched(births):
+    births.tab("Data", "Columns")
+    births.type("Search the columns", "mother")
+    view = births.find(QTableView, "Columns")
+    assert [view.model().index(at, 0).data() for at in range(10) if not view.isRowHidden(at)] == ["age", "lwt"]
+
+
 def test_a_reference_among_many_levels_is_chosen_from_a_list(survey):
     survey.tick("county")
     survey.menu("How county enters the model", "County 0: choose another")

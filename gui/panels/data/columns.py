@@ -15,6 +15,7 @@ from gui.session import Session
 from gui.theme import colours, faded
 from gui.widgets.basics import column, tip
 from gui.widgets.result_view import LEFT, RIGHT, ROOT, Index, plain_table_view
+from gui.widgets.search import FEWEST_TO_SEARCH, SearchBox
 from gui.widgets.veil import Veil
 
 _HEADINGS = {"Column": 130, "Type": 90, "Label": 150, "Missing": 70, "Distribution": 130, "Summary": 200}
@@ -78,13 +79,20 @@ class ColumnsPage(Page):
         for place, width in enumerate(_HEADINGS.values()):
             self.list.setColumnWidth(place, width)
         self.list.horizontalHeader().setSectionResizeMode(len(_HEADINGS) - 1, QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(self.list))
+        self.search = SearchBox("Search the columns", self._filter)
+        self.setLayout(column(self.search, self.list))
 
     def show_view(self) -> None:
         facts, summaries = self.known.get(stages.COLUMNS), self.known.get(stages.SUMMARIES)
         self.model.beginResetModel()
         self.model.rows = tuple(zip(facts.values(), summaries.values(), strict=True))
         self.model.endResetModel()
+        self.search.setVisible(len(facts) >= FEWEST_TO_SEARCH)
+        self.search.clear()
         longest = sorted(facts, key=len)[-5:]
         self.list.setColumnWidth(0, min(max(map(self.fontMetrics().horizontalAdvance, ["0" * 14, *longest])) + 16, 300))
         self.list.setColumnHidden(2, not any(each.column.label for each in facts.values()))
+
+    def _filter(self) -> None:
+        for place, (facts, _) in enumerate(self.model.rows):
+            self.list.setRowHidden(place, not self.search.finds(facts.column.name, facts.column.label))
