@@ -220,7 +220,7 @@ def _lift(rest: Fit, rank: Rank) -> Floats:
 def _with_covariance(fit: Fit) -> Fit:
     """Robust errors where they are chosen, or where trials vary too much and nothing else is."""
     sample, model, core = fit.sample, fit.sample.model, fit.rest or fit
-    if model.trials is not None and not model.asks_robust:
+    if model.trials is not None and sample.is_counted and not model.asks_robust:  # a study draws single trials
         dispersion = excess_dispersion(core.sample, core.likelihood.design.times(core.beta), len(core.beta))
         fit = dataclasses.replace(fit, dispersion=dispersion)
         is_free = model.covariance == "auto" and fit.inference.offers("robust_errors")

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from builders import births, fit, random_columns, run
+from builders import births, fit, random_columns, run, write_csv
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -104,3 +104,10 @@ def test_the_simulator_gives_what_was_asked():
     assert (abs(found.estimates[1:] - [1, -0.5, 0, 0.7, 0.3, -0.3, 0.8]) < 3.5 * found.standard_errors[1:]).all()
     with pytest.raises(InputError, match="cannot all hold"):
         simulate(Simulation(predictors=predictors, correlations=(Pair(("a", "b"), 0.9), Pair(("a", "u"), -0.9))))
+
+
+def test_a_study_of_trials_fits_its_awkward_samples_one_by_one(tmp_path):
+    columns = {"y": [1, 4, 1, 3], "n": [9, 8, 2, 9], "g": list("abca")}
+    model = {"outcome": "y", "trials": "n", "terms": ["g"]}
+    analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": model}
+    assert "g[c]" in str(run(tmp_path, analysis | {"study": {"replications": 60}})["study"])
