@@ -131,7 +131,10 @@ class Walker:
             self.use_list(popup.parent())
 
     def use_menu(self, menu):
-        if actions := [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]:
+        actions = [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]
+        if "bwt" in (self.app.session.value(stages.COLUMNS) or ()):  # see `tick`
+            actions = [each for each in actions if not each.text().startswith("Tick all")]
+        if actions:
             action = self.random.choice(actions)
             self.note(action.text())
             if submenu := pointer.click_action(menu, action):
