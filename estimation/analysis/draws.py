@@ -19,7 +19,6 @@ class Draws:
     fit: Estimates
     betas: Floats  # one a row
     typical: dict[str, float]  # found here, once, so that a prediction need not look at the rows
-    flags: frozenset[str]
 
 
 def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
@@ -28,7 +27,7 @@ def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
         raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
     noise = fit.inference.noise(np.random.default_rng(seed), count, fit.root.shape[1])
     checkpoint()
-    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical), fit.outline.flags)
+    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical))
 
 
 def percentile_interval(draws: Floats, confidence: float) -> Interval:

@@ -24,7 +24,7 @@ class Tally:
         return self.events / np.where(self.sizes > 0, self.sizes, np.nan)
 
 
-def level_counts(sample: Sample) -> dict[str, Tally]:
+def level_tallies(sample: Sample) -> dict[str, Tally]:
     """Of each factor, and of each predictor that is 0 or 1."""
     return _tallies(sample, [name for name in sample.variables if _level_count(sample, name)])
 

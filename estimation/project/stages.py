@@ -17,7 +17,7 @@ from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.likelihood.span import true_chance, true_coefficients
 from estimation.analysis.method.ground import model_ground, proportion_ground
-from estimation.analysis.observed import level_counts, observed_shares
+from estimation.analysis.observed import level_tallies, observed_shares
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
@@ -78,7 +78,7 @@ COEFFICIENTS = Stage(
 )
 NULL_TEST = Stage("null_test", null_test, (FIT,), slow=True)
 LEADING_TEST = Stage("term_tests", leading_test, (FIT,))
-LEVEL_COUNTS = Stage("counts", level_counts, (SAMPLE,))
+LEVEL_COUNTS = Stage("counts", level_tallies, (SAMPLE,))
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
 COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confidence, wants_profile(a)))
 CRUDE = Stage("compare", crude_and_adjusted, (FIT, COEFFICIENTS))

@@ -15,6 +15,7 @@ from estimation.model.fit import Fit
 from estimation.model.inference import LIKELIHOOD
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
+from estimation.report.labels import term_title
 from estimation.report.model_tables import P_HEADING
 from estimation.report.numbers import level, number, p_phrase, p_value, percent
 from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
@@ -257,7 +258,7 @@ def influence(found: Influence) -> Check:
 def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:
     """Terms in an interaction are left out, as their inflation depends on the coding."""
     terms = (term for term, each in found.items() if each.error_multiple > multiple and not each.in_interaction)
-    return [" × ".join(fit.sample.title(name) for name in term) for term in terms]
+    return [term_title(fit, term) for term in terms]
 
 
 def near_copies(fit: Fit, found: dict[Term, Inflation]) -> list[Notice]:
@@ -285,7 +286,7 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
         if fit.inference == LIKELIHOOD:
             advice += ", profile intervals or Firth’s method"
         events += f", fewer than the usual 10, so estimates may be unstable: {advice}."
-    titles = {term: " × ".join(sample.title(name) for name in term) for term in found}
+    titles = {term: term_title(fit, term) for term in found}
     high = _inflated(fit, found, _HIGH_ERROR_MULTIPLE)
     overlap = "No predictor is so closely tied to the others that its standard error suffers much."
     if high:

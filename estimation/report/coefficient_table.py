@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.curves import is_discrete
 from estimation.analysis.observed import Tally
 from estimation.model.design.encoding import INTERCEPT
 from estimation.model.design.variables import Factor
@@ -53,9 +54,7 @@ class _Rows:
         self._found, self._fit, self._counts = found, found.fit, counts
         self._truth = None if truth is None else found.combinations @ truth
         fit, confidence = found.fit, level(found.confidence)
-        self._has_levels = any(
-            isinstance(fit.variables[name], Factor) or name in fit.outline.flags for name in fit.predictors
-        )
+        self._has_levels = any(is_discrete(fit, name) for name in fit.predictors)
         events = Heading(_EVENTS, "Events out of observations in this level, or where this predictor is 1")
         statistic = Heading("t" if fit.inference.freedom else "z", "The estimate divided by its SE")
         if found.all_profiled:

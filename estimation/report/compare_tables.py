@@ -29,25 +29,24 @@ def _method(words: Words) -> str:
     return words.tag or capitalised(words.method)
 
 
+def _straight_units(fit: Estimates, per: Units) -> Units:
+    numbers = (each for each in fit.variables.values() if isinstance(each, Numeric))
+    return {each.name: unit_of(each, per) for each in numbers if each.shape == "linear"}
+
+
 def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     models = comparison.models
     if not models:
         return ResultTable("No model could be fitted", (), (), comparison.left_out, name="Models side by side")
     # Models on other rows could each round their units differently.
-    variables = (each for model in models for each in model.coefficients.fit.variables.values())
-    units = {
-        each.name: unit_of(each, per) for each in variables if isinstance(each, Numeric) and each.shape == "linear"
-    }
-
-    def own_units(fit: Estimates) -> Units:
-        straight = (
-            name for name, each in fit.variables.items() if isinstance(each, Numeric) and each.shape == "linear"
-        )
-        return {**per, **{name: units[name] for name in straight}}
-
+    own_units = [_straight_units(model.coefficients.fit, per) for model in models]
+    shared = {name: unit for units in own_units for name, unit in units.items()}
     odds = [
-        {each.label: each.cell() for each in effects(model.coefficients, own_units(model.coefficients.fit))}
-        for model in models
+        {
+            each.label: each.cell()
+            for each in effects(model.coefficients, {**per, **{name: shared[name] for name in own}})
+        }
+        for model, own in zip(models, own_units, strict=True)
     ]
     labels = dict.fromkeys(label for column in odds for label in column)
     rows = [(Cell(label), *(column.get(label, Cell()) for column in odds)) for label in labels]

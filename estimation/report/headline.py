@@ -9,7 +9,7 @@ from estimation.model.design.variables import Factor, Variable
 from estimation.model.estimates import Estimates
 from estimation.phrases import counted, quoted
 from estimation.report.event import chance_phrase, event_words
-from estimation.report.labels import OddsRatio, Units, odds_ratio, unit_of
+from estimation.report.labels import OddsRatio, Units, odds_ratio, rise_phrase, unit_of
 from estimation.report.numbers import level, p_phrase, percent, ratio, short, span
 from estimation.report.sentences import counts_line
 
@@ -51,14 +51,11 @@ def _comparison(fit: Estimates, variable: Variable, column: int, per: Units) -> 
     if isinstance(variable, Factor):
         own, reference = (quoted(variable.levels[code]) for code in (variable.compared[column], variable.reference))
         return f"where {name} is {own} as where it is {reference}"
-    unit = unit_of(variable, per)
-    if variable.shape == "log":
-        return f"for each {'doubling of' if unit == 2 else f'{short(unit)}-fold rise in'} {name}"
     if variable.shape == "spline":
         return f"where {name} is {short(variable.knots[column + 1])} as where it is {short(variable.knots[0])}"
-    if variable.name in fit.outline.flags and unit == 1:
+    if variable.name in fit.outline.flags and unit_of(variable, per) == 1:
         return f"with {name} as without"
-    return f"for each rise of {short(unit)} in {name}"
+    return f"for each {rise_phrase(variable, per)} {name}"
 
 
 def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence: str) -> str:

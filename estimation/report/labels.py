@@ -71,6 +71,14 @@ def unit_of(variable: Numeric, per: Units) -> float:
     return (unit if unit and unit != 1 else 2) if variable.shape == "log" else unit or round_unit(variable.scale)
 
 
+def rise_phrase(variable: Numeric, per: Units) -> str:
+    """Ready to stand between “each” and the predictor's name."""
+    unit = unit_of(variable, per)
+    if variable.shape != "log":
+        return f"rise of {short(unit)} in"
+    return "doubling of" if unit == 2 else f"{short(unit)}-fold rise in"
+
+
 def slope_unit(variable: Numeric, per: Units) -> float:
     """The rise that an average slope is for. It is an amount even under a logarithm."""
     return round_unit(exp(variable.centre) * variable.scale) if variable.shape == "log" else unit_of(variable, per)

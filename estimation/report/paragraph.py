@@ -13,7 +13,7 @@ from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
 from estimation.report.event import chance_phrase, event_phrase
-from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, slope_unit, unit_of
+from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, rise_phrase, slope_unit
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import dispersion_phrase, test_phrase
@@ -126,7 +126,6 @@ class _Results:
                 sentences.append(f"{lead} {chances}.")
             return sentences
         assert isinstance(variable, Numeric)
-        unit = unit_of(variable, self._per)
         slope = self._slope(self._effects.slopes[name], slope_unit(variable, self._per))
         if interacts:
             return [f"{title} is part of an interaction{self._conditional(name)}; {slope}."]
@@ -137,9 +136,7 @@ class _Results:
         odds = odds_ratio(self._found, places[0], self._per) if variable.shape in ("linear", "log") else None
         if odds is None:
             return [f"{title} entered as a curve, so it has no single odds ratio ({self._test((name,))}); {slope}."]
-        rise = f"rise of {short(unit)} in"
-        if variable.shape == "log":
-            rise = "doubling of" if unit == 2 else f"{short(unit)}-fold rise in"
+        rise = rise_phrase(variable, self._per)
         return [f"Each {rise} {title} {self._association(odds, places[0])}; {slope}."]
 
     def _conditional(self, name: str) -> str:

@@ -3,10 +3,11 @@
 import csv
 
 import numpy as np
+import pointer
 import pytest
 from builders import EXAMPLES
 from driver import LEFT
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from estimation.analysis.study import run
@@ -15,7 +16,7 @@ from estimation.project import stages
 
 
 def click_in_plot(app, plot, x, y):
-    position = plot.canvas.mapFromScene(plot.item.vb.mapViewToScene(QPointF(x, y)))
+    position = pointer.on_plot(plot, x, y)
     app.qtbot.mouseClick(plot.canvas.viewport(), LEFT, pos=position)
     app.settle()
 
