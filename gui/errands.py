@@ -1,4 +1,4 @@
-"""Work that writes files. Errands of one kind wait their turn, and none waits for those of another kind."""
+"""Work beside the stages, such as writing files. Errands of one kind wait their turn, but not for other kinds."""
 
 from collections import deque
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from gui.jobs import Worker
 
 Value = TypeVar("Value")
 Refusal = Callable[[InputError], None]
-Kind = Literal["report", "export", "project"]  # in the order in which Cancel gives them up
+Kind = Literal["step", "report", "export", "project"]  # in the order in which Cancel gives them up
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Errands(QObject):
     def cancel(self, spare_saves: bool) -> None:
         """Stop one kind of errand, so that giving up a slow report never costs a save."""
         for kind, queue in self._queues.items():
-            if queue.waiting and not (spare_saves and kind != "report"):
+            if queue.waiting and not (spare_saves and kind not in ("step", "report")):
                 paths = [errand.path for errand in queue.waiting if errand.path]
                 queue.waiting.clear()
                 queue.worker.cancel()

@@ -47,11 +47,7 @@ class Workspace(QWidget):
         yield
         self.model = self._own(ModelPanel(session))
         yield
-        self.data = self._own(
-            DataPanel(
-                session, editing.ask_filter, editing.offer_changes, opening.offer_source, opening.ask_import_options
-            )
-        )
+        self.data = self._own(DataPanel(session, editing, opening.offer_source, opening.ask_import_options))
         self.compare = self._own(ComparePanel(session))
         yield
         histogram = self._own(PredictionPanel(session, upright=True))

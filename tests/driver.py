@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QTabBar,
     QTableView,
-    QWidget,
+    QTreeWidget,
 )
 
 from gui.page import Page
@@ -92,9 +92,10 @@ class Driver:
             if settle:
                 self.settle()
 
-    def tick_levels(self, *levels):
+    def tick_levels(self, *levels, among="Levels", index=0):
         for level in levels:
-            self._tick(self.find(QWidget, "Levels"), level)
+            self._tick(self.find(QTreeWidget, among, index), level)
+        self.settle()
 
     def change_column(self, name, *texts):
         self.tab("Data", "Rows")

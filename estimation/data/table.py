@@ -148,6 +148,9 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def has(self, name: str) -> bool:
+        return find_name(name, self.names) is not None
+
     def column(self, name: str) -> Column:
         index = find_name(name, self.names)
         if index is None:

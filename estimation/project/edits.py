@@ -12,7 +12,7 @@ from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.dataset import SIMULATED_OUTCOME
 from estimation.data.levels import find_level
-from estimation.data.preparing.steps import Levels, Rename, StepEdit
+from estimation.data.preparing.steps import Levels, Rename, StepEdit, made_by
 from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
 from estimation.model.design.variables import Factor
@@ -132,16 +132,19 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     steps = analysis.prepare
     start = len(steps) if change.position is None else change.position
     removed, later = steps[start : start + change.remove], steps[start + change.remove :]
-    renames = {step.name: step.column for step in removed if isinstance(step, Rename)}
-    renames |= {step.column: step.name for step in change.insert if isinstance(step, Rename)}
     analysis = replace(analysis, prepare=(*steps[:start], *change.insert, *later))
+    if len(removed) == len(change.insert) == 1 and (old := made_by(removed[0])) and (new := made_by(change.insert[0])):
+        renames = {old: new}
+    else:
+        renames = {step.name: step.column for step in removed if isinstance(step, Rename)}
+        renames |= {step.column: step.name for step in change.insert if isinstance(step, Rename)}
     analysis = _renamed(analysis, lambda name: renames.get(name, name)) if renames else analysis
-    for step in removed:
-        if isinstance(step, Levels):
-            analysis = _relevelled(analysis, step.column, {new: old for old, new in reversed(step.rename.items())})
-    for step in change.insert:
-        if isinstance(step, Levels):
-            analysis = _relevelled(analysis, step.column, step.rename)
+    undone = [
+        (step, {new: old for old, new in reversed(step.rename.items())}) for step in removed if isinstance(step, Levels)
+    ]
+    for step, names in (*undone, *((step, step.rename) for step in change.insert if isinstance(step, Levels))):
+        for column in step.columns:
+            analysis = _relevelled(analysis, column, names)
     return with_model(analysis, analysis.model) if analysis.model else analysis
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from estimation.data.levels import as_categories
 from estimation.data.preparing.prepare import prepare
-from estimation.data.preparing.steps import Answer
+from estimation.data.preparing.steps import Answer, made_by
 from estimation.data.table import Column, Table, TextColumn
 from estimation.errors import InputError
 from estimation.model.sample.outcome import possible_events
@@ -30,7 +30,7 @@ _NEGATION = re.compile(r"(no|not|non|none|never|nein|without|did not|didn't)\b|u
 
 def from_format_1(analysis: Analysis, source: Table) -> Analysis:
     """Format 1 left the event and the references to defaults that differ from today's, so they are written in."""
-    made = [getattr(step, "into", getattr(step, "name", "")) for step in analysis.prepare]
+    made = [made_by(step) or "" for step in analysis.prepare]
     answered = frozenset((name, answer) for name in (*source.names, *made) for answer in get_args(Answer))
     try:
         table = prepare(changed(source, confirmed=answered), analysis.prepare)

@@ -10,7 +10,7 @@ from estimation.analysis.scoring import score_rows
 from estimation.analysis.study.world import Likeness, World, draw_dataset
 from estimation.data.dataset import Dataset
 from estimation.data.preparing.prepare import prepare, prepare_alike
-from estimation.data.preparing.steps import Step
+from estimation.data.preparing.steps import Step, made_by
 from estimation.data.simulate import Simulation, simulate
 from estimation.data.table import Table
 from estimation.errors import InputError
@@ -40,7 +40,7 @@ def load_project(analysis: Analysis) -> Project:
 
 def respelled(project: Project) -> Project:
     """With each column named as the table spells it, so that controls can compare names."""
-    made = [getattr(step, "into", getattr(step, "name", None)) for step in project.analysis.prepare]
+    made = [made_by(step) for step in project.analysis.prepare]
     names = list(dict.fromkeys([*project.source.table.names, *filter(None, made)]))
     return Project(spelled_as_in(project.analysis, names), project.source)
 

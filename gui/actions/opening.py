@@ -181,19 +181,29 @@ class Opening(QObject):
 
     def read_again(self) -> None:
         if source := self._found_source():
-            self.load(replace(self._session.analysis, data=source), is_new=False)
+            self._read_anew(source)
 
     def replace_file(self) -> None:
         if path := ask_data_file(self._window, "Use another file"):
             analysis = self._session.analysis
             same_kind = path.suffix == Path(analysis.data.path or "").suffix
             source = replace(analysis.data, path=str(path)) if same_kind else DataSource(path=str(path))
-            self.load(replace(analysis, data=source), is_new=False)
+            self._read_anew(source)
 
     def ask_import_options(self) -> None:
         if found := self._found_source():
-            analysis, dialog = self._session.analysis, ImportDialog(self._window, found)
-            dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new=False))
+            self._ask_how_to_read(found)
+
+    def _read_anew(self, source: DataSource) -> None:
+        """The data may no longer end at the row that was chosen as the last, so that is shown first."""
+        if source.last_row:
+            self._ask_how_to_read(source)
+        else:
+            self.load(replace(self._session.analysis, data=source), is_new=False)
+
+    def _ask_how_to_read(self, source: DataSource) -> None:
+        analysis, dialog = self._session.analysis, ImportDialog(self._window, source)
+        dialog.ask(dialog.source, lambda source: self.load(replace(analysis, data=source), is_new=False))
 
     def _found_source(self) -> DataSource | None:
         """A project knows the way only to a file that is beside or below it, so the user may have to show it."""

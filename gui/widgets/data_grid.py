@@ -1,5 +1,6 @@
 """A table of data in a scrollable grid. Only the cells in view are ever formatted."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
@@ -17,6 +18,7 @@ _MEASURED_COLUMNS = 300
 class _Model(QAbstractTableModel):
     table: Table | None = None
     order: Indices | None = None
+    row_role: Callable[[int], str] | None = None  # by a row's number: “names”, “skipped” or nothing
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if self.table is None else len(self.table)
@@ -34,6 +36,9 @@ class _Model(QAbstractTableModel):
             return source.cell(self.table_row(index.row()))[:200]
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return RIGHT if isinstance(source, NumberColumn) else LEFT
+        marked = self.row_role and self.row_role(self.table.row_number(self.table_row(index.row())))
+        if role == Qt.ItemDataRole.BackgroundRole and marked:
+            return faded(colours().accent if marked == "names" else colours().muted, 0.25)
         stray = source.stray if isinstance(source, NumberColumn) else None
         if role == Qt.ItemDataRole.BackgroundRole and stray and stray.cell(self.table_row(index.row())):
             return faded(colours().second, 0.25)

@@ -179,3 +179,21 @@ def test_a_formula_is_built_by_clicks_previewed_and_kept_in_the_project(births, 
     births.example("Titanic")
     births.open(tmp_path / "kept.logitlab")
     assert births.session.value(stages.TABLE).column("kg").values[:2].tolist() == [83, 70]
+
+
+def test_the_header_and_the_first_and_last_rows_are_clicked_in_the_preview(app, tmp_path):
+    path = tmp_path / "two.csv"
+    path.write_text("ill,age\n9,9\nsick,years\n0,0\n1,30\n0,41\n1,52\ntown,size,kind\nLeeds,3,big\n")
+    app.open(path)
+    app.click("Import options…")
+    app.tab("As it is in the file")
+    view = app.dialog.plain.view
+    for line, role in ((3, "The names"), (5, "The first"), (7, "The last")):
+        app._choose(
+            lambda at=line: pointer.click(view.viewport(), view.visualRect(view.model().index(at - 1, 0)).center()),
+            [role],
+        )
+    app.click("Read the data")
+    assert column(app, "years").values.tolist() == [30, 41, 52] and "line 8" in app.notices
+    app.menu("Source", "Read the file again")
+    assert app.dialog.last.line == 7

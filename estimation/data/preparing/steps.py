@@ -1,9 +1,12 @@
 """The steps that prepare a table, as data. Each reads as a sentence; `prepare` carries them out."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
 
 from estimation.data.table import spell_number
-from estimation.phrases import listed, quoted
+from estimation.phrases import counted, listed, quoted
 from estimation.values import Choice
 
 Test = Literal["is", "is_not", "<", "<=", ">", ">=", "between", "missing", "not_missing"]
@@ -45,20 +48,51 @@ class _Step(Choice, tag_field="step", frozen=True):
     pass
 
 
+class OfColumns(_Step, frozen=True, kw_only=True):
+    """A change to a column, and the same to each of the columns in `also`."""
+
+    also: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((getattr(self, "column"), *self.also)))  # noqa: B009  (each kind has it first)
+
+    @property
+    def _names(self) -> str:
+        return listed(self.columns, most=12)
+
+
+def _joined(conditions: tuple[Condition, ...], match: str) -> str:
+    return (" and " if match == "all" else " or ").join(map(str, conditions))
+
+
 class Filter(_Step, tag="filter", frozen=True):
     conditions: tuple[Condition, ...]
     match: Literal["all", "any"] = "all"
 
     def __str__(self) -> str:
-        return "Keep rows where " + (" and " if self.match == "all" else " or ").join(map(str, self.conditions))
+        return f"Keep rows where {_joined(self.conditions, self.match)}"
+
+
+class Distinct(_Step, tag="distinct", frozen=True):
+    columns: tuple[str, ...] = ()  # none: all of them
+
+    def __str__(self) -> str:
+        return f"Keep the first of any rows that agree in {listed(self.columns) or 'every column'}"
 
 
 class YesNo(_Step, tag="yes_no", frozen=True):
     into: str
     condition: Condition
+    more: tuple[Condition, ...] = ()
+    match: Literal["all", "any"] = "all"
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.condition, *self.more)
 
     def __str__(self) -> str:
-        return f"{self.into}: yes where {self.condition}"
+        return f"{self.into}: yes where {_joined(self.conditions, self.match)}"
 
 
 class Rename(_Step, tag="rename", frozen=True):
@@ -77,12 +111,36 @@ class Label(_Step, tag="label", frozen=True):
         return f"Label {self.column} as {quoted(self.label)}"
 
 
-class SetMissing(_Step, tag="missing", frozen=True):
+class SetMissing(OfColumns, tag="missing", frozen=True):
     column: str
     values: tuple[str | float, ...]
 
     def __str__(self) -> str:
-        return f"In {self.column}, treat {listed(_spelled(self.values))} as missing"
+        return f"In {self._names}, treat {listed(_spelled(self.values))} as missing"
+
+
+class MissingAsLevel(OfColumns, tag="missing_as_level", frozen=True):
+    column: str
+    level: str = "Not known"
+
+    def __str__(self) -> str:
+        return f"In {self._names}, missing values become the level {quoted(self.level)}"
+
+
+class GroupRare(_Step, tag="group_rare", frozen=True):
+    """The levels that stay are those in `keep`, or else the `most` commonest of those with `least` rows."""
+
+    column: str
+    least: Annotated[int, Meta(ge=1)] = 1
+    most: Annotated[int, Meta(ge=1)] | None = None
+    keep: tuple[str, ...] | None = None
+    level: str = "Other"
+
+    def __str__(self) -> str:
+        rules = [f"with under {counted(self.least, 'row')}"] * (self.least > 1)
+        rules += [f"beyond the {self.most:,} commonest"] if self.most else []
+        which = " or ".join(rules) if self.keep is None else f"other than {listed(_spelled(self.keep))}"
+        return f"In {self.column}, levels {which or 'without rows'} become {quoted(self.level)}"
 
 
 class StrayAsMissing(_Step, tag="stray_as_missing", frozen=True):
@@ -117,7 +175,7 @@ class Confirm(_Step, tag="confirm", frozen=True):
         return f"{self.column} {_ANSWER_WORDS[self.answer]}"
 
 
-class Levels(_Step, tag="levels", frozen=True):
+class Levels(OfColumns, tag="levels", frozen=True):
     """Rename levels, merging those that end up with one name, and put the named ones first in this order."""
 
     column: str
@@ -127,25 +185,25 @@ class Levels(_Step, tag="levels", frozen=True):
     def __str__(self) -> str:
         changes = [f"{quoted(old)} becomes {quoted(new)}" for old, new in self.rename.items()]
         order = [f"the order is {', '.join(self.order)}"] if self.order else []
-        return f"In {self.column}, {listed(changes + order)}"
+        return f"In {self._names}, {listed(changes + order)}"
 
 
-class AsNumbers(_Step, tag="as_numbers", frozen=True):
+class AsNumbers(OfColumns, tag="as_numbers", frozen=True):
     column: str
     decimal: Literal[".", ","] = "."
 
     def __str__(self) -> str:
-        return f"Read {self.column} as numbers with a decimal {'point' if self.decimal == '.' else 'comma'}"
+        return f"Read {self._names} as numbers with a decimal {'point' if self.decimal == '.' else 'comma'}"
 
 
-class AsCategories(_Step, tag="as_categories", frozen=True):
+class AsCategories(OfColumns, tag="as_categories", frozen=True):
     column: str
 
     def __str__(self) -> str:
-        return f"Read {self.column} as categories"
+        return f"Read {self._names} as categories"
 
 
-class AsDates(_Step, tag="as_dates", frozen=True):
+class AsDates(OfColumns, tag="as_dates", frozen=True):
     column: str
     format: str
     others_missing: bool = False
@@ -154,17 +212,20 @@ class AsDates(_Step, tag="as_dates", frozen=True):
         pattern = self.format
         for code, word in {"%d": "day", "%m": "month", "%b": "month", "%Y": "year", "%y": "year"}.items():
             pattern = pattern.replace(code, word)
-        return f"Read {self.column} as dates ({pattern})" + (", the rest as missing" if self.others_missing else "")
+        return f"Read {self._names} as dates ({pattern})" + (", the rest as missing" if self.others_missing else "")
 
 
 class Bands(_Step, tag="bands", frozen=True):
-    """Each cut is the lowest value of the band above it."""
+    """Each cut is the lowest value of the band above it. `groups` asks for cuts at quantiles instead."""
 
     column: str
     into: str
-    cuts: tuple[float, ...]
+    cuts: tuple[float, ...] = ()
+    groups: Annotated[int, Meta(ge=2, le=100)] | None = None
 
     def __str__(self) -> str:
+        if self.groups:
+            return f"{self.into}: {self.column} cut at its quantiles into {self.groups} bands"
         return f"{self.into}: {self.column} cut at {listed(_spelled(self.cuts))}"
 
 
@@ -202,8 +263,31 @@ class Formula(_Step, tag="formula", frozen=True):
         return f"{self.into} = {self.formula.strip().removeprefix('=').strip()}"
 
 
+class Scale(_Step, tag="scale", frozen=True):
+    into: str
+    items: tuple[str, ...]
+    score: Literal["sum", "mean"] = "sum"
+    reversed: tuple[str, ...] = ()
+    ends: tuple[float, float] | None = None  # the lowest and highest possible answer; None: those that occur
+    least: Annotated[int, Meta(ge=1)] | None = None  # of the items must be answered; None: all
+
+    def __str__(self) -> str:
+        parts = [f"{self.into}: the {self.score} of {listed(self.items, most=12)}"]
+        if self.reversed:
+            ends = f" on a scale from {' to '.join(_spelled(self.ends))}" if self.ends else ""
+            parts.append(f"with {listed(self.reversed, most=12)} reversed{ends}")
+        if self.least and self.least < len(self.items):
+            filled = ", the others taking their mean" if self.score == "sum" else ""
+            parts.append(f"where at least {self.least} of them have an answer{filled}")
+        return ", ".join(parts)
+
+
 Step = (
     Filter
+    | Distinct
+    | Scale
+    | MissingAsLevel
+    | GroupRare
     | YesNo
     | Rename
     | Label
@@ -221,6 +305,17 @@ Step = (
     | DatePart
     | Formula
 )
+
+
+def made_by(step: Step) -> str | None:
+    """The name that the step gives to a column."""
+    return step.name if isinstance(step, Rename) else getattr(step, "into", None)
+
+
+def one_by_one(step: Step) -> list[Step]:
+    if isinstance(step, OfColumns):
+        return [replace(step, column=name, also=()) for name in step.columns]
+    return [step]
 
 
 class StepEdit(Choice, frozen=True):

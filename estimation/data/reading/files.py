@@ -8,14 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+import numpy as np
 from msgspec import structs
 
 from estimation.data.reading import limits
 from estimation.data.reading.formats.delimited import open_text
 from estimation.data.reading.kinds import identified
 from estimation.data.reading.layout.assembly import read_grid
+from estimation.data.reading.layout.bounds import rows_at_the_ends
+from estimation.data.reading.layout.source import Source
 from estimation.data.reading.options import ImportOptions
-from estimation.data.table import Table
+from estimation.data.table import Table, TextColumn
 from estimation.errors import InputError
 from estimation.phrases import listed, quoted
 from estimation.progress import Cancelled, Monitor, current_monitor, monitored
@@ -23,6 +26,7 @@ from estimation.progress import Cancelled, Monitor, current_monitor, monitored
 Result = TypeVar("Result")
 
 PREVIEW_ROWS = 100
+_PLAIN_COLUMNS = 100
 _LEAST_MEMORY = 100e6
 
 
@@ -46,6 +50,22 @@ def preview(source: Path | str, options: ImportOptions) -> Preview:
     return _guarded(source, lambda stream, kind: _read(stream, kind, options, PREVIEW_ROWS))
 
 
+def plain_rows(source: Path | str, options: ImportOptions) -> Table | None:
+    """The cells as they stand, under the numbers of their lines. None for a format that marks its own table."""
+
+    def cells(stream: BinaryIO, kind: str) -> Table | None:
+        if kind.startswith(("Parquet", "SPSS", "Stata", "SAS")):
+            return None
+        rows = rows_at_the_ends(_grid(stream, kind, options)[0])
+        width = min(max(len(row.cells) for row in rows), _PLAIN_COLUMNS)
+        texts = zip(*(row.padded(width).texts()[:width] for row in rows), strict=True)
+        codes = np.arange(len(rows), dtype=np.int32)
+        columns = tuple(TextColumn(str(place), codes, cells) for place, cells in enumerate(texts, 1))
+        return Table(columns, source_rows=np.array([row.line - 1 for row in rows]))
+
+    return _guarded(source, cells)
+
+
 def sheet_names(path: Path) -> tuple[str, ...]:
     """The sheets to choose from even when the chosen one has no preview; none unless it is a workbook."""
 
@@ -66,17 +86,9 @@ def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | 
         from estimation.data.reading.formats.packages import read_package_file
 
         return Preview(read_package_file(stream, kind, options, most_rows), options)
-    sheets: tuple[str, ...] = ()
-    sheet, notes = None, []
-    if kind == "workbook":
-        from estimation.data.reading.formats.workbooks import Workbook
-
-        book = Workbook(stream)
-        sheets, (sheet, source) = book.sheets, book.open_sheet(options.sheet)
-        if options.sheet is None and (others := [quoted(name) for name in sheets if name != sheet]):
-            notes.append(f"Read the sheet {quoted(sheet)}. The workbook also has {listed(others)}.")
-    else:
-        source = open_text(stream, structs.replace(options, encoding=None) if kind == "pasted" else options)
+    source, sheet, sheets = _grid(stream, kind, options)
+    others = [quoted(name) for name in sheets if name != sheet and options.sheet is None]
+    notes = [f"Read the sheet {quoted(sheet)}. The workbook also has {listed(others)}."] if others else []
     reading = read_grid(source, options, most_rows)
     decided = structs.replace(
         options,
@@ -86,6 +98,17 @@ def _read(stream: BinaryIO, kind: str, options: ImportOptions, most_rows: int | 
         sheet=sheet,
     )
     return Preview(replace(reading.table, notes=(*notes, *reading.table.notes)), decided, sheets)
+
+
+def _grid(stream: BinaryIO, kind: str, options: ImportOptions) -> tuple[Source, str | None, tuple[str, ...]]:
+    """The rows of a text file or a sheet, the sheet's name, and the names of all sheets."""
+    if kind == "workbook":
+        from estimation.data.reading.formats.workbooks import Workbook
+
+        book = Workbook(stream)
+        sheet, source = book.open_sheet(options.sheet)
+        return source, sheet, book.sheets
+    return open_text(stream, structs.replace(options, encoding=None) if kind == "pasted" else options), None, ()
 
 
 def _open(source: Path | str) -> BinaryIO:

@@ -32,6 +32,8 @@ class ImportOptions(Choice, frozen=True):
     separator: str | None = None
     decimal: DecimalMark | None = None
     header_row: int | None = None  # the line or sheet row, from 1; 0 if there is no header
+    first_row: Annotated[int, Meta(ge=1)] | None = None  # of the data, counted like the header row
+    last_row: Annotated[int, Meta(ge=1)] | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()  # more words to read as missing
     keep_rows: tuple[Annotated[int, Meta(ge=1)], ...] = ()  # lines or sheet rows to read as data, not to skip

@@ -1,22 +1,26 @@
 """Renaming, merging and ordering the levels of a column."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from estimation.data.levels import same_level
 from estimation.data.preparing.steps import Levels, Step
 from estimation.errors import InputError
+from gui.dialogs.prepare.step_dialog import Setting, StepDialog
 from gui.widgets.basics import button, column, named, row
-from gui.widgets.form import FormDialog
 from gui.widgets.search import FEWEST_TO_SEARCH, SearchBox
 
 
-class LevelsDialog(FormDialog):
-    def __init__(self, parent: QWidget, name: str, levels: tuple[str, ...], use: Callable[[Step], None]) -> None:
+class LevelsDialog(StepDialog):
+    def __init__(self, setting: Setting, step: Levels | None = None) -> None:
         about = "Type a new name beside a level. Levels with the same name merge. The first is the default reference."
-        super().__init__(parent, f"Levels of {name}", about, "Apply")
-        self._name, self._levels = name, levels
+        super().__init__(setting, f"Levels of {setting.name}", about)
+        levels, rename = setting.chosen.levels or (), step.rename if step else {}
+        # A step of many columns may rename levels that the first of them lacks.
+        self._levels = levels = (*levels, *(old for old in rename if same_level(old, levels) is None))
+        names = {levels[same_level(old, levels) or 0]: new for old, new in rename.items()}
+        order = {name: place for place, name in enumerate(step.order if step else ())}
+        pairs = sorted(((old, names.get(old, old)) for old in levels), key=lambda pair: order.get(pair[1], len(order)))
         self.table = named(QTableWidget(len(levels), 2), "Levels")
         self.table.setHorizontalHeaderLabels(["Level", "New name"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -25,7 +29,7 @@ class LevelsDialog(FormDialog):
         self.table.setTabKeyNavigation(False)
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.table.clicked.connect(lambda index: index.column() and self.table.edit(index))
-        self._fill([(level, level) for level in levels])
+        self._fill(pairs)
         buttons = column(
             button("Move up", lambda: self._move(-1)),
             button("Move down", lambda: self._move(1)),
@@ -35,8 +39,9 @@ class LevelsDialog(FormDialog):
         self.search = SearchBox("Search the levels", self._filter)
         self.body.addLayout(row((column(self.search, self.table), 1), buttons), 1)
         self.search.setVisible(len(levels) >= FEWEST_TO_SEARCH)
-        self.resize(560, 400)
-        self.ask(self._step, use)
+        self._others = self.other_columns(step, setting.chosen.kind)
+        self.resize(560, 440)
+        self.ask_step(self._step)
 
     def _pairs(self) -> list[tuple[str, str]]:
         self.confirm.setFocus()  # ends an edit that is under way
@@ -85,4 +90,9 @@ class LevelsDialog(FormDialog):
         rename = {old: new for old, new in pairs if old != new}
         if not rename and not moved:
             raise InputError("Nothing has been changed.")
-        return Levels(self._name, rename, tuple(dict.fromkeys(new for _, new in pairs)) if moved else ())
+        return Levels(
+            self.setting.name,
+            rename,
+            tuple(dict.fromkeys(new for _, new in pairs)) if moved else (),
+            also=self._others(),
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QPoint, Qt, Signal
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QTableView
 
 from estimation.analysis.describe import ColumnFacts
 from estimation.analysis.predictions import row_scenario
-from estimation.data.preparing.steps import StepEdit
+from estimation.data.preparing.steps import Step, StepEdit
 from estimation.data.sorting import Sort
 from estimation.data.table import Table
 from estimation.errors import Concern, InputError
@@ -42,8 +42,15 @@ from gui.widgets.veil import Veil
 ROWS = 0
 
 
+class StepDialogs(Protocol):
+    def ask_filter(self, name: str) -> None: ...
+    def offer_changes(self, menu: QMenu, name: str) -> None: ...
+    def can_edit(self, step: Step) -> bool: ...
+    def edit_step(self, place: int) -> None: ...
+
+
 class DataPanel(ViewTabs):
-    """The functions open dialogs, which a panel knows nothing about."""
+    """It is handed the ways to open dialogs, which a panel knows nothing about."""
 
     scenario_added = Signal()
     notes_shown = Signal(object)  # the notices on how the file was read
@@ -51,13 +58,12 @@ class DataPanel(ViewTabs):
     def __init__(
         self,
         session: Session,
-        ask_filter: Callable[[str], None],
-        offer_changes: Callable[[QMenu, str], None],
+        editing: StepDialogs,
         offer_source: Callable[[QMenu], None],
         ask_import_options: Callable[[], None],
     ) -> None:
         super().__init__(session, "data", "View of the data")
-        self._offer_changes = offer_changes
+        self._editing = editing
         self.notices = NoticeList()
         self.notices.remedy_chosen.connect(session.apply)
         self.grid = DataGrid("Data grid")
@@ -68,7 +74,7 @@ class DataPanel(ViewTabs):
 
         self._wanted_row: int | None = None
         self.column_name = ""  # the one that the column menu acts on
-        self.filter = tool("Filter rows…", lambda: ask_filter(self.column_name))
+        self.filter = tool("Filter rows…", lambda: editing.ask_filter(self.column_name))
         self.change = with_menu(tool("Change the column"), self._fill_menu)
         self.source = with_menu(
             tool("Source ▾", help="Read the data again, or use another file with the same steps and model"),
@@ -85,9 +91,9 @@ class DataPanel(ViewTabs):
             view.customContextMenuRequested.connect(partial(self._open_cell_menu, view))
         self.import_options = tool("Import options…", ask_import_options)
 
-        self._step_list = column(spacing=2)
+        self._step_list = column(spacing=8)
         self.steps = holding(column(label("Steps", "heading"), scrolling(holding(column(self._step_list, None)))))
-        self.steps.setFixedWidth(230)
+        self.steps.setFixedWidth(260)
         tools = row(self.filter, self.change, self.predict, None, self.import_options, self.source, spacing=2)
         body = row((self.pages, 1), self.steps, spacing=14)
         top = row((self.title, 1), self.views, self.copy)
@@ -170,7 +176,9 @@ class DataPanel(ViewTabs):
         for place, step in enumerate(steps):
             removal = StepEdit(position=place, remove=1)
             remove = tool(f"Remove step {place + 1}", partial(self.session.apply, removal), "remove")
-            self._step_list.addWidget(holding(row((label(f"{place + 1}. {step}", wrap=True), 1), column(remove, None))))
+            tools = [tool(f"Edit step {place + 1}", partial(self._editing.edit_step, place), "edit"), remove]
+            buttons = column(row(*tools[not self._editing.can_edit(step) :], spacing=0), None)
+            self._step_list.addWidget(holding(row((label(f"{place + 1}. {step}", wrap=True), 1), buttons, spacing=2)))
         self.steps.setVisible(bool(steps))
 
     def _follow_selection(self, selected: QItemSelection) -> None:
@@ -190,7 +198,7 @@ class DataPanel(ViewTabs):
         for text, wanted in (("Sort upwards", Sort(name)), ("Sort downwards", Sort(name, True))):
             add_action(menu, text, partial(self.session.set, sort=None if sort == wanted else wanted), sort == wanted)
         menu.addSeparator()
-        self._offer_changes(menu, name)
+        self._editing.offer_changes(menu, name)
 
     def _popup(self, at: QPoint, on_row: bool = False) -> None:
         if self.session.value(stages.COLUMNS) is None:

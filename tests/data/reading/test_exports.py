@@ -189,3 +189,61 @@ def test_formulas_need_their_results(tmp_path, is_calculated):
     else:
         with pytest.raises(InputError, match="column B were never calculated"):
             read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"ill" "dose" "town"\n"1" 0 1.5 "New  York"\n"2" 1 NA "Leeds"\n"3" 1 12 "Leeds"\n',
+        '"ill" "dose" "town"\n"Ann" 0 1.5 "New  York"\n"Ben" 1 NA "Leeds"\n"Cy" 1 12 "Leeds"\n',
+        '  ill   dose  town \n    0    1,5  "New  York"\n    1     NA  Leeds  \n\n    1\t12  Leeds\n',
+    ],
+)
+def test_cells_parted_by_spaces(read, contents, text):
+    found = contents(read(text, "data.txt"))
+    assert (found["ill"], found["dose"], found["town"][0]) == ([0, 1, 1], [1.5, None, 12], "New  York")
+
+
+@pytest.mark.parametrize(
+    "text", ["Full name\nAnn Lee\nBen Ode\nCy Po\n", "Age group\n20 years\n30 years\n", "Net pay\n1 200\n2 400\n"]
+)
+def test_the_words_of_one_column_stay_together(read, text):
+    assert len(read(text).columns) == 1
+
+
+def test_a_long_file_of_lined_up_cells(read, contents, small_parts):
+    lines = [f"{row:6} {row % 2:3}  {row / 8:9}" for row in range(1, 900)]
+    assert contents(read("\n".join(["n y x", *lines])))["x"] == [row / 8 for row in range(1, 900)]
+
+
+@pytest.mark.parametrize("last", [5, 130, 400, 401, 899])
+def test_chosen_first_and_last_rows(read, contents, small_parts, last):
+    lines = ["n,y", "junk,that,does,not,fit", *(f"{line},{line % 2}" for line in range(3, 900)), "a,second,table"]
+    found = read("\n".join(lines), header_row=1, first_row=4, last_row=last)
+    assert contents(found)["n"] == list(range(4, last + 1))
+    assert "line 2" in found.notes[0] and f"line {last + 1} " in found.notes[1]
+
+
+def test_chosen_rows_overrule_the_guesses(read, contents):
+    text = "name,age\n(text),(years)\nAnn,6\nBen,7\nCy,2\nTotal,15\n"
+    assert len(read(text)) == 3 and len(read(text, first_row=2, last_row=6)) == 5
+    with pytest.raises(InputError, match="must come before"):
+        read(text, first_row=4, last_row=3)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["<=20", "20-50", ">50"],
+        ["<20", "20–29", "30+", "Unknown"],
+        ["Under $5,000", "$5,000 to $19,999", "$20,000 to $99,999", "$100,000 or more", "Prefer not to say"],
+        ["5 or less", "5", "over 5"],
+        ["-10 to -5", "-5 to 0", "0,5 to 1", "1,25 to 2"],
+        ["(-Inf,0]", "(0,9.5]", "(9.5,10]", "(10, Inf]"],
+        ["less than 6 months", "6-11 months", "1-2 years", "more than 2 years"],
+        ["500-9k", "10k-50k", "≥50k"],
+    ],
+)
+def test_ranges_sort_by_their_numbers(read, levels):
+    text = "\n".join(["y;band", *(f"{row % 2};{level}" for row, level in enumerate(sorted(levels * 2)))])
+    assert list(read(text).column("band").levels) == levels

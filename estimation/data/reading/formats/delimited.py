@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
@@ -12,7 +13,7 @@ from pyarrow import csv
 
 from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
-from estimation.data.reading.formats.splitting import SEPARATORS, find_separator, split_records
+from estimation.data.reading.formats.splitting import SEPARATORS, find_separator, single_spaced, split_records
 from estimation.data.reading.layout.source import Part, Row, Source
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.types.missing import USUAL_NO_NUMBER
@@ -46,7 +47,7 @@ def open_text(stream: BinaryIO, options: ImportOptions) -> Source:
     separator = options.separator or (hint[1] if hint else find_separator(opening))
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0' or separator.isalnum():
         raise ImportOptionsError(
-            f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon, a tab or a bar."
+            f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon, a tab, a bar or a space."
         )
     row_length = len(opening) // max(1, opening.count("\n"))
     parts = partial(_parts, text, stream, size, separator, row_length)
@@ -89,7 +90,8 @@ def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, 
     edge = min(max(_EDGE, 150 * row_length), _PART)
     usual = min(max(_PART, 2000 * row_length), 8 * _PART)
     text.seek(0)
-    waiting, line = _read_lines(text, edge).removeprefix("\ufeff"), 1
+    tidied = single_spaced if separator == " " else str
+    waiting, line = tidied(_read_lines(text, edge).removeprefix("\ufeff")), 1
     if hint := _HINT.match(waiting):
         waiting, line = waiting[hint.end() :], 2
     characters = len(waiting)
@@ -99,9 +101,10 @@ def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, 
         most = int(0.9 * (size - position) * characters / position) - edge
         following = _read_lines(text, max(edge, min(usual, most)))
         characters += len(following)
-        if len(following) < edge:
+        is_last, following = len(following) < edge, tidied(following)
+        if is_last:
             content = _without_padding(waiting + following, separator).encode(errors="replace")
-            yield Part(partial(_rows, content, separator, line), 1, True)
+            yield Part(partial(_rows, content, separator, line), 1, True, np.inf)
             return
         if not following.lstrip(separator + "\n "):
             # A spreadsheet may pad its export with thousands of empty rows, which must not hide a footer.
@@ -111,9 +114,10 @@ def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, 
         if content:
             rows = partial(_rows, content, separator, line)
             quick = partial(_columns, content, separator)
-            yield (Part(rows, position / size, False, quick) if is_regular else Part(rows, position / size, False))
             # `bytes.count` would add 50 ms, a tenth, to reading a million rows.
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+            part = Part(rows, position / size, False, line)
+            yield replace(part, columns=quick) if is_regular else part
         waiting = unfinished + following
 
 

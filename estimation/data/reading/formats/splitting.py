@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby, islice
 
+import numpy as np
+
 from estimation.data.reading.layout.source import Cell, Row
 from estimation.data.reading.types.numbers import looks_like_number
 
@@ -58,7 +60,29 @@ def find_separator(opening: str) -> str:
     lines = [line for line in opening.split("\n", 200)[:200] if line.strip()]
     if len(lines) > 1 and "," not in lines[0] and all(map(looks_like_number, map(str.strip, lines[1:]))):
         return SEPARATORS[0]  # one column, whose commas belong to its numbers
-    return max(SEPARATORS, key=lambda separator: _regularity(opening, separator))
+    best = max(SEPARATORS, key=lambda separator: _regularity(opening, separator))
+    return " " if lines and best not in lines[0] and _is_spaced(lines) else best
+
+
+def single_spaced(lines: str) -> str:
+    """Whole lines with one space between their cells, however those were lined up. Quoted text stays as it is."""
+    data = np.frombuffer(lines.encode(errors="replace"), np.uint8)
+    is_gap, is_end = (data == ord(" ")) | (data == ord("\t")), data == ord("\n")
+    if '"' in lines:
+        is_gap &= ~np.logical_xor.accumulate(data == ord('"'))
+    keeps = ~(is_gap & np.roll(is_gap | is_end, 1))  # neither a second gap nor one that opens a line
+    data, is_gap = np.where(is_gap, np.uint8(ord(" ")), data)[keeps], is_gap[keeps]
+    return bytes(data[~(is_gap & np.roll(data == ord("\n"), -1))]).decode()
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces part cells, and not the words of one column: then a column is all numbers, or text is quoted."""
+    header, *rows = (row.texts() for row, _ in split_records(single_spaced("\n".join(lines) + "\n"), " ", 1))
+    if len(rows) < 2 or len(header) < 2 or {len(row) for row in rows} not in ({len(header)}, {len(header) + 1}):
+        return False
+    columns = [set(cells) - {"NA", "."} for cells in zip(*rows, strict=True)]
+    has_numbers = any(len(cells) > 1 and all(map(looks_like_number, cells)) for cells in columns)
+    return '" "' in lines[0] or (has_numbers and sum(len(cells) > 1 for cells in columns) > 1)
 
 
 def _regularity(opening: str, separator: str) -> tuple[float, int]:

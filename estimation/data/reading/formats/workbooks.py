@@ -113,7 +113,7 @@ def _parts(sheet: CalamineSheet) -> Iterator[Part]:
             for line, values in enumerate(islice(remaining, count), done + 1)
         ]
         done += count
-        yield Part(rows.copy, done / height, done == height)
+        yield Part(rows.copy, done / height, done == height, done + 1)
 
 
 def _cell(value: object) -> Cell:

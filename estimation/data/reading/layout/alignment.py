@@ -115,5 +115,5 @@ def _misfit(row: Row, layout: Layout) -> ImportOptionsError:
         advice = "Put quotes round any value that contains the separator, and name every column"
     return ImportOptionsError(
         f"Line {row.line} ({row.excerpt()}) has {counted(len(row.cells), 'cell')}, but {standard} "
-        f"{expected}. {advice}; or change the separator or the header row in the import options."
+        f"{expected}. {advice}; or choose the separator, the header and the first and last rows in the import options."
     )

@@ -10,6 +10,7 @@ import numpy as np
 from estimation.data.levels import as_categories
 from estimation.data.reading import limits
 from estimation.data.reading.layout.alignment import ParsedRows, find_swallowed_rows, read_part, read_rows
+from estimation.data.reading.layout.bounds import bound_notes, check_order, up_to
 from estimation.data.reading.layout.edges import Layout, find_footer, find_layout
 from estimation.data.reading.layout.signatures import signed_layout
 from estimation.data.reading.layout.skipped import Skipped
@@ -55,6 +56,7 @@ class _Pass:
     notes: list[str]
     decimal: DecimalMark | None
     ending: _Ending | None  # None if only the start was read
+    above: list[Row]  # between the header and a chosen first row
 
 
 def read_grid(source: Source, options: ImportOptions, most_rows: int | None = None) -> Reading:
@@ -63,6 +65,11 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
         raise ImportOptionsError(
             f"The header row must be from 1 to {_LAST_HEADER_ROW:,}, or 0 if the file has no header."
         )
+    if (options.first_row or 0) > _LAST_HEADER_ROW:
+        raise ImportOptionsError(f"The first row of data can be at most {_LAST_HEADER_ROW:,}.")
+    check_order(options, options.header_row or 0)
+    below: list[Row] = []
+    source = up_to(source, options.last_row, below)
     found = _read(source, options, most_rows, None)
     skipped = _skipped(found, options)
     if skipped.restored or skipped.unproven:
@@ -75,12 +82,17 @@ def read_grid(source: Source, options: ImportOptions, most_rows: int | None = No
     if most_rows is not None and most_rows < len(columns[0]):
         columns = [column.take(np.arange(most_rows)) for column in columns]
     notes = (*found.layout.notes, *skipped.notes(source.line_word, found.ending is not None), *found.notes)
+    notes += tuple(bound_notes(found.above, below, source.line_word))
     return Reading(without_subtotals(Table(tuple(columns), notes)), found.layout.header_line, found.decimal)
 
 
 def _skipped(found: _Pass, options: ImportOptions) -> Skipped:
     ending = found.ending or _Ending(None, (), ())
-    sums = [ending.last_row] if ending.last_row and ends_in_sums(list(found.columns.values())) else []
+    sums = (
+        [ending.last_row]
+        if ending.last_row and not options.last_row and ends_in_sums([*found.columns.values()])
+        else []
+    )
     data = [] if sums else unproven(ending.claims, found.columns)
     totals = [claim.row for claim in ending.claims[len(data) :]]
     footer = sorted([*ending.footer, *totals], key=lambda row: row.line)
@@ -90,12 +102,15 @@ def _skipped(found: _Pass, options: ImportOptions) -> Skipped:
 def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped: Skipped | None) -> _Pass:
     """Until it is known which rows are `skipped`, every row that is in doubt is left out."""
     parts = source.parts()
-    head, is_whole = _head(parts, options.header_row or 0)
+    start = options.first_row or options.header_row or 0
+    head, is_whole = _head(parts, start)
     limits.check_shape(0, max((len(row.cells) for row in head), default=0) - 1)
-    layout = signed_layout(head, options.header_row) or find_layout(head, options, source.line_word)
+    layout = _layout(head, source, options)
     limits.check_shape(0, layout.named_width)
     left_out = skipped.lines if skipped else {row.line for row in layout.second_header}
     body = [row for row in head if row.line > layout.header_line and row.line not in left_out]
+    above = [row for row in body if row.line < start and not row.is_empty()]
+    body = [row for row in body if row.line >= start]
     collection = _Collection(source, layout, options, skipped, [None] * len(layout.names))
     collection.add_rows(body, is_last=is_whole)
     drafts = collection.drafts()
@@ -109,14 +124,26 @@ def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped
             styles = [None if doubt else style for doubt, style in zip(doubts, styles, strict=True)]
             drafts.clear()
             parts = source.parts()
-            _head(parts, options.header_row or 0)
+            _head(parts, start)
             collection = _Collection(source, layout, options, skipped, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
     if not collection.rows:
         raise InputError(f"The file has a header on {source.line_word} {layout.header_line} but no rows of data.")
     typist = Typist.of(drafts, options, source.separator)
     columns, name_notes = _columns(drafts, layout, typist)
-    return _Pass(layout, columns, [*collection.notes(), *name_notes, *typist.notes], typist.mark, collection.ending)
+    return _Pass(
+        layout, columns, [*collection.notes(), *name_notes, *typist.notes], typist.mark, collection.ending, above
+    )
+
+
+def _layout(head: list[Row], source: Source, options: ImportOptions) -> Layout:
+    """Once the first row is chosen, nothing below it is taken for a second header."""
+    layout, first = signed_layout(head, options.header_row, source.separator), options.first_row
+    if first and options.header_row is not None:
+        head = [row for row in head if not options.header_row < row.line < first]
+    layout = layout or find_layout(head, options, source.line_word)
+    check_order(options, layout.header_line)
+    return replace(layout, second_header=()) if first else layout
 
 
 def _expected_rows(source: Source, layout: Layout) -> int:
@@ -197,7 +224,7 @@ class _Collection:
         self._add(read_rows(rows, self._layout, self._styles))
 
     def _without_footer(self, rows: Sequence[Row]) -> list[Row]:
-        footer, claims = find_footer(rows, self._layout, self._options.missing)
+        footer, claims = ([], []) if self._options.last_row else find_footer(rows, self._layout, self._options.missing)
         in_doubt = {row.line for row in (*footer, *(claim.row for claim in claims))}
         left_out = self._skipped.lines if self._skipped else in_doubt
         rows = [row for row in rows if row.line not in left_out]

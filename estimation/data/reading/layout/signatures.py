@@ -10,11 +10,11 @@ _PLAIN_ANSWERS = ("", "Response", "Open-Ended Response")
 _NAMES_A_CASE = re.compile(r"(^|[\W_])(id|no|nr|num|number|case|row|index|subject|patient|record|obs)([\W_]|$)", re.I)
 
 
-def signed_layout(head: Sequence[Row], header_row: int | None) -> Layout | None:
+def signed_layout(head: Sequence[Row], header_row: int | None, separator: str | None) -> Layout | None:
     rows = [row for row in head if not row.is_empty()]
     if len(rows) < 3 or header_row not in (None, rows[0].line):
         return None
-    return _qualtrics(rows) or _survey_monkey(rows) or _row_names(rows)
+    return _qualtrics(rows) or _survey_monkey(rows) or _row_names(rows, separator)
 
 
 def _qualtrics(rows: Sequence[Row]) -> Layout | None:
@@ -47,18 +47,17 @@ def _survey_monkey(rows: Sequence[Row]) -> Layout | None:
     return Layout(tuple(names), rows[0].line, (rows[1],), len(names), (note,))
 
 
-def _row_names(rows: Sequence[Row]) -> Layout | None:
-    """R's write.table starts each row with its number, and gives that no cell in the header."""
+def _row_names(rows: Sequence[Row], separator: str | None) -> Layout | None:
+    """R's write.table starts each row with its name or number, and gives that no cell in the header."""
     names, body = rows[0].texts(), [row.texts() for row in rows[1:]]
-    if not all(names) or _NAMES_A_CASE.search(names[0]) or any(len(cells) != len(names) + 1 for cells in body):
+    if not all(names) or any(len(cells) != len(names) + 1 or not cells[-1] for cells in body):
+        return None  # a last column without a name would leave gaps
+    labels = [cells[0] for cells in body]
+    if len(set(labels)) < len(labels):
         return None
-    # A last column without a name would leave gaps, and a decimal comma would split the last number in two.
-    if not all(cells[0].isdecimal() and cells[-1] for cells in body):
-        return None
-    numbers = [int(cells[0]) for cells in body]
-    if len(set(numbers)) < len(numbers) or all(
-        cells[-2].lstrip("-").isdecimal() and cells[-1].isdecimal() for cells in body
-    ):
+    # With any separator but write.table's own, the first cell may be an ID, or a decimal comma may split the last.
+    is_split = separator == "," and all(row[-2].lstrip("-").isdecimal() and row[-1].isdecimal() for row in body)
+    if separator != " " and (_NAMES_A_CASE.search(names[0]) or is_split or not all(map(str.isdecimal, labels))):
         return None
     note = "The header has no cell for the first column, so that is read as R’s row names. Check the columns’ names."
     return Layout(("Row name", *names), rows[0].line, (), len(names) + 1, (note,))

@@ -47,6 +47,7 @@ class Part:
     rows: Callable[[], list[Row]]
     fraction: float  # how much of the source has been read once this part has
     is_last: bool
+    next_line: float  # where the following part starts
     # The same cells much faster, if every row has just so many and those at the given places are bare
     # numbers with the given mark, which come as floats; otherwise None.
     columns: Callable[[int, Collection[int], DecimalMark], list[Texts] | None] = lambda *_: None

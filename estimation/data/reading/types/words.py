@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from estimation.data.reading import arrays
 from estimation.data.reading.apostrophes import restored
 from estimation.data.reading.arrays import Texts
+from estimation.data.reading.types.ranges import MOST_RANGES, range_order
 from estimation.data.table import TextColumn
 from estimation.values import Codes, Flags, Indices
 
@@ -47,6 +48,8 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     keys = _folded(levels)
     if not keep_order:
         order = _natural_order(keys, levels)
+        if len(order) <= MOST_RANGES and (ranges := range_order(arrays.to_strings(arrays.pick(levels, order)))):
+            order = order[ranges]
         kept, levels, keys = kept[order], arrays.pick(levels, order), arrays.pick(keys, order)
     recode = np.full(len(texts), -1, np.int32)
     recode[kept] = np.arange(len(kept))
