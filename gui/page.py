@@ -171,8 +171,11 @@ class ViewTabs(Panel):
     def refresh(self) -> None:
         for page in self.all_pages:
             # The first view is always there to fall back on, and says for itself why it is empty.
-            place = self.pages.indexOf(page)
-            allow_view(self.views, place, not (place and page.view.why_not(self.session.analysis)))
+            place, reason = self.pages.indexOf(page), page.view.why_not(self.session.analysis)
+            allow_view(self.views, place, not (place and reason))
+            if self.views.isTabVisible(place) != page.view.is_present(self.session.analysis):
+                self.views.setTabVisible(place, not self.views.isTabVisible(place))
+            self.views.setTabToolTip(place, tip(reason or page.view.help))
         if heading := self.heading():
             self.title.setText(heading)
         if self.current:

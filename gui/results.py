@@ -80,6 +80,8 @@ class ResultsPanel(Panel):
         self._show_alone(None)
 
     def refresh(self) -> None:
+        if self.is_exploring and not self.session.offers("lessons"):
+            self.show_all()
         self.coin.setVisible(is_coin(self.session.analysis))
         self._sharing.start()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from estimation.errors import InputError
 from estimation.files import KnownFiles
+from estimation.model.inference import Feature, chosen_inference
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
 from estimation.project.counts import is_coin
@@ -69,6 +70,11 @@ class Session(QObject):
     @property
     def has_unsaved_changes(self) -> bool:
         return self.has_data and self.project != self._last_saved
+
+    def offers(self, feature: Feature) -> bool:
+        """Whether the design that is chosen allows it."""
+        model = self.analysis.model if self.has_data else None
+        return model is None or chosen_inference(model).offers(feature)
 
     def snapshot(self) -> Results:
         """What is known so far, for another thread to go on from."""

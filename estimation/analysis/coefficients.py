@@ -9,7 +9,7 @@ from estimation.analysis.conditional import Conditional, conditionals
 from estimation.analysis.likelihood.held import single_drops_at_zero
 from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit, null_log_likelihood
+from estimation.model.fitted import Fit, null_log_likelihood
 from estimation.special import chdtrc
 from estimation.values import Flags, Floats
 
@@ -94,10 +94,10 @@ def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficien
 def fit_statistics(fit: Fit) -> FitStatistics:
     count, size = len(fit.beta), fit.sample.observations
     deviance = -2 * fit.log_likelihood
-    base = np.nan if fit.inference.tests == "penalised" else deviance
+    base = np.nan if fit.inference.tests == "penalised" or fit.sample.survey else deviance
     return FitStatistics(
         deviance=deviance,
-        null_deviance=-2 * null_log_likelihood(fit.sample),
+        null_deviance=np.nan if fit.sample.groups else -2 * null_log_likelihood(fit.sample),
         residual_df=size - count,
         null_df=size - 1,
         aic=base + 2 * count,

@@ -11,7 +11,8 @@ from estimation.analysis.likelihood.held import Peak, held_maxima
 from estimation.analysis.likelihood.span import express
 from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
 from estimation.errors import InputError
-from estimation.model.fit import Fit, fit_model
+from estimation.model.fit import fit_model
+from estimation.model.fitted import Fit
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
@@ -63,7 +64,9 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
     models: list[Compared] = []
     for place, (name, fit) in enumerate(fits):
         coefficients = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"))
-        common = _on_rows_of(fit, [other for _, other in fits])
+        # A likelihood that is conditional on the sets is not one of the same data.
+        is_alike = fit.sample.model.matched == current.sample.model.matched
+        common = _on_rows_of(fit, [other for _, other in fits]) if is_alike else None
         models.append(Compared(name, coefficients, common, *_nearest_test(fit, fits[:place])))
     return Comparison(tuple(models), tuple(left_out))
 
@@ -93,11 +96,21 @@ def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:
 
 def _nearest_test(fit: Fit, earlier: Sequence[tuple[str, Fit]]) -> tuple[str | None, Test | None, int]:
     for name, other in reversed(earlier):
-        if fit.inference.offers("deviances") and other.inference.offers("deviances"):
+        if _likelihood_of(fit) == _likelihood_of(other) and "wald" not in (fit.inference.tests, other.inference.tests):
             first, second = _on_rows_of(other, [fit]), _on_rows_of(fit, [other])
-            if first and second and (test := nested_test(first, second)):
+            if first and second and (test := nested_test(first, second, _has_terms_of(first, second))):
                 return name, test, first.sample.rows_used
     return None, None, 0
+
+
+def _likelihood_of(fit: Fit) -> tuple[str | None, ...]:
+    return fit.sample.model.matched, fit.sample.model.random_intercept
+
+
+def _has_terms_of(first: Fit, second: Fit) -> bool:
+    """Whether a grouped fit has every coefficient of the other. Only plain fits can be compared by their columns."""
+    names = sorted((set(first.names), set(second.names)), key=len)
+    return first.sample.groups is not None and names[0] <= names[1]
 
 
 def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | None:
@@ -132,4 +145,5 @@ def crude_and_adjusted(fit: Fit, adjusted: Coefficients) -> CrudeAndAdjusted:
         crude = fit_model(sample.with_covariance_of(fit.sample))
         return infer_coefficients(crude, adjusted.confidence, adjusted.all_profiled)
 
-    return CrudeAndAdjusted(tuple(each_reported("Fitting each predictor alone", alone, fit.predictors)), adjusted)
+    names = [name for name in fit.predictors if (name,) in fit.term_sizes or not model.matched]
+    return CrudeAndAdjusted(tuple(each_reported("Fitting each predictor alone", alone, names)), adjusted)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from estimation.analysis.draws import even_draws, percentile_interval
-from estimation.analysis.predictions import Estimate, Predictions, chance_gradient
+from estimation.analysis.predictions import Estimate, Predictions
 from estimation.data.table import NumberColumn, Table
 from estimation.special import expit
 from estimation.values import Choice, Floats, Interval
@@ -36,7 +36,7 @@ class Contrast:
 def difference(predictions: Predictions, first: Estimate, second: Estimate) -> Contrast:
     """The second's probability less the first's."""
     fit = predictions.draws.fit
-    error = fit.error_of(chance_gradient(fit, second.row) - chance_gradient(fit, first.row))
+    error = fit.error_of(second.chance_gradient - first.chance_gradient)
     return _contrast(predictions, first, second, lambda base, own: own - base, float(error))
 
 
@@ -46,7 +46,7 @@ def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> C
     def ratio(base: Floats, own: Floats) -> Floats:
         return own / np.maximum(base, 1e-300)
 
-    log_gradient = (1 - second.probability) * second.row - (1 - first.probability) * first.row
+    log_gradient = (1 - second.probability) * second.gradient - (1 - first.probability) * first.gradient
     error = predictions.draws.fit.error_of(log_gradient)
     return _contrast(
         predictions, first, second, ratio, float(error * second.probability / max(first.probability, 1e-300))
@@ -60,10 +60,11 @@ def _contrast(
     compare: Callable[[Floats, Floats], Floats],
     error: float,
 ) -> Contrast:
-    fit, confidence, rows = predictions.draws.fit, predictions.confidence, np.array([first.row, second.row])
+    fit, confidence, rows = predictions.draws.fit, predictions.confidence, np.array([first.gradient, second.gradient])
+    log_odds = np.array([first.log_odds, second.log_odds])
     root = np.linalg.qr((rows @ fit.root).T).R.T
-    even = (rows @ fit.beta)[:, None] + root @ even_draws(fit.inference.freedom)[: root.shape[1]]
-    draws, estimate = compare(first.draws, second.draws), float(compare(*expit(rows @ fit.beta)))
+    even = log_odds[:, None] + root @ even_draws(fit.inference.freedom)[: root.shape[1]]
+    draws, estimate = compare(first.draws, second.draws), float(compare(*expit(log_odds)))
     simulated, interval = (percentile_interval(each, confidence) for each in (draws, compare(*expit(even))))
     return Contrast(estimate, error, draws, simulated, interval)
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from estimation.analysis.proportion import log_likelihood
 from estimation.errors import InputError
-from estimation.model.fit import fit_model, has_both_outcomes
+from estimation.model.fit import fit_model
+from estimation.model.fitted import has_both_outcomes
 from estimation.model.inference import LIKELIHOOD, Inference
 from estimation.model.sample.sample import Sample
 from estimation.progress import report
 from estimation.values import Floats
 
 _MOST_COEFFICIENTS = 60  # the numerical Hessian takes twice the square of this many evaluations
+_MOST_GROUPED_ROWS = 10_000
 _MOST_FOR_SIMPLEX = 5  # Nelder–Mead stalls in more dimensions
 
 
@@ -42,14 +44,14 @@ class CrossCheck:
 
 
 def cross_check(sample: Sample) -> CrossCheck:
-    return _check_regression(sample) if sample.terms else _check_proportion(sample)
+    return _check_regression(sample) if sample.terms or sample.groups else _check_proportion(sample)
 
 
 def _check_proportion(sample: Sample) -> CrossCheck:
     from scipy.optimize import minimize_scalar
 
-    events, size = float(sample.events), sample.observations
-    share = events / size
+    share, size = sample.event_share, sample.observations
+    events = share * size
     found = minimize_scalar(
         lambda chance: -float(log_likelihood(events, size, chance)),
         bounds=(0, 1),
@@ -71,7 +73,9 @@ def _check_regression(sample: Sample) -> CrossCheck:
     from scipy.optimize import minimize
 
     whole = fit_model(sample.as_independent())
-    fit = whole.rest or whole  # no optimiser can follow a coefficient to infinity
+    if whole.limits and whole.rest is None:
+        raise InputError("No general optimiser can follow a coefficient to infinity.")
+    fit = whole.rest or whole
     shown = [place for place, name in enumerate(fit.names) if name in whole.finite_names]
     if not shown:
         raise InputError("Every coefficient is infinite, so there is nothing to cross-check.")
@@ -100,16 +104,19 @@ def _check_regression(sample: Sample) -> CrossCheck:
     def answer(method: str, beta: Floats) -> Answer:
         # A first, rough Hessian gives axes one standard error long, along which the second is accurate.
         root = 1e-3 * np.eye(count)
+        if fit.encoding.has_spread:
+            beta[-1] = abs(beta[-1])
         for length in (0.02, 1.0):
-            sizes, axes = np.linalg.eigh(_curvature(fit.likelihood.values, beta, root))
+            sizes, axes = np.linalg.eigh(_curvature(fit.unpenalised.values, beta, root))
             root = length * root @ axes / np.sqrt(np.maximum(sizes, 1e-300))
         errors = np.linalg.norm(to_raw @ root, axis=1)
-        return Answer(method, to_raw @ beta, errors, float(fit.likelihood.values(beta[None])[0]), evaluations)
+        return Answer(method, to_raw @ beta, errors, float(fit.unpenalised.values(beta[None])[0]), evaluations)
 
     report("Cross-checking with BFGS")
     zero = np.zeros(count)
+    zero[-1] = fit.encoding.has_spread  # at a spread of 0 the likelihood is level
     others = [answer("BFGS", minimize(loss_and_slope, zero, jac=True, method="BFGS", options={"gtol": 1e-10}).x)]
-    if count <= _MOST_FOR_SIMPLEX:
+    if count <= _MOST_FOR_SIMPLEX and len(sample.y) <= (_MOST_GROUPED_ROWS if sample.groups else np.inf):
         report("Cross-checking with Nelder–Mead")
         evaluations = 0
         options: Any = {"xatol": 1e-7, "fatol": 1e-13, "maxfev": 5000, "initial_simplex": np.eye(count + 1, count, -1)}

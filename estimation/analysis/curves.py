@@ -7,7 +7,7 @@ import numpy as np
 from estimation.analysis.predictions import Predictions, design_rows
 from estimation.model.design.variables import Factor, quantiles
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.parallel import map_columns
 from estimation.special import expit
 from estimation.values import Flags, Floats
@@ -99,8 +99,9 @@ def effect_curves(
             values[split_by][start:end] = value
     with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
         rows, estimable = rows_at(fit, values, at.ignored)
-        margins = fit.inference.critical_value(predictions.confidence) * fit.error_of(rows)
-        log_odds = np.where(estimable, fit.value_of(rows), np.nan)
+        log_odds, gradients = fit.log_odds_of(rows)
+        margins = fit.inference.critical_value(predictions.confidence) * fit.error_of(gradients)
+        log_odds = np.where(estimable, log_odds + fit.ends(rows), np.nan)
         chances = expit(np.array([log_odds, log_odds - margins, log_odds + margins]))
     lines: dict[str, list[Line]] = {name: [] for name in names}
     for (name, value), part in zip(pieces, np.split(chances, edges[1:-1], axis=1), strict=True):

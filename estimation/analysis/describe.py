@@ -57,6 +57,7 @@ class Described:
     name: str
     spreads: tuple[Spread | None, ...] = ()
     level_counts: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    level_shares: tuple[tuple[float, ...], ...] = ()  # with any weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +125,10 @@ def describe_sample(sample: Sample) -> TableOne:
         if not isinstance(variable, Factor) and name not in flags:
             return Described(name, tuple(map(_spread, (values[rows] for rows in groups), weights)))
         levels = variable.levels if isinstance(variable, Factor) else ("0", "1")
-        columns = (TextColumn(name, values[rows].astype(np.int32), levels) for rows in groups)
-        counts = zip(*map(level_counts, columns, weights), strict=True)
-        return Described(name, level_counts=tuple(zip(levels, counts, strict=True)))
+        columns = [TextColumn(name, values[rows].astype(np.int32), levels) for rows in groups]
+        counts = zip(*map(level_counts, columns, [None] * 3 if sample.is_weighted else weights), strict=True)
+        totals = (np.bincount(each.codes, own, len(levels)) for each, own in zip(columns, weights, strict=True))
+        shares = zip(*((each / (each.sum() or np.nan)).tolist() for each in totals), strict=True)
+        return Described(name, (), tuple(zip(levels, counts, strict=True)), tuple(shares))
 
     return TableOne(sample, tuple(map_columns(describe, list(sample.variables), len(sample.y))))

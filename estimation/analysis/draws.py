@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from estimation.errors import InputError
+from estimation.model.design.variables import Factor
 from estimation.model.estimates import Estimates
 from estimation.progress import checkpoint
 from estimation.values import Floats, Interval
@@ -19,6 +20,7 @@ class Draws:
     fit: Estimates
     betas: Floats  # one a row
     typical: dict[str, float]  # found here, once, so that a prediction need not look at the rows
+    base: dict[str, float]  # where the case that a lone scenario's odds are compared with differs from the typical
 
 
 def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
@@ -27,7 +29,16 @@ def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
         raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
     noise = fit.inference.noise(np.random.default_rng(seed), count, fit.root.shape[1])
     checkpoint()
-    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical))
+    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical) | _leading(fit, 1), _leading(fit, 0))
+
+
+def _leading(fit: Estimates, side: int) -> dict[str, float]:
+    """Without probabilities there is only a comparison to show, so it starts as one along the first predictor."""
+    if fit.inference.offers("probabilities") or not fit.slopes.size:
+        return {}
+    name = fit.coefficients[fit.slopes[0]].term[0]
+    marks = fit.outline.landmarks(name)
+    return {name: marks[0] if not side else marks[1] if isinstance(fit.variables[name], Factor) else marks[-1]}
 
 
 def percentile_interval(draws: Floats, confidence: float) -> Interval:

@@ -13,7 +13,7 @@ from estimation.data.table import spell_number
 from estimation.model.design.blocks import RowBlock
 from estimation.model.design.matrix import Basis
 from estimation.model.design.variables import Factor, Numeric
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.fitting.likelihood import add_up
 from estimation.progress import report
 from estimation.special import expit, logit
@@ -91,7 +91,13 @@ class _Averager:
         self.null[fit.rank.aliased], self.null[fit.rank.basis.kept] = shares, -fit.rank.recipes @ shares
 
     def shares(self, rows: slice) -> Floats:
-        return self.fit.likelihood.counts(rows) / self.fit.sample.observations
+        weights, size = self.fit.sample.population_weights, self.fit.sample.observations
+        return np.array([1 / size]) if weights is None else weights[rows] / size
+
+    def with_spread(self, gradients: Floats, weights: Floats, by_spread: Floats) -> Floats:
+        if self.fit.link.spread:
+            gradients[:, -1] = (weights * by_spread).sum(axis=-1)
+        return gradients
 
     def is_estimable(self, name: str, working: Floats, rest: float) -> bool:
         if not self.null.any():
@@ -112,12 +118,12 @@ class _Averager:
         starts = np.cumsum([0, *(len(each.labels) for each in variables)])
 
         def of_block(block: RowBlock, rows: slice) -> tuple[Floats, Floats, Floats]:
-            log_odds = block.times(self.beta[None])[0]
-            chances, others = expit(log_odds), expit(-log_odds)
+            found = self.fit.link.response(block.times(self.beta[None])[0])
             steepness = np.vstack([each.working(self.design.values[each.name][rows], True) for each in variables])
-            steepness *= chances * others * self.shares(rows)
-            slopes = steepness * block.times(rises)
-            return slopes.sum(axis=1), block.sums(slopes * (others - chances)), block.sums(steepness)
+            steepness *= self.shares(rows)
+            rates = steepness * block.times(rises)
+            gradients = self.with_spread(block.sums(rates * found.bend), rates, found.slope_by_spread)
+            return rates @ found.slope, gradients, block.sums(steepness * found.slope)
 
         slopes, gradients, direct = add_up(self.design.map(of_block, len(parts)))
         for place, (name, unit) in enumerate(parts):
@@ -138,8 +144,9 @@ class _Averager:
         betas = np.array([self.links[name].moved(self.beta, working, 1) for name, working in settings])
 
         def of_block(block: RowBlock, rows: slice) -> tuple[Floats, Floats]:
-            chances, shares = expit(block.times(betas)), self.shares(rows)
-            return chances @ shares, block.sums(chances * (1 - chances) * shares)
+            found, shares = self.fit.link.response(block.times(betas)), self.shares(rows)
+            sums = self.with_spread(block.sums(found.slope * shares), shares, found.chance_by_spread)
+            return (found.chance * shares).sum(axis=1), sums
 
         risks, sums = add_up(self.design.map(of_block, len(betas)))
         return [
@@ -176,6 +183,7 @@ class _Averager:
 
 
 def average_effects(fit: Fit, confidence: float) -> AverageEffects:
+    fit.inference.require("probabilities")
     report("Averaging the effects")
     averager, numbers = _Averager(fit, confidence), []
     settings: dict[str, dict[str, Floats]] = {}

@@ -17,11 +17,7 @@ class Tally:
     places: Floats  # the code of each level, or the mean of each bin
     events: Floats
     sizes: Floats
-
-    @property
-    def shares(self) -> Floats:
-        """NaN where there are no observations."""
-        return self.events / np.where(self.sizes > 0, self.sizes, np.nan)
+    shares: Floats  # with any weights; NaN where there are no observations
 
 
 def level_tallies(sample: Sample) -> dict[str, Tally]:
@@ -35,18 +31,18 @@ def observed_shares(sample: Sample) -> dict[str, Tally]:
 
 def tally(sample: Sample, name: str) -> Tally:
     """A number is cut at its quantiles, and equal values stay together."""
-    values, weights = sample.values[name], sample.weights
+    values, weights = sample.values[name], sample.population_weights
     if count := _level_count(sample, name):
         return Tally(np.arange(count, dtype=float), *_counts(sample, values.astype(np.intp), count))
     count = int(np.clip(sample.observations // _ROWS_IN_A_BIN, _FEWEST_BINS, _MOST_BINS))
     tops, repeats = np.unique(
-        quantiles(values, np.linspace(0, 1, count + 1)[1:], weights, between=False), return_counts=True
+        quantiles(values, np.linspace(0, 1, count + 1)[1:], sample.counts, between=False), return_counts=True
     )
     # A value that fills several bins has one to itself.
     tops = np.union1d(tops, [below.max() for top in tops[repeats > 1] if len(below := values[values < top])])
     bins = np.searchsorted(tops, values)
-    events, sizes = _counts(sample, bins, len(tops))
-    return Tally(np.bincount(bins, values if weights is None else values * weights) / sizes, events, sizes)
+    means = np.bincount(bins, values if weights is None else values * weights) / np.bincount(bins, weights)
+    return Tally(means, *_counts(sample, bins, len(tops)))
 
 
 def _tallies(sample: Sample, names: list[str]) -> dict[str, Tally]:
@@ -58,6 +54,14 @@ def _level_count(sample: Sample, name: str) -> int:
     return len(variable.levels) if isinstance(variable, Factor) else 2 if name in sample.flags else 0
 
 
-def _counts(sample: Sample, groups: Indices, count: int) -> tuple[Floats, Floats]:
-    cells = np.bincount(2 * groups + sample.y, sample.weights, 2 * count).reshape(count, 2).astype(float)
-    return cells[:, 1], cells.sum(axis=1)
+def _counts(sample: Sample, groups: Indices, count: int) -> tuple[Floats, Floats, Floats]:
+    def cells(weights: Floats | None) -> Floats:
+        return np.bincount(2 * groups + sample.y, weights, 2 * count).reshape(count, 2).astype(float)
+
+    counted = cells(sample.counts)
+    weighted = counted if sample.population_weights is sample.counts else cells(sample.population_weights)
+    return (
+        counted[:, 1],
+        counted.sum(axis=1),
+        weighted[:, 1] / np.where(weighted.any(axis=1), weighted.sum(axis=1), np.nan),
+    )

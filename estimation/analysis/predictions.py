@@ -15,7 +15,7 @@ from estimation.model.design.blocks import RowBlock
 from estimation.model.design.matrix import Design
 from estimation.model.design.variables import Factor, Values, Variable
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.phrases import listed, quoted
 from estimation.special import expit
 from estimation.values import Flags, Floats, Interval
@@ -26,12 +26,18 @@ Scenario = Mapping[str, str | float]
 @dataclass(frozen=True, eq=False)
 class Estimate:
     row: Floats  # of the design, on the fitted columns
+    log_odds: float
+    gradient: Floats  # of the log-odds; the row itself, unless they are averaged over groups
     probability: float
     se_delta: float
     draws: Floats
     se_simulated: float
     simulated: Interval
     interval: Interval  # what `simulated` tends to with ever more draws; of a plain proportion, Wilson's
+
+    @property
+    def chance_gradient(self) -> Floats:
+        return np.asarray(expit(self.log_odds) * expit(-self.log_odds) * self.gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +67,8 @@ class Predictions:
     def profiled(self, wanted: bool) -> list[Floats | None]:
         """The design's row for each scenario whose interval must come from the likelihood."""
         fit = self.draws.fit
+        if fit.link.spread is not None:  # its log-odds are no linear combination of the coefficients
+            return [None] * len(self.each)
         return [
             each.estimate.row
             if each.estimate and fit.inference.uses_profiles(wanted)
@@ -87,7 +95,8 @@ def log_odds_at(fit: Estimates, values: dict[str, Values], count: int) -> tuple[
 
     def of_block(block: RowBlock, _: slice) -> Floats:
         rows, estimable = fit.on_fitted_columns(block.matrix())
-        return np.where(estimable, [rows @ fit.beta, fit.error_of(rows)], np.nan)
+        log_odds, gradients = fit.log_odds_of(rows)
+        return np.where(estimable, [log_odds, fit.error_of(gradients)], np.nan)
 
     log_odds, errors = np.hstack(list(Design(fit.encoding, values, count).map(of_block, len(fit.encoding) // 4 + 1)))
     return log_odds, errors
@@ -146,22 +155,26 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
         if each.shape == "log" and values[name] <= 0:
             reason = f"The model uses the logarithm of {quoted(name)}, which needs a value above zero."
             return Prediction(values, outside, ignored, None, reason)
+    if reason := fit.inference.why_not("probabilities"):
+        return Prediction(values, outside, ignored, None, reason)
     rows, estimable = design_rows(fit, {name: np.array([value]) for name, value in values.items()}, ignored)
     if not estimable[0]:
         return Prediction(values, outside, ignored, None, _why_not(fit, values, ignored))
     if (end := fit.ends(rows[0])) != 0:
         certainty = None if np.isnan(end) else Certainty(rows[0], float(end > 0))
         return Prediction(values, outside, ignored, None, _why_certain(fit, rows[0]), certainty)
-    log_odds = rows[0] @ fit.beta
-    margin = fit.inference.critical_value(confidence) * fit.error_of(rows[0])
+    log_odds, gradient = fit.log_odds_of(rows[0])
+    margin = fit.inference.critical_value(confidence) * fit.error_of(gradient)
     interval = (float(expit(log_odds - margin)), float(expit(log_odds + margin)))
-    if not fit.terms and fit.inference.offers("profiles"):
+    if not fit.terms and fit.inference.offers("deviances"):
         interval = wilson_interval(fit.outline.events, fit.outline.observations, confidence)
-    chances = expit(draws.betas @ rows[0])
+    chances = fit.link.drawn_chances(rows[0], draws.betas)
     estimate = Estimate(
         row=rows[0],
+        log_odds=float(log_odds),
+        gradient=gradient,
         probability=float(expit(log_odds)),
-        se_delta=float(fit.error_of(chance_gradient(fit, rows[0]))),
+        se_delta=float(fit.error_of(expit(log_odds) * expit(-log_odds) * gradient)),
         draws=chances,
         se_simulated=float(chances.std(ddof=1)),
         simulated=percentile_interval(chances, confidence),
@@ -190,16 +203,11 @@ def _why_certain(fit: Estimates, row: Floats) -> str:
     return f"In the data, {listed([str(each) for each in levels])}."
 
 
-def chance_gradient(fit: Estimates, row: Floats) -> Floats:
-    log_odds = row @ fit.beta
-    return np.asarray(expit(log_odds) * expit(-log_odds) * row)
-
-
 def prediction_profiles(fit: Fit, predictions: Predictions, wanted: bool) -> tuple[Interval | None, ...]:
     rows = predictions.profiled(wanted)
     if not (needed := [row for row in rows if row is not None]):
         return (None,) * len(rows)
-    ends = iter(expit(profile_intervals(fit, np.array(needed), predictions.confidence)).tolist())
+    ends = iter(expit(profile_intervals(fit, np.array(needed), predictions.confidence) + fit.link.shift).tolist())
     return tuple(None if row is None else tuple(next(ends)) for row in rows)
 
 

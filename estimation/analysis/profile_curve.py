@@ -8,7 +8,8 @@ from estimation.analysis.likelihood.held import Peak, drops_on_retreat, held_max
 from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.analysis.likelihood.unbounded import retreats
 from estimation.errors import InputError
-from estimation.model.fit import Fit
+from estimation.model.design.encoding import SPREAD
+from estimation.model.fitted import Fit
 from estimation.special import ndtri
 from estimation.values import Floats, Interval
 
@@ -39,9 +40,11 @@ def profile_curve(fit: Fit, name: str, confidence: float) -> ProfileCurve:
     error = directions.triangle[0, 0, 0]
     distances = 1.4 * np.linspace(
         np.fmin((low - estimate) / error, -critical),
-        np.fmax((high - estimate) / error, critical),
+        np.clip(np.nan_to_num((high - estimate) / error), critical, 100),
         _CURVE_POINTS,
     )
+    if name == SPREAD:
+        distances = np.linspace(max(distances[0], -estimate / error), distances[-1], _CURVE_POINTS)
     starts = fit.beta + np.outer(distances, directions.held[0, :, 0])
     drops = peak.in_batches(
         "Profiling", len(starts), lambda batch: held_maxima(peak, starts[batch], directions.free).drops

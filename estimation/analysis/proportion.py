@@ -6,7 +6,9 @@ import numpy as np
 
 from estimation import special
 from estimation.analysis.profile_curve import ProfileCurve
-from estimation.model.fit import fit_model, has_both_outcomes
+from estimation.model.fit import fit_model
+from estimation.model.fitted import has_both_outcomes
+from estimation.model.inference import LIKELIHOOD, PENALISED, chosen_inference
 from estimation.model.sample.sample import Sample
 from estimation.values import Floats, Interval
 
@@ -18,6 +20,11 @@ class Proportion:
     estimate: float
     se: float
     intervals: dict[str, Interval]  # the one to lead with comes first
+
+    @property
+    def design_effect(self) -> float:
+        """The variance over that of a simple random sample of as many observations, drawn with replacement."""
+        return self.se**2 * (self.sample.observations - 1) / (self.estimate * (1 - self.estimate))
 
 
 def log_likelihood(events: Floats | float, size: Floats | float, chance: Floats | float) -> Floats:
@@ -64,24 +71,26 @@ def binomial_intervals(events: Floats, size: Floats | float, confidence: float) 
 
 
 def estimate_proportion(sample: Sample, confidence: float) -> Proportion:
-    share = sample.events / sample.observations
-    may_be_robust = sample.model.asks_robust or (sample.model.trials is not None and has_both_outcomes(sample))
-    fit = fit_model(sample) if may_be_robust else None
-    if fit is None or fit.inference.offers("profiles"):
-        found = binomial_intervals(np.array([float(sample.events)]), sample.observations, confidence)
+    share, size = sample.event_share, sample.observations
+    is_plain = chosen_inference(sample.model) in (LIKELIHOOD, PENALISED)
+    fit = None if is_plain and (sample.model.trials is None or not has_both_outcomes(sample)) else fit_model(sample)
+    if fit is None or fit.inference.offers("deviances"):
+        found = binomial_intervals(np.array([float(sample.events)]), size, confidence)
         intervals = {name: (float(ends[0, 0]), float(ends[1, 0])) for name, ends in found.items()}
-        return Proportion(sample, confidence, share, (share * (1 - share) / sample.observations) ** 0.5, intervals)
-    # The binomial intervals assume independent rows, which robust errors are chosen to avoid.
-    (log_odds,), (error,) = fit.estimates, fit.standard_errors
+        return Proportion(sample, confidence, share, (share * (1 - share) / size) ** 0.5, intervals)
+    # The binomial intervals assume independent rows.
+    log_odds, gradient = fit.log_odds_of(fit.to_raw[0])
+    share, error = float(special.expit(log_odds)), float(fit.error_of(gradient))
     margins = fit.inference.critical_value(confidence) * error * np.array([-1, 1])
     logit, wald = special.expit(log_odds + margins), share + share * (1 - share) * margins
-    error = share * (1 - share) * float(error)
+    error *= share * (1 - share)
     return Proportion(sample, confidence, share, error, {"logit": (logit[0], logit[1]), "wald": (wald[0], wald[1])})
 
 
 def likelihood_curve(proportion: Proportion) -> ProfileCurve:
     sample, share = proportion.sample, proportion.estimate
-    events, size = float(sample.events), sample.observations
+    size = sample.observations
+    events = share * size if "logit" in proportion.intervals else float(sample.events)
     widest = 1 - (1 - proportion.confidence) / 100
     low, high = binomial_intervals(np.array([events]), size, widest)["profile"][:, 0]
     chances = np.linspace(low, high, 301)

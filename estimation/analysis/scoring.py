@@ -29,6 +29,7 @@ class _Notes:
 
 def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float) -> Table:
     """`shown` with the scores added. `prepared` has the same rows, with the predictors as the model knows them."""
+    fit.inference.require("probabilities")
     report("Scoring the rows")
     variables, notes = fit.variables, _Notes(len(prepared))
     values = {name: _values(fit, name, prepared.column(name), notes) for name in variables}

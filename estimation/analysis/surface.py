@@ -10,8 +10,8 @@ from msgspec import Meta
 from estimation.analysis.likelihood.intervals import intervals_around
 from estimation.analysis.likelihood.plane import Plane, SurfaceKind
 from estimation.errors import InputError
-from estimation.model.design.encoding import INTERCEPT
-from estimation.model.fit import Fit
+from estimation.model.design.encoding import INTERCEPT, SPREAD
+from estimation.model.fitted import Fit
 from estimation.values import Choice, Floats, Interval
 
 _SPAN = 3.5  # standard errors on each side of the estimate
@@ -51,7 +51,8 @@ class Surface:
 
     def project(self, betas: Floats) -> Floats:
         """Where coefficient vectors fall on the two axes."""
-        return np.asarray(betas @ self.fit.to_raw[list(self.places)].T)
+        places = betas @ self.fit.to_raw[list(self.places)].T
+        return np.where([name == SPREAD for name in self.names], np.abs(places), places)
 
     def wald_ellipse(self, confidence: float) -> Floats:
         angles = np.linspace(0, 2 * np.pi, 181)
@@ -98,11 +99,13 @@ def likelihood_surface(fit: Fit, choice: SurfaceChoice, confidence: float) -> Su
         ends = [
             own or estimate + span for own, estimate, span in zip(ranges, fit.estimates[places], spans, strict=True)
         ]
+        ends = [np.maximum(own, [0, 1e-3]) if name == SPREAD else own for name, own in zip(names, ends, strict=True)]
         x, y, drops = _tabulate(plane, ends, count, side_to_fit)
         count = len(x)
         # A skewed likelihood reaches further on one side than its standard error says.
         cut = np.array([drops[[0, -1]].min(axis=1), drops[:, [0, -1]].min(axis=0)]) < depth
         cut[[each is not None for each in ranges]] = False
+        cut[:, 0] &= [name != SPREAD or axis[0] > 0 for name, axis in zip(names, (x, y), strict=True)]
         if not cut.any():
             break
         spans[cut] *= 1.6

@@ -7,9 +7,11 @@ import numpy as np
 
 from estimation.analysis.likelihood.held import drops_at_zero
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit, fit_model, null_log_likelihood
+from estimation.model.fit import fit_model
+from estimation.model.fitted import Fit, null_log_likelihood
 from estimation.model.spec import Term
 from estimation.progress import quietly
+from estimation.special import chdtrc, fdtrc
 from estimation.values import Floats
 
 Terms = frozenset[Term]
@@ -22,6 +24,20 @@ class Test:
     chi2: float
     df: int
     p: float
+
+    @property
+    def statistic(self) -> float:
+        return self.chi2
+
+
+@dataclass(frozen=True)
+class FTest(Test):
+    f: float
+    f_df: float  # the second degrees of freedom
+
+    @property
+    def statistic(self) -> float:
+        return self.f
 
 
 def term_tests(fit: Fit) -> dict[Term, Test]:
@@ -83,14 +99,17 @@ def null_test(fit: Fit) -> Test | None:
     slopes, terms = fit.to_kept[fit.slopes], frozenset(fit.terms)
     if not len(slopes):
         return None
-    if fit.inference.tests != "likelihood_ratio":
+    if fit.inference.tests != "likelihood_ratio" or not fit.inference.offers("deviances"):
         return chi2_test(fit, _statistics(fit, {terms: slopes})[terms], len(slopes))
     return chi2_test(fit, 2 * (fit.log_likelihood - null_log_likelihood(fit.sample)), len(slopes))
 
 
 def chi2_test(fit: Estimates, statistic: float, df: int) -> Test:
     statistic = float(np.maximum(statistic, 0))
-    return Test(statistic, df, fit.inference.joint_p(statistic, df))
+    if fit.inference.freedom is None:
+        return Test(statistic, df, float(chdtrc(df, statistic)))
+    factor, freedom = fit.inference.f_form(df)
+    return FTest(statistic, df, float(fdtrc(df, freedom, statistic * factor)), statistic * factor, freedom)
 
 
 def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]:

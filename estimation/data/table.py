@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -18,6 +18,10 @@ from estimation.values import Codes, Flags, Floats, Indices, Interval
 def spell_number(value: float) -> str:
     """The shortest spelling at the 15 digits that a decimal number keeps in binary."""
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
+
+
+def undated_note(name: str) -> str:
+    return f"{quoted(name)} looks like dates. It is text until you choose their format."
 
 
 def _folded(text: str) -> str:
@@ -138,6 +142,8 @@ class Table:
     notes: tuple[str, ...] = ()  # what the reader skipped or renamed
     source_rows: Indices | None = None  # after a filter, where each row stood in the data as read
     unfiltered: "Table | None" = None  # as it was before the first filter
+    # After a filter: a way to have the named columns prepared for the rows that it removed too.
+    with_filtered_rows: Callable[[Sequence[str]], "Table"] | None = None
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
     weighted_by: str | None = None  # the column that the file itself names as its weight
 

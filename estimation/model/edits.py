@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from estimation.model.roles import role_columns
 from estimation.model.spec import Model, Shaped, Term, expand_terms, shapes_of
 
 
@@ -26,9 +27,24 @@ def set_outcome(model: Model | None, name: str) -> Model:
     return replace(remove_terms(model, [(name,)]), outcome=name, event=None) if model else Model(name)
 
 
-def set_counts(model: Model, **roles: Any) -> Model:
-    """Set the weights or the trials. That column stops being a predictor."""
-    return replace(remove_terms(model, [(name,) for name in roles.values() if name is not None]), **roles)
+def set_roles(model: Model, **choices: Any) -> Model:
+    """A column whose new role rules it out as a predictor stops being one."""
+    changed = replace(model, **choices)
+    return remove_terms(changed, [(name,) for role, name in role_columns(changed).items() if role.is_exclusive])
+
+
+def as_single_cases(model: Model) -> Model:
+    return replace(without_design(model), weights=None, trials=None)
+
+
+def without_design(model: Model) -> Model:
+    """Counts and totals stay."""
+    return replace(model, covariance="auto", survey=None, matched=None, random_intercept=None, sampled_by_outcome=None)
+
+
+def set_design(model: Model, **choices: Any) -> Model:
+    """One of the designs that have no Firth's method, in place of any other."""
+    return set_roles(without_design(model), method="auto", **choices)
 
 
 def set_shape(model: Model, shaped: Shaped) -> Model:

@@ -15,6 +15,7 @@ from estimation.model.design.variables import Factor, Variable
 from estimation.model.fitting.limits import Limits, PureLevel
 from estimation.model.fitting.rank import Rank
 from estimation.model.inference import Inference
+from estimation.model.link import Link
 from estimation.model.sample.outline import Outline
 from estimation.model.spec import Term
 from estimation.phrases import quoted
@@ -31,6 +32,7 @@ class Estimates:
     beta: Floats
     root: Floats  # the covariance is root · root′
     inference: Inference
+    link: Link = Link()  # noqa: RUF009  (it is frozen)
     # With levels that have one outcome only, `beta` stands far out along their directions, which the root lacks.
     limits: Limits | None = None
     doubtful: tuple[PureLevel, ...] = ()  # such levels, where Firth's penalty counts for more than their rows
@@ -61,6 +63,11 @@ class Estimates:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(coefficient.name for coefficient in self.coefficients)
+
+    @property
+    def listed_names(self) -> tuple[str, ...]:
+        """Without the spread of a random intercept, which has its own place."""
+        return self.names[: len(self.names) - self.encoding.has_spread]
 
     @cached_property
     def aliased(self) -> tuple[Coefficient, ...]:
@@ -127,6 +134,11 @@ class Estimates:
     def error_of(self, combinations: Floats) -> Floats:
         """The standard errors of these combinations, or of anything that has them as its gradients."""
         return np.where(self.ends(combinations) == 0, np.linalg.norm(combinations @ self.root, axis=-1), np.nan)
+
+    def log_odds_of(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The log-odds of the probability at these rows of the design, and their gradients."""
+        predictors = rows @ self.beta
+        return self.link.log_odds(predictors), self.link.gradients(rows, predictors)
 
     def on_fitted_columns(self, full: Floats, ignored: frozenset[str] = frozenset()) -> tuple[Floats, Flags]:
         """Rows over every working column as rows over the fitted ones, and whether the data can estimate each.

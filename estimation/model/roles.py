@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from estimation.model.spec import Cluster, Model
+from estimation.model.spec import Cluster, Model, Survey
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,16 @@ def _cluster(model: Model) -> str | None:
     return model.covariance.cluster if isinstance(model.covariance, Cluster) else None
 
 
+def _of_survey(name: str, key: str, is_exclusive: bool) -> Role:
+    return Role(
+        name,
+        lambda model: getattr(model.survey, key, None),
+        lambda model, column: replace(model, survey=replace(model.survey or Survey(), **{key: column})),
+        is_exclusive,
+        defines_the_cases=False,
+    )
+
+
 ROLES = (
     Role("outcome", lambda model: model.outcome, lambda model, name: replace(model, outcome=name)),
     Role("weights", lambda model: model.weights, lambda model, name: replace(model, weights=name)),
@@ -30,6 +40,16 @@ ROLES = (
         _cluster,
         lambda model, name: replace(model, covariance=Cluster(name)),
         is_exclusive=False,
+        defines_the_cases=False,
+    ),
+    _of_survey("survey weight", "weights", is_exclusive=True),
+    _of_survey("strata", "strata", is_exclusive=False),
+    _of_survey("survey cluster", "cluster", is_exclusive=False),
+    Role("matched set", lambda model: model.matched, lambda model, name: replace(model, matched=name), True, False),
+    Role(
+        "group",
+        lambda model: model.random_intercept,
+        lambda model, name: replace(model, random_intercept=name),
         defines_the_cases=False,
     ),
 )

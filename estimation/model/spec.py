@@ -26,6 +26,18 @@ class Cluster(Choice, frozen=True):
     cluster: str
 
 
+class Survey(Choice, frozen=True):
+    weights: str | None = None
+    strata: str | None = None
+    cluster: str | None = None  # nested in the strata
+
+
+class ByOutcome(Choice, frozen=True):
+    """Rows were sampled by their outcome, as in a case–control study."""
+
+    prevalence: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of the event, in the population
+
+
 class Model(Choice, frozen=True):
     outcome: str
     event: str | bool | float | None = None
@@ -35,10 +47,18 @@ class Model(Choice, frozen=True):
     trials: str | None = None
     method: Literal["auto", "firth"] = "auto"
     covariance: Literal["auto", "model", "robust"] | Cluster = "auto"  # robust only for trials that vary too much
+    survey: Survey | None = None
+    matched: str | None = None
+    random_intercept: str | None = None
+    sampled_by_outcome: ByOutcome | None = None
 
     @property
     def asks_robust(self) -> bool:
-        return self.covariance not in ("auto", "model")
+        return self.covariance not in ("auto", "model") or self.survey is not None
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.sampled_by_outcome.prevalence if self.sampled_by_outcome else None
 
 
 def column_of(part: str | Shaped) -> str:

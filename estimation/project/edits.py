@@ -12,11 +12,12 @@ from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.dataset import SIMULATED_OUTCOME
 from estimation.data.levels import find_level
+from estimation.data.preparing.sequence import renamed
 from estimation.data.preparing.steps import Levels, Rename, StepEdit, made_by
 from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
 from estimation.model.design.variables import Factor
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Model, Shaped, column_of
@@ -132,12 +133,13 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     steps = analysis.prepare
     start = len(steps) if change.position is None else change.position
     removed, later = steps[start : start + change.remove], steps[start + change.remove :]
-    analysis = replace(analysis, prepare=(*steps[:start], *change.insert, *later))
     if len(removed) == len(change.insert) == 1 and (old := made_by(removed[0])) and (new := made_by(change.insert[0])):
         renames = {old: new}
     else:
         renames = {step.name: step.column for step in removed if isinstance(step, Rename)}
         renames |= {step.column: step.name for step in change.insert if isinstance(step, Rename)}
+    later = tuple(renamed(step, lambda name: renames.get(name, name)) for step in later) if renames else later
+    analysis = replace(analysis, prepare=(*steps[:start], *change.insert, *later))
     analysis = _renamed(analysis, lambda name: renames.get(name, name)) if renames else analysis
     undone = [
         (step, {new: old for old, new in reversed(step.rename.items())}) for step in removed if isinstance(step, Levels)

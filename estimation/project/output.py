@@ -5,7 +5,7 @@ import json
 import msgspec
 
 from estimation.errors import InputError
-from estimation.model.fit import has_both_outcomes
+from estimation.model.fitted import has_both_outcomes
 from estimation.phrases import listed, quoted
 from estimation.project import stages
 from estimation.project.analysis import Analysis
@@ -27,7 +27,9 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     output: Json = {"notices": []}
     for view in VIEWS:
         try:
-            if view.is_printed(analysis):
+            if view.is_printed(analysis) and (reason := view.ruled_out(analysis)):
+                output["notices"].append(f"{view.title}: not available. {reason}")
+            elif view.is_printed(analysis):
                 view.add_json(known, output)
         except InputError as error:
             if not (lacks_fit and error is results.error(stages.FIT, analysis)):

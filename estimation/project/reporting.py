@@ -50,7 +50,7 @@ def build_document(analysis: Analysis, results: Results) -> Document:
     known = Computed(analysis, results)
     known.get(stages.PROPORTION if analysis.is_proportion else stages.FIT)
     sections = (Section(SECTION_TITLES[name], tuple(_blocks(name, known))) for name in chosen_sections(analysis))
-    kind = "Proportion" if analysis.is_proportion else "Logistic regression"
+    kind = "Proportion" if analysis.is_proportion else capitalised(known.get(stages.FIT).inference.words.kind)
     title = capitalised(chance_phrase(known.get(stages.SAMPLE)))
     return Document(title, f"{kind} · {analysis.title}", tuple(each for each in sections if each.blocks))
 

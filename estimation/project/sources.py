@@ -14,7 +14,9 @@ from estimation.data.preparing.steps import Step, made_by
 from estimation.data.simulate import Simulation, simulate
 from estimation.data.table import Table
 from estimation.errors import InputError
-from estimation.model.fit import Fit, fit_model
+from estimation.model.fit import fit_model
+from estimation.model.fitted import Fit
+from estimation.model.inference import chosen_inference
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from estimation.project.analysis import Analysis, DataSource
@@ -52,6 +54,7 @@ def prepared(dataset: Dataset, steps: Sequence[Step]) -> Dataset:
 def origin(dataset: Dataset, like: Likeness | None) -> World | None:
     if like is None:
         return None
+    chosen_inference(like.model).require("simulation")
     fit = fit_model(select_sample(dataset.table, like.model))
     return World(fit, fit.beta).changed(like.truth)
 
@@ -66,6 +69,7 @@ def world(
     """Real data lend their rows and their fitted coefficients; simulated data, their own truth."""
     if model is None:
         raise InputError("Choose an outcome first.")
+    chosen_inference(model).require("simulation")
     if like:
         dataset = draw_dataset(like, _POOL_ROWS, 0)
     elif simulation:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from estimation.analysis.between_groups import group_effects, spread_interval
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.influence import find_influence
@@ -16,6 +17,7 @@ from estimation.analysis.describe import describe_columns, describe_sample, summ
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.likelihood.span import true_chance, true_coefficients
+from estimation.analysis.matched_sets import describe_sets
 from estimation.analysis.method.ground import model_ground, proportion_ground
 from estimation.analysis.observed import level_tallies, observed_shares
 from estimation.analysis.predictions import predict, prediction_profiles
@@ -37,7 +39,6 @@ from estimation.model.spec import Model
 from estimation.project import sources
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
-from estimation.report.paragraph import model_paragraph, proportion_paragraph
 
 
 def _select(table: Table, model: Model | None) -> Sample:
@@ -79,6 +80,9 @@ COEFFICIENTS = Stage(
 NULL_TEST = Stage("null_test", null_test, (FIT,), slow=True)
 LEADING_TEST = Stage("term_tests", leading_test, (FIT,))
 LEVEL_COUNTS = Stage("counts", level_tallies, (SAMPLE,))
+MATCHED_SETS = Stage("fit", describe_sets, (SAMPLE,))
+SPREAD_INTERVAL = Stage("random_intercept", spread_interval, (FIT,), _confidence, slow=True)
+GROUP_EFFECTS = Stage("random_intercept", group_effects, (FIT,), _confidence)
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
 COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confidence, wants_profile(a)))
 CRUDE = Stage("compare", crude_and_adjusted, (FIT, COEFFICIENTS))
@@ -118,16 +122,6 @@ SOME_CURVES = Stage(
 )
 FIRST_CURVES = Stage(
     "effects", effect_curves, (PREDICTIONS, RUGS), lambda a: (a.scenario_place, a.split_by, 0, CURVES_IN_REPORTS)
-)
-
-PARAGRAPH = Stage(
-    "paragraph",
-    lambda dataset, found, effects, tests, per: model_paragraph(found, effects, tests, per, dataset.rows_read),
-    (DATASET, COEFFICIENTS, EFFECTS, TERM_TESTS),
-    lambda a: (a.per,),
-)
-PROPORTION_PARAGRAPH = Stage(
-    "paragraph", lambda dataset, found: proportion_paragraph(found, dataset.rows_read), (DATASET, PROPORTION)
 )
 
 ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))

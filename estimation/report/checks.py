@@ -11,7 +11,7 @@ from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
 from estimation.analysis.term_tests import Test
 from estimation.errors import Concern, Notice, Remedy
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.inference import LIKELIHOOD
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
@@ -48,8 +48,8 @@ def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]
     if validation is None:
         return ()
     note = f"{validation.folds}-fold cross-validation"
-    if fit.sample.clusters is not None:
-        note += ", with each cluster kept whole"
+    if fit.sample.units is not None:
+        note += f", with each {'group' if fit.sample.groups else 'cluster'} kept whole"
     if validation.repeats > 1:
         note += f", repeated {validation.repeats} times"
     note += "; the AUC compares cases within each fold"
@@ -86,6 +86,8 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
     notes = _validation_note(found.fit, validation)
     if not independent:
         notes += (found.fit.inference.why_not("independent_checks"),)
+    if whose := found.fit.inference.words.chances:
+        notes += (f"Probabilities and rates are {whose}.",)
     finding = _finding(text, is_flattered or auc < 0.7)
     return Check((finding,), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
 
@@ -138,10 +140,11 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
         ),
         (Cell("Tjur’s R²"), figure(found.ranking.tjur), Cell()),
     ]
-    rows += [
-        (Cell("McFadden’s R²"), figure(found.mcfadden), Cell()),
-        (Cell("Nagelkerke’s R²"), figure(found.nagelkerke), Cell()),
-    ]
+    if not np.isnan(found.mcfadden):
+        rows += [
+            (Cell("McFadden’s R²"), figure(found.mcfadden), Cell()),
+            (Cell("Nagelkerke’s R²"), figure(found.nagelkerke), Cell()),
+        ]
     notes = _validation_note(found.fit, validation)
     if test:
         rows += [
@@ -151,8 +154,9 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
     else:
         too_few = "The Hosmer–Lemeshow test needs more distinct probabilities than coefficients."
         notes += (found.fit.inference.why_not("independent_checks") or too_few,)
+    findings = (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit))
     return Check(
-        (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit)),
+        findings if found.fit.inference.offers("independent_checks") else findings[:1],
         ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
     )
 
@@ -193,7 +197,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
     headings = (
         Heading("Predictor", numeric=False),
         Heading("Shape", numeric=False),
-        Heading("χ²"),
+        Heading("F" if fit.inference.freedom else "χ²"),
         Heading("df"),
         P_HEADING,
     )
@@ -202,7 +206,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
             Cell(fit.sample.title(name)),
             Cell(each.variable.shape),
             *(
-                (figure(test.chi2, lambda v: number(v, 2)), whole(test.df), figure(test.p, p_value))
+                (figure(test.statistic, lambda v: number(v, 2)), whole(test.df), figure(test.p, p_value))
                 if (test := tested.get(name))
                 else [Cell()] * 3
             ),

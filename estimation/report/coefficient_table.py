@@ -32,7 +32,8 @@ def coefficient_table(
     fit, maker = found.fit, _Rows(found, truth, counts or {})
     groups = sorted(lines_by_term(found, per), key=lambda group: not group[0])  # the intercept is seldom the question
     rows, keys, looks = zip(*(row for group in groups for row in maker.of_term(*group)), strict=True)
-    notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit)])])
+    unweighted = ["Events/N are unweighted."] * (fit.inference.covariance == "survey" and bool(counts))
+    notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit), *unweighted])])
     return ResultTable(fit_heading(fit), maker.headings, rows, tuple(notes), keys, "Coefficient table", looks)
 
 

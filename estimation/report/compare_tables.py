@@ -26,7 +26,7 @@ def _interval_notes(named: list[tuple[str, Coefficients]]) -> list[str]:
 
 
 def _method(words: Words) -> str:
-    return words.tag or capitalised(words.method)
+    return words.tag or capitalised(words.remark or words.method)
 
 
 def _straight_units(fit: Estimates, per: Units) -> Units:
@@ -71,12 +71,12 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
         rows = "" if same_rows else f", on {model.rows_tested:,} rows"
         return Cell(test_phrase(model.coefficients.fit, model.test) + rows)
 
-    same_rows = all(model.on_common_rows is model.coefficients.fit for model in models)
+    same_rows = all(model.on_common_rows in (None, model.coefficients.fit) for model in models)
     common = max((model.on_common_rows.sample.rows_used for model in models if model.on_common_rows), default=0)
     basis = "lower is better" if same_rows else f"on {common:,} common rows"
     add("Rows used", lambda model: whole(model.coefficients.fit.outline.rows_used))
     add("Events", lambda model: whole(model.coefficients.fit.outline.events))
-    add("Coefficients", lambda model: whole(len(model.coefficients.fit.beta)))
+    add("Coefficients", lambda model: whole(len(model.coefficients.fit.listed_names)))
     add("Method", lambda model: Cell(_method(model.coefficients.fit.inference.words)))
     add(f"AIC ({basis})", criterion("aic"))
     add(f"BIC ({basis})", criterion("bic"))

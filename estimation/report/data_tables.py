@@ -50,10 +50,15 @@ def account_table(rows_read: int, sample: Sample) -> ResultTable:
     lines = [
         ("Rows read", rows_read),
         ("Filtered out", rows_read - len(sample.table)),
-        ("Left out for missing values", len(sample.table) - sample.rows_used),
+        ("Left out for missing values", sample.rows_incomplete),
         *((f"    missing {sample.title(name)}", count) for name, count in sample.missing.items()),
+        *((f"Not used: rows {reason}", count) for reason, count in sample.set_aside.items()),
         ("Rows used", sample.rows_used),
     ]
+    if sample.groups:
+        lines.append(("Matched sets" if sample.model.matched else "Groups", len(sample.groups)))
+    if sample.survey:
+        lines += [("Strata", sample.survey.strata_used), ("Sampling units", sample.survey.clusters_used)]
     if sample.is_counted:
         lines.append(("Observations that they stand for", sample.observations))
     lines.append((f"Events ({event_phrase(sample)})", sample.events))
@@ -74,18 +79,19 @@ def table_one(described: TableOne) -> ResultTable:
         if each.spreads:
             rows.append((Cell(f"{title}, mean (SD)"), *(_mean(spread, each.spreads[0]) for spread in each.spreads)))
             rows.append((Cell(f"{title}, median (quartiles)"), *map(_median, each.spreads)))
-        for name, counts in each.level_counts:
-            rows.append((Cell(f"{title}: {name}"), *map(_share, counts, sizes)))
+        for (name, counts), shares in zip(each.level_counts, each.level_shares, strict=True):
+            rows.append((Cell(f"{title}: {name}"), *map(_share, counts, shares)))
     headings = (
         Heading("Predictor", numeric=False),
         *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, sizes, strict=True)),
     )
     note = "The model’s predictors, in the rows that it uses. Percentages are of each column."
+    note += " Counts are unweighted; all else is weighted." * sample.is_weighted
     return ResultTable(sample_line(sample), headings, tuple(rows), (note,), name="Table 1")
 
 
-def _share(count: int, size: int) -> Cell:
-    return compound(f"{count:,} ({percent(count / size)})", value=count, share=count / size) if size else Cell()
+def _share(count: int, share: float) -> Cell:
+    return Cell() if np.isnan(share) else compound(f"{count:,} ({percent(share)})", value=count, share=share)
 
 
 def _mean(spread: Spread | None, overall: Spread | None) -> Cell:

@@ -70,6 +70,8 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
         "Averages over the rows used, with the other predictors as they are in each row. "
         f"Delta-method intervals{fit.inference.words.with_caveat}{fit.inference.words.with_errors}."
     ]
+    if fit.inference.words.chances:
+        notes.append(f"Probabilities are {fit.inference.words.chances}.")
     averages = [*found.slopes.values(), *(each.risk for levels in found.levels.values() for each in levels)]
     if any(np.isnan(each.estimate) for each in averages):
         notes.append("A blank average needs a combination of predictors that the data lack.")

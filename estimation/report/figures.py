@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from estimation.analysis.between_groups import GroupEffects
 from estimation.analysis.checks.accuracy import Accuracy, Confusion
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
@@ -78,14 +79,14 @@ class EffectFigure(Figure):
 class RocFigure(Figure):
     accuracy: Accuracy
     validation: Validation | None
-    confusion: Confusion
+    confusion: Confusion | None  # None without probabilities
 
 
 @dataclass(frozen=True, eq=False)
 class CalibrationFigure(Figure):
     predicted: Floats
     observed: Floats
-    intervals: Floats
+    intervals: Floats | None  # None unless the rows are independent
     validated: tuple[Floats, Floats] | None
 
 
@@ -93,7 +94,7 @@ class CalibrationFigure(Figure):
 class ResidualsFigure(Figure):
     predicted: Floats
     residuals: Floats
-    band: Floats
+    band: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,3 +129,9 @@ class PowerFigure(Figure):
 class CoverageFigure(Figure):
     found: ExactCoverage
     interval: str
+
+
+@dataclass(frozen=True, eq=False)
+class CaterpillarFigure(Figure):
+    found: GroupEffects
+    axis: str

@@ -10,7 +10,7 @@ import numpy as np
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.conditional import Setting, base_setting
 from estimation.data.table import find_name
-from estimation.model.design.encoding import Coefficient, Part
+from estimation.model.design.encoding import SPREAD, Coefficient, Part
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.estimates import Estimates
 from estimation.model.fitting.limits import PureLevel
@@ -127,7 +127,7 @@ def _setting_label(fit: Estimates, at: Setting) -> str:
 def coefficient_label(fit: Estimates, coefficient: Coefficient, per: Units | None = None, at: Setting = ()) -> str:
     """With `per`, the label also says what the odds ratio is for; with `at`, where it holds."""
     own = " × ".join(_part_label(fit, part, per) for part in coefficient.parts)
-    return (own or "Intercept") + _setting_label(fit, at)
+    return (own or ("SD between groups" if coefficient.name == SPREAD else "Intercept")) + _setting_label(fit, at)
 
 
 def coefficient_labels(fit: Estimates) -> dict[str, str]:
@@ -158,7 +158,7 @@ def lines(found: Coefficients, per: Units) -> Iterator[Line]:
     conditional: dict[int, dict[Setting, int]] = {}
     for index, each in enumerate(found.conditionals, len(fit.beta)):
         conditional.setdefault(each.place, {})[each.at] = index
-    for place, coefficient in enumerate(fit.coefficients):
+    for place, coefficient in enumerate(fit.coefficients[: len(fit.listed_names)]):
         base, others = base_setting(fit, coefficient), conditional.get(place, {})
         label = coefficient_label(fit, coefficient, per, base) + _counts_label(fit, place)
         if base and (base not in others or fit.entangled[place]):

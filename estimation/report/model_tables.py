@@ -8,7 +8,7 @@ from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test, has_too_few_clusters
 from estimation.model.design.variables import Factor
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.spec import Term
 from estimation.phrases import capitalised, listed
 from estimation.report.labels import term_title
@@ -22,7 +22,7 @@ INTERVAL_NAMES = {
     "wald": ("Normal (Wald)", "Estimate ± a multiple of its SE; poor with few events"),
     "profile": ("Likelihood ratio", "Where the likelihood curve stays above its cut-off"),
     "exact": ("Exact (Clopper–Pearson)", "Never covers too little, so a little wide"),
-    "logit": ("Normal on the log-odds scale", "Recommended with robust or clustered errors"),
+    "logit": ("Normal on the log-odds scale", "Recommended where rows are not independent"),
 }
 
 
@@ -46,6 +46,8 @@ def truth_heading(truth: object, help: str) -> list[Heading]:
 def reading_notes(fit: Estimates) -> list[str]:
     """What a reader could get wrong about this model's odds ratios."""
     variables, notes = fit.variables, []
+    if fit.encoding.has_spread:
+        notes.append("Odds ratios compare cases within a group.")
     if any(len(term) > 1 for term in fit.terms):
         notes.append(
             "A predictor in an interaction has an odds ratio at each level or quartile of its partner; "
@@ -76,6 +78,12 @@ def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | N
         for name, ends in found.intervals.items()
     )
     notes = [] if fit is None else [fit_line(fit, None) or f"With {fit.inference.words.errors}."]
+    if fit and fit.inference.words.chances:
+        notes.append(f"The proportion is {fit.inference.words.chances}.")
+    if found.sample.survey:
+        notes.append(
+            f"Design effect {number(found.design_effect, 2)}: its variance over that of a simple random sample."
+        )
     return ResultTable(sample_line(found.sample), headings, rows, tuple(notes), name="Coefficient table")
 
 
@@ -90,7 +98,7 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
     rows = tuple(
         (
             Cell(term_title(fit, term)),
-            figure(test.chi2 / test.df if freedom else test.chi2, lambda value: number(value, 2)),
+            figure(test.statistic, lambda value: number(value, 2)),
             whole(test.df),
             figure(test.p, p_value),
         )
@@ -104,7 +112,7 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
         note += f" With {errors}."
     if fit.inference.tests == "wald" and fit.limits:
         note += " Wald’s test cannot be made of a term with an infinite estimate."
-    elif any(np.isnan(test.p) for test in tests.values()) and fit.inference.clusters:
+    elif any(np.isnan(test.p) for test in tests.values()) and fit.inference.freedom:
         note += " A blank test has more coefficients than the clusters can bear."
     if any(has_too_few_clusters(fit, test) and not np.isnan(test.p) for test in tests.values()):
         note += " With so few clusters, tests on several degrees of freedom give p-values that are too small."

@@ -9,12 +9,13 @@ from estimation.data.table import Table, spell_number
 from estimation.errors import Concern, Notice, Remedy
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.edits import set_reference
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
 from estimation.model.sample.sample import Sample
 from estimation.phrases import counted, listed, quoted
+from estimation.report.designs import design_notices
 from estimation.report.labels import coefficient_label
 from estimation.report.sentences import dispersion_phrase
 
@@ -25,7 +26,8 @@ def reading_notices(table: Table) -> list[Notice]:
 
 def sample_notices(sample: Sample) -> list[Notice]:
     notices = list(sample.notices)
-    if dropped := len(sample.table) - sample.rows_used:
+    notices += [Notice(f"Not used: {counted(count, 'row')} {reason}.") for reason, count in sample.set_aside.items()]
+    if dropped := sample.rows_incomplete:
         by_column = listed([f"{name} in {count:,}" for name, count in sample.missing.items()], most=10)
         were = "was" if dropped == 1 else "were"
         notices.insert(0, Notice(f"{counted(dropped, 'row')} {were} left out for missing values: {by_column}."))
@@ -122,14 +124,14 @@ def fit_notices(fit: Fit) -> list[Notice]:
     if fit.dispersion and not fit.inference.is_unasked:
         text = f"These intervals may be too narrow: {dispersion_phrase(fit.dispersion)}."
         limits.append(Concern(f"{text} A predictor that tells the rows apart may be missing."))
-    return [*limits, *map(Concern, concerns), *map(Notice, texts)]
+    return [*limits, *map(Concern, concerns), *map(Notice, texts), *design_notices(fit)]
 
 
 def _dropped(fit: Fit) -> list[str]:
     sample = fit.sample
     constant = [name for name, each in sample.variables.items() if each.is_constant]
     texts = [f"{quoted(name)} is the same in every row used that has a value, so it was dropped." for name in constant]
-    empty, redundant, absorbed = [], [], []
+    empty, redundant, absorbed, matched = [], [], [], []
     for place, coefficient in enumerate(fit.aliased):
         label = quoted(coefficient_label(fit, coefficient))
         if set(constant).isdisjoint(coefficient.term):
@@ -137,12 +139,19 @@ def _dropped(fit: Fit) -> list[str]:
             sources = dict.fromkeys(
                 quoted(" × ".join(each.term)) for each, share in recipe if each.term and abs(share) > 1e-6
             )
-            if sources and place in fit.unfilled:
+            if sample.model.matched and not sources:
+                matched.append(label)
+            elif sources and place in fit.unfilled:
                 absorbed.append(label)
             elif sources:
                 redundant.append(f"{label} (it follows from {listed(list(sources), most=4)})")
             else:
                 empty.append(label)
+    if matched:
+        texts.append(
+            f"Dropped because it does not differ within sets that have both outcomes: {listed(matched)}. "
+            "The matching already adjusts for it, and leaves its own odds ratio unknown."
+        )
     if empty:
         texts.append(f"Dropped because no row has that combination: {listed(empty)}. Merging levels would fill it.")
     if absorbed:

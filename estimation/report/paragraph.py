@@ -7,11 +7,13 @@ from estimation.analysis.effects import Average, AverageEffects, LevelEffect
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test
 from estimation.model.design.variables import Factor, Numeric
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.fitting.separation import describe
+from estimation.model.inference import Words
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
+from estimation.report.designs import design_sentences
 from estimation.report.event import chance_phrase, event_phrase
 from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, rise_phrase, slope_unit
 from estimation.report.model_tables import INTERVAL_NAMES
@@ -23,35 +25,44 @@ _MOST_CONDITIONALS = 6
 
 
 def _sample_sentence(sample: Sample, rows_read: int) -> str:
-    filtered, dropped = rows_read - len(sample.table), len(sample.table) - sample.rows_used
-    causes = {"filtered out": filtered, "left out for missing values": dropped}
+    filtered, dropped = rows_read - len(sample.table), sample.rows_incomplete
+    causes = {"filtered out": filtered, "left out for missing values": dropped, **sample.set_aside}
     text = f"The analysis used {sample.rows_used:,} of {counted(rows_read, 'row')}"
     if losses := [f"{count:,} {cause}" for cause, count in causes.items() if count]:
         text += f" ({listed(losses)})"
-    if sample.weights is not None:
+    if sample.is_counted:
         text += f", standing for {counted(sample.observations, 'observation')}"
     return f"{text}, with {counted(sample.events, 'event')} ({event_phrase(sample)})."
 
 
-def proportion_paragraph(found: Proportion, rows_read: int) -> str:
+def proportion_paragraph(found: Proportion, fit: Fit | None, rows_read: int) -> str:
     name, ends = next(iter(found.intervals.items()))
-    kind = "Wilson interval" if name == "wilson" else f"interval, {INTERVAL_NAMES[name][0].lower()} with robust errors,"
-    return (
-        f"{_sample_sentence(found.sample, rows_read)} The estimated {chance_phrase(found.sample)} was "
-        f"{percent(found.estimate)} ({level(found.confidence)} {kind} {span(*map(percent, ends))}). This {_SAMPLING}."
-    )
+    kind, words = "Wilson interval", fit.inference.words if fit else Words()
+    if name != "wilson":
+        kind = f"interval, {INTERVAL_NAMES[name][0].lower()}{words.with_errors},"
+    whose = f", {words.chances}," if words.chances else ""
+    sentences = [
+        _sample_sentence(found.sample, rows_read),
+        *(design_sentences(fit) if fit else []),
+        f"The estimated {chance_phrase(found.sample)}{whose} was {percent(found.estimate)} "
+        f"({level(found.confidence)} {kind} {span(*map(percent, ends))}).",
+        f"The design effect was {number(found.design_effect, 2)}." if found.sample.survey else f"This {_SAMPLING}.",
+    ]
+    return " ".join(sentences)
 
 
 def model_paragraph(
-    found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units, rows_read: int
-) -> str:
+    fit: Fit, found: Coefficients, effects: AverageEffects | None, tests: dict[Term, Test], per: Units, rows_read: int
+) -> list[str]:
     """Three paragraphs: methods, results, and what they do not say."""
-    fit, results = effects.fit, _Results(found, effects, tests, per)
+    results, model = _Results(fit, found, effects, tests, per), fit.sample.model
     sentences = [results.interaction(term) for term in tests if len(term) > 1]
     sentences += [sentence for name in fit.predictors for sentence in results.predictor(name)]
     adjusted = "Each result is adjusted for the other predictors. " if len(fit.predictors) > 1 else ""
-    limits = f"{adjusted}These are associations, and do not show cause. Every chance given here {_SAMPLING}."
-    return "\n\n".join(filter(None, [_methods(fit, found, rows_read), " ".join(sentences), limits]))
+    limits = f"{adjusted}These are associations, and do not show cause."
+    if effects and model.survey is None and model.sampled_by_outcome is None:
+        limits += f" Every chance given here {_SAMPLING}."
+    return [_methods(fit, found, rows_read), " ".join(sentences), limits]
 
 
 def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
@@ -68,9 +79,10 @@ def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
     terms = [with_shape(name) for name in sample.variables]
     terms += [f"the interaction of {listed([sample.title(n) for n in term])}" for term in sample.terms if len(term) > 1]
     sentences = [
-        f"The {chance_phrase(sample)} was modelled by logistic regression on {listed(terms, most=len(terms))}, "
+        f"The {chance_phrase(sample)} was modelled by {words.kind} on {listed(terms, most=len(terms))}, "
         f"fitted by {words.method}.",
         _sample_sentence(sample, rows_read),
+        *design_sentences(fit),
     ]
     if fit.limits:
         pure = listed([str(each) for each in fit.limits.levels], most=10)
@@ -87,15 +99,20 @@ def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
     )
     if fit.dispersion and fit.inference.is_unasked:
         sentences.append(f"Robust errors were used because {dispersion_phrase(fit.dispersion)}.")
-    return " ".join(
-        [*sentences, f"Chances are averaged over the sample, with delta-method intervals{words.with_caveat}."]
-    )
+    if fit.inference.offers("probabilities"):
+        whose = f" and {words.chances}" if words.chances else ""
+        sentences.append(
+            f"Chances are averaged over the sample{whose}, with delta-method intervals{words.with_caveat}."
+        )
+    return " ".join(sentences)
 
 
 class _Results:
-    def __init__(self, found: Coefficients, effects: AverageEffects, tests: dict[Term, Test], per: Units) -> None:
+    def __init__(
+        self, fit: Fit, found: Coefficients, effects: AverageEffects | None, tests: dict[Term, Test], per: Units
+    ) -> None:
         self._found, self._effects, self._tests, self._per = found, effects, tests, per
-        self._fit = effects.fit
+        self._fit = fit
         self._ci = f"{level(found.confidence)} CI"
 
     def interaction(self, term: Term) -> str:
@@ -108,6 +125,8 @@ class _Results:
         variable = fit.variables[name]
         interacts = any(name in each.term and len(each.term) > 1 for each in fit.coefficients)
         places = {each.parts[0][1]: at for at, each in enumerate(fit.coefficients) if each.term == (name,)}
+        if self._effects is None:
+            return self._odds_only(name, interacts)
         if name in self._effects.levels:
             reference, *others = self._effects.levels[name]
             sentences = [f"{title} is part of an interaction{self._conditional(name)}."] if interacts else []
@@ -138,6 +157,15 @@ class _Results:
             return [f"{title} entered as a curve, so it has no single odds ratio ({self._test((name,))}); {slope}."]
         rise = rise_phrase(variable, self._per)
         return [f"Each {rise} {title} {self._association(odds, places[0])}; {slope}."]
+
+    def _odds_only(self, name: str, interacts: bool) -> list[str]:
+        title = self._fit.sample.title(name)
+        own = [each for each in lines(self._found, self._per) if each.coefficient.term == (name,)]
+        if interacts:
+            return [f"{title} is part of an interaction{self._conditional(name)}."]
+        if not any(each.odds_ratio for each in own):
+            return [f"{title} has no single odds ratio ({self._test((name,))})."]
+        return [f"{each.label} {self._association(each.odds_ratio, each.index)}." for each in own if each.odds_ratio]
 
     def _conditional(self, name: str) -> str:
         own = [each for each in lines(self._found, self._per) if each.coefficient.term == (name,) and each.odds_ratio]

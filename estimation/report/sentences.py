@@ -4,11 +4,11 @@ from estimation.analysis.coefficients import fit_statistics
 from estimation.analysis.contrasts import Contrast
 from estimation.analysis.predictions import Prediction, Predictions
 from estimation.analysis.surface import Surface
-from estimation.analysis.term_tests import Test
+from estimation.analysis.term_tests import FTest, Test
 from estimation.data.table import Table
 from estimation.model.design.variables import Numeric
 from estimation.model.estimates import Estimates
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.fitting.dispersion import Dispersion
 from estimation.model.sample.outline import Outline
 from estimation.phrases import capitalised, counted, listed
@@ -44,11 +44,11 @@ def test_phrase(fit: Estimates, test: Test) -> str:
     if test.p != test.p:
         return (
             "cannot be tested with so few clusters"
-            if fit.inference.clusters and not fit.limits
+            if (fit.inference.clusters or fit.inference.covariance == "survey") and not fit.limits
             else "could not be tested"
         )
-    if freedom := fit.inference.freedom:
-        return f"F({test.df}, {freedom}) = {number(test.chi2 / test.df, 2)}, {p_phrase(test.p)}"
+    if isinstance(test, FTest):
+        return f"F({test.df}, {test.f_df:,.0f}) = {number(test.f, 2)}, {p_phrase(test.p)}"
     return f"χ²({test.df}) = {number(test.chi2, 2)}, {p_phrase(test.p)}"
 
 
@@ -61,6 +61,8 @@ def fit_line(fit: Fit, against_null: Test | None) -> str:
             f"Null deviance {number(statistics.null_deviance, 2)} on {statistics.null_df:,} df",
             f"Residual deviance {number(statistics.deviance, 2)} on {statistics.residual_df:,} df",
         ]
+    elif inference.offers("profiles"):
+        parts.append(f"Log-likelihood {number(fit.log_likelihood, 2)}")
     if inference.offers("criteria"):
         parts += [f"AIC {number(statistics.aic, 2)}", f"BIC {number(statistics.bic, 2)}"]
     if against_null:
@@ -77,7 +79,8 @@ def prediction_sentence(fit: Estimates, prediction: Prediction, confidence: floa
         return f"{prediction.reason} The {chance_phrase(fit.outline)} is {bound} ({level(confidence)} profile bound)."
     if prediction.estimate is None:
         return prediction.reason
-    start = f"The {chance_phrase(fit.outline)} is {percent(prediction.estimate.probability)}"
+    whose = f", {fit.inference.words.chances}," if fit.inference.words.chances else ""
+    start = f"The {chance_phrase(fit.outline)}{whose} is {percent(prediction.estimate.probability)}"
     if profile:
         kind = ", ".join(filter(None, [f"{fit.inference.words.profile} interval", fit.inference.words.remark]))
         return f"{start} ({level(confidence)} {kind}: {span(*map(percent, profile))})."
@@ -128,7 +131,7 @@ def scoring_sentence(scored: Table) -> str:
 
 def surface_caption(surface: Surface) -> str:
     if not surface.fit.inference.offers("profiles"):
-        return "With robust errors only the ellipse is a confidence region."
+        return "Only the ellipse is a confidence region: the likelihood takes the rows as independent."
     if len(surface.fit.beta) == 2:
         return "How well each pair of coefficients explains the data."
     if surface.kind == "slice":

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from estimation.analysis.describe import ColumnFacts, describe_columns
 from estimation.data.preparing.prepare import prepare
+from estimation.data.preparing.sequence import place_for
 from estimation.data.preparing.steps import Step, StepEdit
 from estimation.data.table import Table
 from estimation.model.spec import Model
@@ -67,4 +68,4 @@ class Editing:
         return Setting(self._window, table, facts, name, self._model(), self._add_step)
 
     def _add_step(self, step: Step) -> None:
-        self._session.apply(StepEdit((step,)))
+        self._session.apply(StepEdit((step,), place_for(step, self._session.analysis.prepare)))

@@ -146,7 +146,7 @@ class Opening(QObject):
             self.load(fresh, is_new=running is None)
 
         dialog = SimulateDialog(self._window, running or simulations[PRESETS[-1].title], simulations)
-        if running is None and self._session.value(stages.FIT) is not None:
+        if running is None and self._session.value(stages.FIT) is not None and self._session.offers("simulation"):
             dialog.offer_likeness(self.simulate_like)
         dialog.ask(dialog.simulation, use)
 

@@ -60,11 +60,15 @@ class Saving(QObject):
         data = add_action(menu, "Save the data…", self.save_data, help="The rows as prepared, as CSV or Excel")
         data.setEnabled(session.value(stages.TABLE) is not None)
         scoring = menu.addMenu("Save predicted probabilities")
-        scoring.setEnabled(bool((fit := session.value(stages.FIT)) and fit.predictors))
+        scoring.setEnabled(
+            bool((fit := session.value(stages.FIT)) and fit.predictors) and session.offers("probabilities")
+        )
         self.offer_scoring(scoring)
         for kind in SCRIPT_KINDS:
             help = "A short program that repeats the fit, with its data beside it"
-            add_action(menu, f"Save as {kind}…", partial(self.save_script, kind), help=help).setEnabled(bool(fit))
+            reason = fit.inference.why_not("python_script") if fit and SCRIPT_KINDS[kind] == ".py" else ""
+            action = add_action(menu, f"Save as {kind}…", partial(self.save_script, kind), help=reason or help)
+            action.setEnabled(bool(fit) and not reason)
         add_action(
             menu,
             "Save the choices alone…",

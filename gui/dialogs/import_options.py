@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QSpinBox, QStackedW
 
 from estimation.data.reading.options import spell_lines, typed_lines
 from estimation.data.table import Table
-from estimation.errors import InputError, Notice
+from estimation.errors import Concern, InputError, Notice
 from estimation.project.analysis import DataSource
 from gui.jobs import Worker
 from gui.widgets.basics import ElidedLabel, add_action, label, named, row, switch
@@ -73,6 +73,9 @@ class _RowBox(QSpinBox):
     @property
     def line(self) -> int | None:
         return None if self.value() == self.minimum() else self.value()
+
+    def fixup(self, text: str) -> str:
+        return text if text.strip() else self.specialValueText()
 
     def show_line(self, line: int | None) -> None:
         self.setValue(self.minimum() if line is None else line)
@@ -214,6 +217,9 @@ class ImportDialog(FormDialog):
         )
         if cells is not self.plain.model.table:
             self.plain.show_table(cells)
+            if cells and cells.source_rows is not None and self.last.line:
+                near = self.plain.model.index(int(cells.source_rows[:-1].searchsorted(self.last.line)), 0)
+                self.plain.view.scrollTo(near, QTableView.ScrollHint.PositionAtCenter)
         self.plain.view.viewport().update()
         if self.views.currentIndex() == 1:
             self._found.setText("Click the row with the names, or the first or last row of data." if cells else "")
@@ -239,9 +245,12 @@ class ImportDialog(FormDialog):
             return
         self.grid.show_table(found.table)
         # The problem that opened this dialog may lie beyond the rows of the preview.
-        self.notices.show_notices(
-            [Notice(note) for note in found.table.notes], self._problem if chosen == self._source else None
-        )
+        notices = [Notice(note) for note in found.table.notes]
+        if chosen.last_row and chosen.last_row == self._source.last_row:
+            notices.append(
+                Concern(f"Reading stops after row {chosen.last_row:,}. Check that the data still end there.")
+            )
+        self.notices.show_notices(notices, self._problem if chosen == self._source else None)
         decided = found.options
         parts = [
             f"separator: {name.lower()}"

@@ -14,6 +14,7 @@ PAGES = {
     "getting-started": "Getting started",
     "files": "Opening data files",
     "preparing": "Preparing data",
+    "designs": "Study designs",
     "inference": "Intervals, tests and comparison",
     "effects": "Probabilities and effects",
     "checks": "Checking a model",

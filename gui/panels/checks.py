@@ -61,6 +61,10 @@ class _DiscriminationPage(BlockPage):
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
         super().show_blocks(blocks)
         roc = next(each for each in blocks if isinstance(each, RocFigure))
+        for control in (self.threshold, self.slider):
+            control.setEnabled(roc.confusion is not None)
+        if roc.confusion is None:
+            return
         # With rare events the slider covers only the probabilities that occur.
         self._top = next(top for top in (0.001, 0.01, 0.1, 1) if roc.accuracy.ranking.chances[-1] <= top)
         self.threshold.show_value(round(100 * roc.confusion.threshold, 8))

@@ -47,7 +47,7 @@ class EffectsPanel(ViewTabs):
     def refresh(self) -> None:
         super().refresh()
         fit = self.session.value(stages.FIT)
-        self.score.setEnabled(bool(fit and fit.predictors))
+        self.score.setEnabled(bool(fit and fit.predictors) and self.session.offers("probabilities"))
 
 
 class WordsPage(Page):

@@ -10,7 +10,7 @@ from estimation.analysis.contrasts import Against, ContrastKind, draws_table
 from estimation.errors import InputError
 from estimation.project import edits, stages
 from estimation.project.views import views_at
-from estimation.project.views.histogram import scenario_names
+from estimation.project.views.histogram import compared_with, scenario_names
 from estimation.report.document import Shown
 from estimation.report.figures import DrawsFigure
 from estimation.report.writers.data import save_table
@@ -49,7 +49,8 @@ class PredictionPanel(Page):
         self.number, self.interval = label(role="figure"), label(role="muted", wrap=True)
         self._lead = holding(row(self.number, (self.interval, 1), spacing=10))
         menu = with_menu(tool("More about the predictions", picture="more"), self._fill_menu)
-        top = row((ElidedLabel("Predicted probability", "heading"), 1), self.add, menu, spacing=2)
+        self._title = ElidedLabel(role="heading")
+        top = row((self._title, 1), self.add, menu, spacing=2)
         self._controls = holding(column(self.scenario, (self.editor, 1), spacing=4))
         words = column(self.sentence, self.detail, spacing=0)
         if upright:
@@ -58,7 +59,9 @@ class PredictionPanel(Page):
             )
         else:
             self.enlarger = Enlarger("the histogram")
-            lesson = tool("Explore", self.lesson_wanted.emit, help="Watch the draws become this histogram")
+            self._lesson = lesson = tool(
+                "Explore", self.lesson_wanted.emit, help="Watch the draws become this histogram"
+            )
             top.insertWidget(2, named(lesson, "Explore the draws"))
             top.addWidget(self.enlarger)
             figure = column(self.question, self._lead, (self.plot, 1), spacing=0)
@@ -84,7 +87,15 @@ class PredictionPanel(Page):
         options = [
             (f"{title} vs {name}", Against(kind, at)) for kind, title in _CONTRASTS.items() for at, name in others
         ]
-        self.question.show_options([("Probabilities", None), *options], analysis.contrast)
+        has_chances, other = self.session.offers("probabilities"), compared_with(analysis)
+        if has_chances:
+            self.question.show_options([("Probabilities", None), *options], analysis.contrast)
+        else:
+            odds = [(f"Odds ratio vs {name}", Against("risk_ratio", at)) for at, name in others]
+            self.question.show_options(odds, Against("risk_ratio", other or 0))
+        self._title.setText("Predicted probability" if has_chances else "Odds ratio between two cases")
+        if not self._is_upright:
+            self._lesson.setVisible(self.session.offers("lessons"))
         self.question.setVisible(bool(others))
 
     def show_blocks(self, blocks: Sequence[Shown]) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from estimation.analysis.surface import SurfaceChoice, profile_axis, surface_axes
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.project import stages
 from estimation.project.counts import is_coin
 from estimation.project.stage import Stage
@@ -60,7 +60,9 @@ class SurfacePanel(Page):
         self._is_fixed: bool | None = None  # until the user says
         self._curve_controls = holding(row(self.scale, None, self.fixed))
         self.enlarger = Enlarger("the likelihood")
-        lesson = tool("Explore", self.lesson_wanted.emit, help="Try other values, and watch the climb to the peak")
+        self._lesson = lesson = tool(
+            "Explore", self.lesson_wanted.emit, help="Try other values, and watch the climb to the peak"
+        )
         lesson.setAccessibleName("Explore the likelihood")
         top = row(
             (self.title, 1), self.reset, lesson, self.show_menu, self.plot.menu_button(), self.enlarger, spacing=2
@@ -79,6 +81,7 @@ class SurfacePanel(Page):
 
     def show_controls(self) -> None:
         session, (stage,), fit = self.session, self.view.needs(self.known), self.session.value(stages.FIT)
+        self._lesson.setVisible(session.offers("lessons"))
         self._axes.setVisible(stage is not stages.PROPORTION_CURVE)
         self._curve_controls.setVisible(stage is not stages.SURFACE)
         self.fixed.setVisible(stage is stages.PROPORTION_CURVE)

@@ -6,30 +6,41 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from estimation.analysis.checks.influence import Influence
-from estimation.report.figures import CalibrationFigure, InfluenceFigure, LinearityFigure, ResidualsFigure, RocFigure
+from estimation.report.figures import (
+    CalibrationFigure,
+    CaterpillarFigure,
+    InfluenceFigure,
+    LinearityFigure,
+    ResidualsFigure,
+    RocFigure,
+)
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded, mixed
+from gui.widgets.text import cut_short
 
 _CLICK_RADIUS = 12
 
 
 def draw_roc(plot: Plot, figure: RocFigure) -> None:
     plot.begin("False alarms (1 − specificity)", "Events found (sensitivity)", "%", "%")
-    shades, rates, roc = plot.colours, figure.confusion.rates(), 100 * figure.accuracy.ranking.roc
+    shades, roc = plot.colours, 100 * figure.accuracy.ranking.roc
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
     plot.line(roc[0], roc[1], shades.accent, 2)
     plot.key("━", shades.accent, "these data")
     if figure.validation:
         plot.line(100 * figure.validation.roc[0], 100 * figure.validation.roc[1], shades.second, 1.4, DASHED)
         plot.key("╍", shades.second, "cross-validated")
-    plot.points([100 - 100 * rates["specificity"]], [100 * rates["sensitivity"]], shades.ink, size=10)
-    plot.key("●", shades.ink, "threshold")
+    if figure.confusion:
+        rates = figure.confusion.rates()
+        plot.points([100 - 100 * rates["specificity"]], [100 * rates["sensitivity"]], shades.ink, size=10)
+        plot.key("●", shades.ink, "threshold")
     plot.finish((0, 100), (0, 100), padding=0.02)
 
 
 def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
     plot.begin("Predicted probability", "Observed rate", "%", "%")
-    shades, ends, predicted = plot.colours, 100 * figure.intervals, 100 * figure.predicted
+    shades, predicted = plot.colours, 100 * figure.predicted
+    ends = 100 * (np.array([figure.observed] * 2) if figure.intervals is None else figure.intervals)
     top = max(ends.max(), predicted.max())
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
     plot.line(predicted.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6, pairs=True)
@@ -44,12 +55,18 @@ def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
 
 def draw_residuals(plot: Plot, figure: ResidualsFigure) -> None:
     plot.begin("Predicted probability", "Observed less predicted", "%")
-    shades, predicted, residuals, band = plot.colours, 100 * figure.predicted, 100 * figure.residuals, 100 * figure.band
+    shades, predicted, residuals, band = (
+        plot.colours,
+        100 * figure.predicted,
+        100 * figure.residuals,
+        100 * (np.zeros(1) if figure.band is None else figure.band),
+    )
     plot.area(predicted, -band, band, shades.ink, 0.08)
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.points(predicted, residuals, shades.accent, size=7)
     plot.key("●", shades.accent, "binned residuals, in points")
-    plot.key("■", mixed(shades.paper, shades.ink, 0.15), "± 2 SE")
+    if figure.band is not None:
+        plot.key("■", mixed(shades.paper, shades.ink, 0.15), "± 2 SE")
     reach = max(band.max(), np.abs(residuals).max())
     plot.finish((predicted.min(), predicted.max()), (-reach, reach), padding=0.05)
 
@@ -57,14 +74,34 @@ def draw_residuals(plot: Plot, figure: ResidualsFigure) -> None:
 def draw_linearity(plot: Plot, figure: LinearityFigure) -> None:
     plot.begin(figure.axis, "Log-odds off the model")
     found = figure.found
-    shades, ends = plot.colours, found.departures + np.outer([-2, 2], found.errors)
+    shades, ends = plot.colours, found.departures + np.outer([-2, 2], np.nan_to_num(found.errors))
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.line(found.values.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6, pairs=True)
     plot.points(found.values, found.departures, shades.accent, size=9)
-    plot.key("●", shades.accent, "groups of rows, ± 2 SE")
+    plot.key("●", shades.accent, "groups of rows" + ", ± 2 SE" * bool(np.isfinite(found.errors).any()))
     reach = min(np.abs(ends).max(initial=0.01), 6)
     across = (found.values.min(), found.values.max()) if len(found.values) > 1 else found.variable.extent
     plot.finish(across, (-reach, reach), padding=0.05)
+
+
+def draw_caterpillar(plot: Plot, figure: CaterpillarFigure) -> None:
+    found, shades, metrics = figure.found, plot.colours, plot.fontMetrics()
+    ends, count = found.effects + np.outer([-1, 1], found.margins), len(found.names)
+    are_named = count * (max(map(metrics.horizontalAdvance, found.names)) + 6) < plot.width() - 80
+    plot.begin(
+        figure.axis if are_named else f"{figure.axis}, from the lowest to the highest", "Log-odds off the average"
+    )
+    plot.item.getAxis("bottom").setTicks([list(zip(found.ranks, found.names, strict=True))] if are_named else None)
+    plot.rule(0, shades.muted, vertical=False, style=DOTTED)
+    plot.line(found.ranks.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6 if count < 80 else 1, pairs=True)
+    plot.points(found.ranks, found.effects, shades.accent, size=8 if count < 80 else 4)
+    plot.key("●", shades.accent, "a group, with its interval")
+    for place, anchor in () if are_named else ((0, (0, 0)), (-1, (1, 1))):
+        plot.text(
+            found.ranks[place], ends[place, place], cut_short(found.names[place], metrics, 160), shades.muted, anchor
+        )
+    reach = 1.1 * max(np.abs(ends).max(), 0.1)
+    plot.finish((0.5, found.ranks[-1] + 0.5), (-reach, reach))
 
 
 class InfluencePlot(Plot):

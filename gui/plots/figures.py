@@ -52,6 +52,7 @@ _DRAWINGS = dict(
         _drawing(figures.CalibrationFigure, _plain, checks.draw_calibration, _SMALL),
         _drawing(figures.ResidualsFigure, _plain, checks.draw_residuals, _SMALL),
         _drawing(figures.LinearityFigure, _plain, checks.draw_linearity, _SMALL),
+        _drawing(figures.CaterpillarFigure, _plain, checks.draw_caterpillar),
         _drawing(figures.InfluenceFigure, checks.InfluencePlot, checks.InfluencePlot.show_influence, _SMALL),
         _drawing(figures.SamplingFigure, _histogram, study.draw_sampling_distribution),
         _drawing(figures.IntervalsFigure, _plain, study.draw_intervals),

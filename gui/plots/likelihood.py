@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from estimation.analysis.likelihood.interpolation import DEPTH
 from estimation.analysis.profile_curve import ProfileCurve
 from estimation.analysis.surface import Surface, region_depth
+from estimation.model.design.encoding import SPREAD
 from estimation.report.figures import CurveFigure, SurfaceFigure
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number
@@ -62,7 +63,7 @@ class LikelihoodPlot(Plot):
         surface, confidence = figure.surface, figure.confidence
         has_regions = surface.fit.inference.offers("profiles")
         fit, shades, labels = surface.fit, self.colours, coefficient_labels(surface.fit)
-        self._start(surface, *(f"β: {labels[name]}" for name in surface.names))
+        self._start(surface, *(labels[name] if name == SPREAD else f"β: {labels[name]}" for name in surface.names))
         self._colour_map(surface)
         if has_regions:
             self._regions(surface, confidence)

@@ -183,7 +183,9 @@ class NumberField(QLineEdit):
     def _finish(self) -> None:
         typed, text = self.isModified(), self.text()
         self.setModified(False)
-        if not (problem := self._check(announce=typed)):
+        if self.placeholderText() and not text.strip():  # it says what leaving the field empty means
+            self._mark("")
+        elif not (problem := self._check(announce=typed)):
             self._before_typing = self.number()
         elif typed:
             if self._is_half_entered and self._before_typing is not None:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from gui.theme import colours
-from gui.widgets.text import cut_short
+from gui.widgets.text import cut_short, shortened
 
 LABEL = Qt.ItemDataRole.UserRole
 
@@ -41,7 +41,11 @@ class _Names(QStyledItemDelegate):
         painter.save()
         for place, (text, colour) in enumerate(lines):
             painter.setPen(colour)
-            painter.drawText(room.left(), top + place * step + metrics.ascent(), cut_short(text, metrics, room.width()))
+            painter.drawText(
+                room.left(),
+                top + place * step + metrics.ascent(),
+                (cut_short if place else shortened)(text, metrics, room.width()),
+            )
         painter.restore()
 
 

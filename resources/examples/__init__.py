@@ -42,6 +42,24 @@ REAL = (
         "admissions",
         "Bickel, Hammel and O’Connell (1975), through R’s datasets package (UCBAdmissions)",
     ),
+    Example(
+        "California schools",
+        "A survey with weights and strata",
+        "schools",
+        "California Department of Education, 2000, through the R package survey (apistrat)",
+    ),
+    Example(
+        "Infertility",
+        "Cases with matched controls",
+        "infertility",
+        "Trichopoulos and others (1976), through R’s datasets package (infert)",
+    ),
+    Example(
+        "Cattle herds",
+        "Disease within 15 herds",
+        "herds",
+        "Lesnoff and others (2004), through the R package lme4 (cbpp)",
+    ),
 )
 PRESETS = (
     Example("A coin", "1,000 simulated flips, 40% heads", "coin"),

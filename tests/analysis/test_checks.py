@@ -79,7 +79,7 @@ def test_with_robust_errors_a_line_is_tested_by_walds_test_of_the_spline(covaria
     values, root = bends @ spline.beta, bends @ spline.root
     chi2 = values @ np.linalg.solve(root @ root.T, values)
     p = stats.chi2(2).sf(chi2) if covariance == "robust" else stats.f(2, 11).sf(chi2 / 2)
-    assert_allclose(astuple(found), [chi2, 2, p], rtol=1e-6)
+    assert_allclose(astuple(found)[:3], [chi2, 2, p], rtol=1e-6)
 
 
 def test_the_linearity_plot_bends_the_way_the_truth_does():

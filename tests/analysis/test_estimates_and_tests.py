@@ -71,7 +71,9 @@ def test_wald_tests_with_robust_errors():
 
 
 def test_few_clusters_give_f_tests():
-    assert_allclose(astuple(term_tests(births(covariance=Cluster("ward")))["race",]), TESTS["race_by_ward"], rtol=1e-5)
+    assert_allclose(
+        astuple(term_tests(births(covariance=Cluster("ward")))["race",])[:3], TESTS["race_by_ward"], rtol=1e-5
+    )
 
 
 def test_firths_test_against_no_predictors():

@@ -20,13 +20,12 @@ from estimation.project.analysis import Analysis, DataSource
 from estimation.project.stage import Results
 
 NAMES = [f"x{place}" for place in range(10)]
-FORMULA = "y ~ " + " + ".join(NAMES)
 FIT = [stages.FIT]
 
 
-def in_r(path, package, expression):
+def in_r(path, package, expression, terms=NAMES):
     """The best time of the expression, with the data in `d` and their fit in `m`, and its numbers."""
-    code = f"""suppressMessages(library({package})); d <- read.csv("{path.as_posix()}"); f <- {FORMULA}
+    code = f"""suppressMessages(library({package})); d <- read.csv("{path.as_posix()}"); f <- y ~ {" + ".join(terms)}
         m <- glm(f, binomial, d); times <- c()
         while (length(times) < 3 && sum(times) < 5)
             times <- c(times, system.time(r <- suppressMessages({expression}))[[3]])

@@ -11,7 +11,7 @@ from estimation.data.preparing.prepare import prepare, prepare_alike
 from estimation.data.preparing.scales import score
 from estimation.data.preparing.steps import Condition
 from estimation.errors import InputError
-from estimation.project import sources
+from estimation.project import edits, sources
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.archive import read_project, write_project
 
@@ -28,7 +28,10 @@ def test_alpha_is_that_of_a_published_example():
     data = table(**dict(zip("abcd", ratings.T, strict=True)), e=11 - ratings[:, 3])
     assert score(data, steps.Scale("s", tuple("abcd"))).alpha == pytest.approx(0.9093155, abs=1e-7)
     assert score(data, steps.Scale("s", tuple("abce"), reversed=("e",))).alpha == pytest.approx(0.9093155, abs=1e-7)
-    assert "e" in score(data, steps.Scale("s", tuple("abce"))).contrary
+    assert score(
+        table(**{name: np.tile(data.column(name).values, 3) for name in "abce"}), steps.Scale("s", tuple("abce"))
+    ).contrary == ("e",)
+    assert np.isnan(score(table(a=[0.1, 0.7, 0.3], b=[0.9, 0.3, 0.7]), steps.Scale("s", ("a", "b"))).alpha)
 
 
 def test_a_scale_fills_in_skipped_items_and_refuses_impossible_answers():
@@ -38,7 +41,7 @@ def test_a_scale_fills_in_skipped_items_and_refuses_impossible_answers():
     assert cells(prepare(data, [steps.Scale("s", ("a", "b"), "mean")]), "s") == ["2", "", "", "4"]
     with pytest.raises(InputError, match="“c” has answers outside 1 to 4: “5” in row 1"):
         prepare(data, [msgspec.structs.replace(step, ends=(1, 4))])
-    with pytest.raises(InputError, match="not numbers"):
+    with pytest.raises(InputError, match="not numbers: “often”"):
         prepare(table(a=[1, 2], b=["1", "often"]), [steps.Scale("s", ("a", "b"))])
 
 
@@ -54,6 +57,24 @@ def test_quantile_bands_part_the_rows_as_numpys_quantiles_do(seed):
 def test_equal_values_share_a_band():
     banded = prepare(table(x=[0] * 17 + [2.5, 3, 4]), [steps.Bands("x", "band", groups=4)]).column("band")
     assert banded.levels == ("under 2", "2 and over") and level_counts(banded) == [17, 3]
+
+
+def test_equal_results_of_a_formula_share_a_band():
+    data = table(a=[0.7, 0.3, 25.3, 0.5, 0.1], b=[0.4, 0, 25, 0, 0])
+    made = prepare(data, [steps.Formula("gap", "a - b"), steps.Bands("gap", "band", (0.3,))])
+    assert made.column("gap").values.tolist() == [0.3, 0.3, 0.3, 0.5, 0.1] and level_counts(made.column("band")) == [
+        1,
+        4,
+    ]
+
+
+def test_later_steps_follow_a_new_name():
+    before = Analysis(
+        DataSource(), prepare=(steps.Formula("bmi", "1"), *EVERY_KIND[12:15], steps.Formula("f", "[bmi] + LN(bmi)"))
+    )
+    after = edits.apply(before, steps.StepEdit((steps.Formula("body [mass]", "1"),), 0, 1)).prepare
+    assert after[1].column == after[3].condition.column == "body [mass]"
+    assert after[4].formula == "[body [mass]]] + LN([body [mass]]])"
 
 
 def test_a_missing_value_matters_only_where_it_could_change_the_answer():

@@ -196,4 +196,5 @@ def test_the_header_and_the_first_and_last_rows_are_clicked_in_the_preview(app, 
     app.click("Read the data")
     assert column(app, "years").values.tolist() == [30, 41, 52] and "line 8" in app.notices
     app.menu("Source", "Read the file again")
-    assert app.dialog.last.line == 7
+    assert app.dialog.last.line == 7 and "still end there" in app.notices
+    app.click("Cancel")

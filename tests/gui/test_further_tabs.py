@@ -31,8 +31,8 @@ def test_separation_switches_to_firth_everywhere(births):
     assert "penalised profile-likelihood interval" in births.space.prediction.sentence.text()
     births.click("Options")
     births.pick("Method", "Firth")
-    rows = births.find(QComboBox, "Rows")
-    assert not rows.model().item(rows.findText("One per case, robust errors")).isEnabled()
+    births.pick("Rows", "One per case, robust errors")
+    assert births.session.analysis.model.method == "auto" and "separated" in births.notices
 
 
 def test_robust_errors_disable_what_rests_on_the_likelihood(births):
@@ -68,10 +68,6 @@ def test_near_copies_are_pointed_out_beside_the_estimates(app, tmp_path):
 def test_weights_and_trials(app, tmp_path):
     app.open(EXAMPLES / "admissions.csv")
     app.pick("Outcome", "Admit")
-    app.pick("Rows", "A survey sample")
-    assert "far too narrow" in app.dialog.text()
-    app.click("OK")
-    assert app.find(QComboBox, "Rows").currentText() == "One per case"
     app.pick("Rows", "Counts of identical")
     assert app.session.analysis.model.weights is None
     app.pick("Count", "Freq")

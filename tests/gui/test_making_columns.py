@@ -25,6 +25,10 @@ def test_columns_are_made_without_typing(survey):
     survey.click("Make it")
     expected = column(survey, "weight").values / (column(survey, "height").values / 100) ** 2
     assert column(survey, "weight_ratio").values == pytest.approx(expected)
+    survey.change_column("height", "Treat values as missing")
+    survey.type("Values", "169")
+    survey.click("Apply")
+    assert column(survey, "weight_ratio").missing_count == column(survey, "height").missing_count > 0
     survey.change_column("joined", "Time between")
     survey.pick("In", "Weeks")
     survey.click("Make it")
@@ -53,7 +57,7 @@ def test_a_scale_from_items_whose_codes_are_cleared_in_one_step(survey):
     assert len(survey.session.analysis.prepare) == 1 and column(survey, "q3").missing_count
     survey.change_column("q1", "Make a scale")
     survey.tick_levels("q2", "q3", among="Items")
-    assert "direction of “q3”" in survey.dialog.agreement.text().replace("“q1”, “q2” and ", "")
+    assert "direction of “q3”" in survey.dialog.agreement.text()
     survey.tick_levels("q3", among="Reversed items")
     shown = survey.dialog.agreement.text()
     survey.pick("Must answer", "At least 2")

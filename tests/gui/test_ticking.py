@@ -33,7 +33,7 @@ def listed(request, births):
         return births.find(QAbstractItemView, "Predictors"), ("ht", "ui"), lambda: predictors(births)
     births.change_column("race", "Treat values as missing")
     view = births.find(QAbstractItemView, "Levels")
-    return view, ("black", "white"), lambda: set(view.ticked())
+    return view, ("black", "white"), lambda: set(view.parent().ticked())
 
 
 def test_boxes_names_and_space_tick_in_any_order(births, listed):

@@ -93,7 +93,7 @@ def test_rare_events_and_tiny_units_are_not_separation():
     assert not found.separation and abs(found.estimates[1]) > 1e6
 
 
-@pytest.mark.parametrize(("method", "words"), [("auto", "separated.*robust"), ("firth", "Robust.*Firth")])
+@pytest.mark.parametrize(("method", "words"), [("auto", "separated.*Robust"), ("firth", "Robust.*Firth")])
 def test_robust_errors_are_refused_with_firth(method, words):
     with pytest.raises(InputError, match=words) as refusal:
         fit({"y": [0, 0, 1, 1], "x": [1, 2, 3, 4]}, ["x"], covariance="robust", method=method)

@@ -27,11 +27,12 @@ BASE = {
 }
 REGRESSION = BASE | {"model": {"outcome": "low", "terms": ["age", "smoke"]}}
 PROPORTION = BASE | {"model": {"outcome": "low"}, "scenarios": [{}], "surface": None, "profile_of": None}
+OF_DESIGNS = [REGRESSION | {"model": REGRESSION["model"] | {key: "ftv"}} for key in ("matched", "random_intercept")]
 
 
 @pytest.fixture(scope="module")
 def computed():
-    both = (decode_analysis(json.dumps(each), EXAMPLES / "a.json") for each in (REGRESSION, PROPORTION))
+    both = (decode_analysis(json.dumps(each), EXAMPLES / "a.json") for each in (REGRESSION, PROPORTION, *OF_DESIGNS))
     return [Computed(analysis, Results()) for analysis in both]
 
 
@@ -49,7 +50,7 @@ def test_a_view_has_json_and_blocks(view, computed):
 
 
 def test_a_report_holds_what_used_to_be_on_the_screen_alone(computed):
-    documents = [build_document(each.analysis, Results()) for each in computed]
+    documents = [build_document(each.analysis, Results()) for each in computed[:2]]
     names = {figure.name for document in documents for figure in document.figures()}
     assert {"Power against sample size", "Exact coverage: Wilson", "Likelihood curve", "Likelihood surface"} < names
     blocks = [block for document in documents for section in document.sections for block in section.blocks]

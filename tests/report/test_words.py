@@ -16,7 +16,7 @@ from estimation.report.writers.web import table_html
 
 def paragraph(found, **per):
     parts = (infer_coefficients(found, 0.95, False), average_effects(found, 0.95), term_tests(found))
-    text = model_paragraph(*parts, per, len(found.sample.table))
+    text = " ".join(model_paragraph(found, *parts, per, len(found.sample.table)))
     assert "do not show cause" in text and "not sampled according to their outcome" in text
     assert not any(word in text for word in ("nan", "causes", "increases", "times the risk", "more likely"))
     return text

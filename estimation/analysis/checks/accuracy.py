@@ -7,7 +7,7 @@ import numpy as np
 
 from estimation.analysis.proportion import wilson_intervals
 from estimation.analysis.term_tests import Test
-from estimation.model.fit import Fit, null_log_likelihood
+from estimation.model.fitted import Fit, null_log_likelihood
 from estimation.special import chdtrc, expit, ndtri
 from estimation.values import Flags, Floats, Interval
 
@@ -154,8 +154,10 @@ class Accuracy:
 
 
 def assess_accuracy(fit: Fit) -> Accuracy:
-    sample, null = fit.sample, null_log_likelihood(fit.sample)
-    ranking = Ranking.of(fit.likelihood.design.times(fit.beta), sample.y, sample.weights)
+    fit.inference.require("ranking")
+    sample = fit.sample
+    null = np.nan if sample.groups else null_log_likelihood(sample)
+    ranking = Ranking.of(fit.row_log_odds(), sample.y, sample.population_weights)
     _ = ranking.auc_and_error, ranking.roc, ranking.brier, ranking.tjur  # here, not on the window's thread
     deciles, test = ranking.bins(10), None
     # The test needs independent rows, and more distinct probabilities than the model can match exactly.

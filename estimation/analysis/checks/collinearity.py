@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.spec import Term
 
 _HUGE_ERROR = 1e4  # for an infinite one; the factors are then within 10⁻⁸ of their limits

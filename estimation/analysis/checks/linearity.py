@@ -9,11 +9,11 @@ from estimation.analysis.term_tests import Test
 from estimation.errors import InputError
 from estimation.model.design.variables import Numeric, is_two_valued, quantiles
 from estimation.model.edits import set_shape
-from estimation.model.fit import Fit, fit_model
+from estimation.model.fit import fit_model
+from estimation.model.fitted import Fit
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
 from estimation.progress import each_reported
-from estimation.special import expit
 from estimation.values import Floats
 
 
@@ -30,18 +30,24 @@ class Linearity:
 
 def check_linearity(fit: Fit) -> dict[str, Linearity]:
     sample, counts = fit.sample, fit.likelihood.counts(slice(None))
-    chances = expit(fit.likelihood.design.times(fit.beta))
+    chances = fit.expected_outcomes()
     residuals, variances = counts * (sample.y - chances), counts * chances * (1 - chances)
     shares = np.linspace(0, 1, int(np.clip(min(sample.events, sample.observations - sample.events) // 8, 4, 20)) + 1)
 
+    is_independent = sample.units is None and sample.survey is None
+
     def check(variable: Numeric) -> Linearity:
         values = sample.values[variable.name]
-        bins = np.searchsorted(np.unique(quantiles(values, shares[1:-1], sample.weights)), values)
+        bins = np.searchsorted(np.unique(quantiles(values, shares[1:-1], sample.counts)), values)
         sizes, totals, gaps, spread = (
             np.bincount(bins, each) for each in (counts, counts * values, residuals, variances)
         )
         seen = spread > 1e-8
-        plotted = (totals[seen] / sizes[seen], gaps[seen] / spread[seen], spread[seen] ** -0.5)
+        plotted = (
+            totals[seen] / sizes[seen],
+            gaps[seen] / spread[seen],
+            spread[seen] ** -0.5 * (1 if is_independent else np.nan),
+        )
         if variable.shape != "linear":
             return Linearity(variable, *plotted, None, None)
         spline = set_shape(sample.model, Shaped(variable.name, "spline"))

@@ -11,10 +11,11 @@ import numpy as np
 from estimation.analysis.checks.accuracy import TIE, Bins, Ranking
 from estimation.analysis.predictions import log_odds_at
 from estimation.errors import InputError
-from estimation.model.fit import Fit, fit_model
+from estimation.model.fit import fit_model
+from estimation.model.fitted import Fit
 from estimation.model.sample.sample import Sample
 from estimation.progress import each_reported
-from estimation.values import Codes, Flags, Floats
+from estimation.values import Flags, Floats, Indices
 
 FOLDS = 10
 _MOST_REPEATS = 5
@@ -38,7 +39,7 @@ class _Fold:
     log_odds: Floats
     y: Flags
     counts: Floats
-    clusters: Codes | None
+    clusters: Indices | None
     unpredicted: float
 
     def concordance(self) -> Floats:
@@ -46,7 +47,7 @@ class _Fold:
 
         Two cases on new data almost never share a cluster, so such pairs do not count.
         """
-        found = _concordance(self.log_odds, self.y, self.counts, np.zeros(len(self.y), dtype=np.int32))
+        found = _concordance(self.log_odds, self.y, self.counts, np.zeros(len(self.y), dtype=np.intp))
         if self.clusters is not None:
             found -= _concordance(self.log_odds, self.y, self.counts, self.clusters)
         return found
@@ -55,11 +56,11 @@ class _Fold:
 def held_out_counts(sample: Sample, rng: np.random.Generator) -> list[Floats]:
     """How many of each row's observations fall in each fold. A cluster stays whole; otherwise events are spread."""
     rows = len(sample.y)
-    if sample.clusters is not None:
-        count = len(sample.clusters.levels)
-        folds = (rng.permutation(count) % np.clip(count // 2, 1, FOLDS))[sample.clusters.codes]
-    elif sample.weights is not None:
-        return list(rng.multinomial(sample.weights.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float))
+    if (units := sample.units) is not None:
+        count = units.max() + 1
+        folds = (rng.permutation(count) % np.clip(count // 2, 1, FOLDS))[units]
+    elif sample.counts is not None:
+        return list(rng.multinomial(sample.counts.astype(np.int64), np.full(FOLDS, 1 / FOLDS)).T.astype(float))
     else:
         shuffled = rng.permutation(rows)
         folds = np.empty(rows, dtype=np.intp)
@@ -69,8 +70,11 @@ def held_out_counts(sample: Sample, rng: np.random.Generator) -> list[Floats]:
 
 
 def cross_validate(fit: Fit, seed: int) -> Validation:
+    fit.inference.require("ranking")
     sample, rng = fit.sample, np.random.default_rng(seed)
-    repeats = int(np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, _MOST_REPEATS))
+    repeats = int(
+        np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, 1 if sample.groups else _MOST_REPEATS)
+    )
     splits = [held_out_counts(sample, rng) for _ in range(repeats)]
     held = [counts for split in splits for counts in split if counts.any()]
     folds = each_reported("Cross-validating", lambda counts: _predict_fold(fit, counts), held)
@@ -105,11 +109,13 @@ def _predict_fold(fit: Fit, held: Floats) -> _Fold:
         log_odds = np.full(len(tested), np.nan)
     known = np.isfinite(log_odds)
     rows, unpredicted = tested[known], float(held[tested[~known]].sum())
-    clusters = None if sample.clusters is None else sample.clusters.codes[rows]
+    clusters = None if sample.units is None else sample.units[rows]
+    if sample.population_weights is not None:
+        held = held * sample.population_weights / fit.likelihood.counts(slice(None))
     return _Fold(log_odds[known], sample.y[rows], held[rows].astype(float), clusters, unpredicted)
 
 
-def _concordance(log_odds: Floats, y: Flags, counts: Floats, groups: Codes) -> Floats:
+def _concordance(log_odds: Floats, y: Flags, counts: Floats, groups: Indices) -> Floats:
     """Within each group, and added up. A tie counts a half."""
     if not len(y):
         return np.zeros(2)

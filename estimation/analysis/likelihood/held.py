@@ -9,8 +9,9 @@ import numpy as np
 
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
 from estimation.errors import InputError
-from estimation.model.fit import Fit, use_model_errors
+from estimation.model.fitted import Fit
 from estimation.model.fitting.solver import Objective, Stopping, maximise
+from estimation.model.uncertainty import model_errors
 from estimation.parallel import ordered_map
 from estimation.progress import report
 from estimation.values import Flags, Floats, Indices
@@ -39,7 +40,8 @@ class Peak:
     values: Floats
     observations: int
     penalised: bool
-    intercept: int  # its place
+    intercept: int  # its place, under a penalty
+    has_spread: bool = False  # the last coefficient is that of a random intercept
 
     @classmethod
     def of(cls, fit: Fit) -> "Peak":
@@ -51,7 +53,8 @@ class Peak:
             values,
             fit.sample.observations,
             fit.inference.tests == "penalised",
-            fit.likelihood.intercept,
+            fit.likelihood.intercept if fit.encoding.has_intercept else 0,
+            fit.encoding.has_spread,
         )
 
     @property
@@ -110,7 +113,7 @@ class Maxima:
 
 def require_likelihood(fit: Fit, what: str) -> None:
     if reason := fit.inference.why_not("profiles"):
-        raise InputError(f"{what} rest on the likelihood. {reason}", [use_model_errors(fit.sample.model)])
+        raise InputError(f"{what} rest on the likelihood. {reason}", model_errors(fit.sample.model))
 
 
 def split_directions(peak: Peak, combinations: Floats) -> Directions:
@@ -128,6 +131,7 @@ def held_maxima(peak: Peak, starts: Floats, free: Floats, search: Search = "wide
         values, scores, _ = peak.objective.evaluate(starts)
         return Maxima(starts, peak.values - values, scores)
     count, objective = len(starts), peak.objective
+    starts = _off_zero_spread(starts, free) if peak.has_spread else starts
     owners = np.arange(count)
     if search != "local" and len(rugged := np.flatnonzero(np.broadcast_to(peak.rugged, count))):
         jumps = _JUMPS if search == "wide" and peak.work <= _MOST_WORK_FOR_JUMPS else 0
@@ -141,6 +145,14 @@ def held_maxima(peak: Peak, starts: Floats, free: Floats, search: Search = "wide
     # A search that ran out of digits still shows that the point lies very deep.
     drops[~found.converged[best] & (drops < _HOPELESS_DROP)] = np.nan
     return Maxima(found.betas[best], drops, found.scores[best])
+
+
+def _off_zero_spread(starts: Floats, free: Floats) -> Floats:
+    """At a spread of zero the likelihood is level, so a climb would stay there even if it is no maximum."""
+    moves = np.matvec(free, free[:, -1])
+    errors = np.sqrt(np.maximum(moves[:, -1], 0))
+    lacking = np.where(errors > 1e-8, np.maximum(np.minimum(errors, 0.5) - np.abs(starts[:, -1]), 0), 0)
+    return np.asarray(starts + (np.copysign(lacking, starts[:, -1]) / np.maximum(errors**2, 1e-16))[:, None] * moves)
 
 
 def _other_starts(starts: Floats, free: Floats, jumps: int, search: Search) -> list[Floats]:

@@ -1,6 +1,7 @@
 """Profile-likelihood intervals for any linear combination of the coefficients."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from estimation.analysis.likelihood.held import (
     split_directions,
 )
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
+from estimation.progress import report
 from estimation.special import ndtri
 from estimation.values import Floats
 
 _MOST_ROUNDS = 100
+_WIDEST_SPREAD = 30
 
 
 def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floats:
@@ -25,7 +28,10 @@ def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floa
     require_likelihood(fit, "Profile intervals")
     ends = fit.ends(combinations)
     intervals, finite = np.outer(ends, [1, 1]), ends == 0
-    intervals[finite] = intervals_around(Peak.of(fit), combinations[finite], confidence)
+    of_spread = fit.encoding.has_spread & ~combinations[:, :-1].any(axis=1)
+    intervals[finite & ~of_spread] = intervals_around(Peak.of(fit), combinations[finite & ~of_spread], confidence)
+    if of_spread.any():
+        intervals[of_spread] = _spread_interval(fit, confidence)
     if not finite.all():
         unbounded = np.flatnonzero(~finite)
         intervals[unbounded] = [-np.inf, np.inf]
@@ -33,6 +39,32 @@ def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floa
             rows = unbounded[places]
             intervals[rows, (ends[rows] < 0).astype(np.intp)] = _bounds(fit, group, confidence)
     return intervals
+
+
+def _spread_interval(fit: Fit, confidence: float) -> Floats:
+    """It stops at zero, beyond which the likelihood only mirrors itself."""
+    from scipy.optimize import brentq
+
+    peak, critical, estimate = Peak.of(fit), float(ndtri((1 + confidence) / 2)), float(fit.beta[-1])
+    directions = split_directions(peak, fit.to_raw[None, -1:])
+    error = float(directions.triangle[0, 0, 0])
+
+    @cache
+    def excess(spread: float) -> float:
+        report("Finding the interval of the spread between groups")
+        start = fit.beta + directions.held[:, :, 0] * (spread - estimate) / error
+        drop = 0 if spread == estimate else held_maxima(peak, start, directions.free).drops[0]
+        return float(np.sqrt(2 * max(np.nan_to_num(drop, nan=1e3), 0)) - critical)
+
+    def end(side: int) -> float:
+        near, reach = estimate, critical * min(error, 1 + estimate)
+        while excess(far := max(estimate + side * reach, 0)) < 0:
+            if not 0 < far < _WIDEST_SPREAD:
+                return np.inf if far else 0.0
+            near, reach = far, 1.5 * reach
+        return float(brentq(excess, near, far, xtol=1e-4 * min(error, 1)))
+
+    return np.array([end(-1), end(1)])
 
 
 def _bounds(fit: Fit, group: list[Retreat], confidence: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from estimation.analysis.likelihood.held import Peak, held_maxima, split_directions
 from estimation.analysis.likelihood.interpolation import tabulate_bowl
 from estimation.analysis.likelihood.rugged import highest_peaks
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.values import Floats
 
 SurfaceKind = Literal["profile", "slice"]
@@ -15,6 +15,7 @@ SurfaceKind = Literal["profile", "slice"]
 _DEEPEST = 1e3
 _WORK_A_SECOND = 1.5e9
 _FEWEST_POINTS, _MOST_RUGGED_POINTS = 36, 61
+_POINTS_WITH_A_SPREAD = 19
 
 
 class Plane:
@@ -37,8 +38,10 @@ class Plane:
     def affordable_side(self, most: int) -> int:
         """The side of a grid whose points can all be fitted in about a second."""
         fit = self._fit
+        if fit.encoding.has_spread:
+            return _POINTS_WITH_A_SPREAD
         work = len(fit.sample.y) * (len(fit.beta) ** 2 if self.is_refitted or self.peak.penalised else 1) + 2000
-        work *= 10 if self.peak.penalised else 1
+        work *= 10 if self.peak.penalised or fit.sample.groups else 1
         return int(
             np.clip(
                 np.sqrt(_WORK_A_SECOND / work), _FEWEST_POINTS, _MOST_RUGGED_POINTS if self.has_several_peaks else most
@@ -51,7 +54,8 @@ class Plane:
         across = offsets[:, 0] / self._frame[0, 0]
         points = np.column_stack([across, (offsets[:, 1] - self._frame[1, 0] * across) / self._frame[1, 1]])
         drops, doubtful = tabulate_bowl(self._exact, points, side_to_fit**2)
-        if doubtful.any():
+        # Where a refitted spread leaves zero, only the curvature jumps. A picture can do without the last digit there.
+        if doubtful.any() and not (self._fit.encoding.has_spread and len(x) > side_to_fit):
             if len(x) > side_to_fit:
                 return None
             if self.has_several_peaks:

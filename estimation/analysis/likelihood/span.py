@@ -7,7 +7,7 @@ import numpy as np
 from estimation.data.dataset import Dataset
 from estimation.data.table import TextColumn, spell_number
 from estimation.model.design.blocks import RowBlock
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.fitting.likelihood import add_up
 from estimation.model.sample.sample import Sample
 from estimation.special import expit
@@ -16,6 +16,8 @@ from estimation.values import Floats
 
 def express(fit: Fit, targets: Callable[[slice], Floats]) -> Floats | None:
     """Coefficients that give each row of `targets` exactly on the fit's sample, or None if there are none."""
+    if fit.sample.groups:
+        return None
     likelihood, design = fit.likelihood, fit.likelihood.design
     crossed = add_up(design.map(lambda block, rows: (block.sums(targets(rows) * likelihood.counts(rows)),)))[0]
     betas = np.asarray(np.linalg.solve(likelihood.gram(), crossed.T).T)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.values import Floats
 
 

@@ -10,7 +10,8 @@ from estimation.analysis.predictions import Predictions
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.errors import InputError
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
+from estimation.model.inference import chosen_inference
 from estimation.values import Floats, Interval
 
 _LINE_POINTS, _CHANCE_POINTS, _SPAN = 41, 401, 3.5
@@ -39,6 +40,7 @@ class Ground:
 
 
 def proportion_ground(found: Proportion) -> Ground:
+    chosen_inference(found.sample.model).require("lessons")
     line = ChanceLandscape(found)
     near = found.estimate + line.errors * np.linspace(-5, 5, 81)
     chances = np.union1d(np.linspace(0, 1, _CHANCE_POINTS), np.clip(near, 0, 1))
@@ -47,6 +49,7 @@ def proportion_ground(found: Proportion) -> Ground:
 
 
 def model_ground(fit: Fit, predictions: Predictions, scenario: int, choice: SurfaceChoice) -> Ground:
+    fit.inference.require("lessons")
     names = surface_axes(fit, choice) if len(fit.finite_names) > 1 else fit.finite_names
     if not names:
         raise InputError("Every coefficient is infinite, so the likelihood has no peak to show.")

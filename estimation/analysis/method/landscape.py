@@ -10,7 +10,7 @@ from estimation.analysis.likelihood.held import Peak, held_maxima
 from estimation.analysis.likelihood.plane import SurfaceKind, plane_directions
 from estimation.analysis.proportion import Proportion, log_likelihood
 from estimation.errors import InputError
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.progress import checkpoint
 from estimation.values import Floats
 

@@ -7,7 +7,7 @@ import numpy as np
 from estimation.analysis.curves import curve_values, is_discrete, rows_at
 from estimation.analysis.observed import Tally, tally
 from estimation.analysis.predictions import Prediction
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.sample.sample import Sample
 from estimation.special import expit
 from estimation.values import Flags, Floats, Indices

@@ -14,7 +14,7 @@ from estimation.analysis.study.world import Truth, World
 from estimation.data.simulate import Rows, Seed
 from estimation.errors import InputError
 from estimation.model.design.encoding import INTERCEPT
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.parallel import ordered_map
 from estimation.progress import current_monitor, quietly, report
 from estimation.special import expit

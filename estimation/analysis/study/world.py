@@ -11,7 +11,7 @@ from estimation.data.dataset import Dataset
 from estimation.data.simulate import Rows, Seed, Share, shift_for_rate
 from estimation.data.table import Table, TextColumn
 from estimation.model.design.encoding import INTERCEPT
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.model.spec import Model
 from estimation.special import expit
 from estimation.values import Choice, Floats, Indices

@@ -134,7 +134,7 @@ def as_numbers(column: TextColumn, decimal: Literal[".", ","]) -> NumberColumn:
     if column.numbers.keys() >= set(column.levels) and np.isnan(numbers[:-1]).any():  # value labels stand for codes
         numbers[:-1] = [column.numbers[level] for level in column.levels]
     if np.isnan(numbers).all():
-        raise InputError(f"No value of {quoted(column.name)} is a number.")
+        raise InputError(f"No value of {quoted(column.name)} is a number. Rename its levels to numbers first.")
     values = numbers[column.codes]
     stray = TextColumn(column.name, np.where(np.isnan(values), column.codes, -1).astype(np.int32), column.levels)
     return NumberColumn(column.name, values, column.label, stray=as_categories(stray))
@@ -148,7 +148,8 @@ def _as_dates(table: Table, column: TextColumn, step: steps.AsDates) -> DateColu
     if len(unfit) and (not step.others_missing or np.isnat(values).all()):
         lenient = StepEdit((msgspec.structs.replace(step, others_missing=True),), remove=1)
         raise InputError(
-            f"That format does not fit {counted(len(unfit), 'cell')}: {table.cite(column, unfit)}.",
+            f"That format does not fit {counted(len(unfit), 'cell')} of {quoted(column.name)}: "
+            f"{table.cite(column, unfit)}.",
             [] if np.isnat(values).all() else [Remedy("Treat them as missing", lenient)],
         )
     return DateColumn(column.name, values, column.label)

@@ -1,7 +1,7 @@
 """A formula's text as a tree. The text is only ever parsed; nothing in it is run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -54,6 +54,18 @@ class _Token(NamedTuple):
 def spelled_name(name: str) -> str:
     """A column's name as a formula has it."""
     return name if re.fullmatch(r"[^\W\d]\w*", name) else f"[{name.replace(']', ']]')}]"
+
+
+def with_names(text: str, rename: Callable[[str], str]) -> str:
+    """The formula with other names for its columns. One that cannot be parsed stays as it is."""
+    try:
+        columns = sorted(parse(text).columns(), key=lambda node: -node.place)
+    except FormulaError:
+        return text
+    for node in columns:
+        if (name := rename(node.text)) != node.text and (token := _TOKEN.match(text, node.place)):
+            text = text[: node.place] + spelled_name(name) + text[token.end() :]
+    return text
 
 
 def parse(text: str) -> Node:

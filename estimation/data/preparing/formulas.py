@@ -102,7 +102,7 @@ def calculate(tree: Node, table: Table, name: str) -> tuple[Column, list[str]]:
         rows = counted(failed, "row")
         notes.append(f"The formula for {quoted(name)} has no result in {rows}, as after dividing by zero.")
     if found.kind == "number":
-        return NumberColumn(name, data + 0.0), notes
+        return NumberColumn(name, without_noise(data)), notes
     if found.kind == "date":
         days = np.where((data >= _FIRST_DAY) & (data < _LAST_DAY), data, np.nan)
         return DateColumn(name, np.rint(days * _DAY).astype("datetime64[s]")), notes
@@ -207,6 +207,17 @@ def _choose(node: Node, condition: _Value, yes: _Value, no: _Value) -> _Value:
     others = no.data + len(yes.levels) if kind == "text" else no.data
     data = _where_known(np.where(_truth(condition) == 1, yes.data, others), [condition])
     return _Value(kind, data, node, (*yes.levels, *no.levels) if kind == "text" else ())
+
+
+def without_noise(values: Floats) -> Floats:
+    """A result such as 0.7 − 0.4 becomes the 0.3 that it stands for, so that equal results are equal."""
+    with np.errstate(all="ignore"):
+        scales = 10 ** np.clip(8 - np.floor(np.log10(np.abs(values))), 0, 22)
+        rounded = np.rint(values * scales) / scales
+        return (
+            np.where(np.abs(rounded - values) <= np.minimum(1e-12 * np.abs(values), 1e-3 / scales), rounded, values)
+            + 0.0
+        )
 
 
 def _finite(data: Floats) -> Floats:

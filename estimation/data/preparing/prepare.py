@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 import msgspec
+import numpy as np
 
 from estimation.data.preparing import rows, scales, steps
 from estimation.data.preparing.changes import changed, common_levels
@@ -12,8 +13,9 @@ from estimation.data.preparing.derived import derive, with_amounts, with_cuts
 from estimation.data.preparing.formula_syntax import parse
 from estimation.data.preparing.formulas import calculate
 from estimation.data.preparing.questions import require_settled
+from estimation.data.preparing.sequence import columns_used
 from estimation.data.preparing.steps import Step, StepEdit, made_by, one_by_one
-from estimation.data.table import Column, Table, find_name
+from estimation.data.table import Column, Table, find_name, undated_note
 from estimation.errors import InputError, Remedy
 from estimation.phrases import listed, quoted
 from estimation.progress import report
@@ -21,7 +23,9 @@ from estimation.values import Choice
 
 
 def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
+    source, is_distinct = table, np.ones(len(table), dtype=bool)
     for position, step in enumerate(all_steps):
+        before = table
         report("Preparing the data", position / len(all_steps))
         try:
             for each in one_by_one(step):
@@ -31,7 +35,15 @@ def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
             remedies = [Remedy(each.label, _placed(each.change, step, position)) for each in error.remedies]
             removal = Remedy("Remove this step", StepEdit(position=position, remove=1))
             raise InputError(f"Step {position + 1} ({step}): {error}", [*remedies, removal]) from None
-    return table
+        if isinstance(step, steps.Distinct):
+            is_distinct[slice(None) if before.source_rows is None else before.source_rows] = False
+            is_distinct[table.source_rows] = True
+
+    def with_filtered_rows(names: Sequence[str]) -> Table:
+        alike = prepare_alike(source, source, all_steps, names)
+        return rows.only(Table(tuple(map(alike.column, names)) or alike.columns[:1]), np.flatnonzero(is_distinct))
+
+    return table if table.unfiltered is None else replace(table, with_filtered_rows=with_filtered_rows)
 
 
 def _placed(change: Choice, step: Step, position: int) -> StepEdit:
@@ -55,7 +67,7 @@ def prepare_alike(new: Table, original: Table, all_steps: Sequence[Step], needed
         original = _apply(original, step)
     sources, replayed = list(needed), []
     for step in reversed(fixed):
-        used = _columns_used(step)
+        used = columns_used(step)
         if (place := find_name(made_by(step) or used[0], sources)) is not None:
             sources = list(dict.fromkeys([*sources[:place], *used, *sources[place + 1 :]]))
             replayed.append(step)
@@ -79,19 +91,6 @@ def _as_learnt(table: Table, step: Step) -> Step:
         case steps.AsDates():
             return msgspec.structs.replace(step, others_missing=True)
     return step
-
-
-def _columns_used(step: Step) -> list[str]:
-    match step:
-        case steps.Formula():
-            return [each.text for each in parse(step.formula).columns()]
-        case steps.YesNo() | steps.Filter():
-            return [each.column for each in step.conditions]
-        case steps.Scale():
-            return list(step.items)
-        case steps.Distinct():
-            return list(step.columns)
-    return [step.column]
 
 
 def _apply(table: Table, step: Step, strict: bool = True) -> Table:
@@ -124,11 +123,13 @@ def _apply(table: Table, step: Step, strict: bool = True) -> Table:
         weight = step.name if table.weighted_by == column.name else table.weighted_by
         table = replace(table, confirmed=table.confirmed | carried, weighted_by=weight)
     new = changed(table, column, step)
+    if isinstance(step, steps.AsDates):
+        table = replace(table, notes=tuple(note for note in table.notes if note != undated_note(column.name)))
     return replace(table, columns=tuple(new if each is column else each for each in table.columns))
 
 
 def _require_amounts(table: Table, step: Step, strict: bool) -> None:
-    for name in dict.fromkeys(_columns_used(step)) if strict else ():
+    for name in dict.fromkeys(columns_used(step)) if strict else ():
         require_settled(table, table.column(name), as_amounts=True)
 
 

@@ -48,7 +48,7 @@ def filtered(table: Table, step: steps.Filter) -> Table:
     rows = np.flatnonzero(kept)
     if not results or not len(rows):
         raise InputError("No row passes this filter.")
-    return replace(_only(table, rows), unfiltered=table.unfiltered or table)
+    return replace(only(table, rows), unfiltered=table.unfiltered or table)
 
 
 def yes_no(table: Table, step: steps.YesNo, strict: bool) -> tuple[Table, TextColumn]:
@@ -78,9 +78,9 @@ def repeats(table: Table, step: steps.Distinct) -> Flags:
 def without_duplicates(table: Table, step: steps.Distinct) -> Table:
     rows = np.flatnonzero(~repeats(table, step))
     note = f"Removed {counted(len(table) - len(rows), 'duplicate row')}."
-    return replace(_only(table, rows), notes=(*table.notes, note))
+    return replace(only(table, rows), notes=(*table.notes, note))
 
 
-def _only(table: Table, rows: Indices) -> Table:
+def only(table: Table, rows: Indices) -> Table:
     columns = tuple(map_columns(lambda column: column.take(rows), table.columns, len(rows)))
     return replace(table, columns=columns, source_rows=rows if table.source_rows is None else table.source_rows[rows])

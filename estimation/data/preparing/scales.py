@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from estimation.data.levels import as_categories
 from estimation.data.preparing.changes import as_numbers
+from estimation.data.preparing.formulas import without_noise
 from estimation.data.preparing.steps import Scale
-from estimation.data.table import DateColumn, NumberColumn, Table, spell_number
+from estimation.data.table import NumberColumn, Table, spell_number
 from estimation.errors import InputError
 from estimation.phrases import counted, listed, quoted
 from estimation.values import Floats
@@ -38,9 +39,13 @@ def _item(table: Table, name: str, strict: bool) -> NumberColumn:
     column = table.column(name)
     if isinstance(column, NumberColumn):
         return column
-    numbers = None if isinstance(column, DateColumn) else as_numbers(as_categories(column), ".")
-    if numbers is None or (strict and numbers.missing_count > column.missing_count):
-        raise InputError(f"{quoted(column.name)} has answers that are not numbers. Rename its levels to numbers first.")
+    numbers = as_numbers(as_categories(column), ".")
+    if strict and numbers.stray is not None and numbers.stray.levels:
+        raise InputError(
+            f"{quoted(column.name)} has answers that are not numbers: "
+            f"{listed([quoted(each) for each in numbers.stray.levels])}. "
+            "Rename them to numbers or, if they are no answers, treat them as missing."
+        )
     return numbers
 
 
@@ -77,13 +82,22 @@ def score(table: Table, step: Scale, strict: bool = True) -> Scored:
     alpha, against = _agreement(complete)
     contrary = tuple(names[place] for place in against)
     return Scored(
-        NumberColumn(step.into, np.where(answered >= least, totals, np.nan)), alpha, complete.shape[1], contrary
+        NumberColumn(step.into, np.where(answered >= least, without_noise(totals), np.nan)),
+        alpha,
+        complete.shape[1],
+        contrary,
     )
 
 
 def _agreement(answers: Floats) -> tuple[float, list[int]]:
-    if answers.shape[1] < 3 or not np.ptp(answers.sum(axis=0)):
+    """Alpha, and the items that the first principal component sets against the rest, where chance does not."""
+    count, rows = answers.shape
+    if rows < 3 or (covariance := np.cov(answers)).sum() <= 1e-9 * np.trace(covariance):
         return np.nan, []
-    covariance, count = np.cov(answers), len(answers)
     alpha = count / (count - 1) * (1 - np.trace(covariance) / covariance.sum())
-    return float(alpha), np.flatnonzero(covariance.sum(axis=1) < np.diag(covariance) * (1 - 1e-9)).tolist()
+    sizes = np.sqrt(np.where(covariance.diagonal() > 0, covariance.diagonal(), 1))
+    correlations = covariance / np.outer(sizes, sizes)
+    loadings = np.linalg.eigh(correlations)[1][:, -1]
+    is_main = loadings * (np.sign(loadings).sum() or loadings[0] or 1) > 0
+    with_main = correlations[:, is_main].sum(axis=1) / np.sqrt(max(correlations[np.ix_(is_main, is_main)].sum(), 1e-9))
+    return float(alpha), np.flatnonzero(~is_main & (with_main < -2 / np.sqrt(rows))).tolist()

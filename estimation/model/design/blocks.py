@@ -76,11 +76,13 @@ class RowBlock:
 
     def matrix(self) -> Floats:
         """X itself, with a row for each of the block's rows."""
-        full = np.zeros((self._slot_count, self.dense.shape[1]))
-        full[: len(self.dense)] = self.dense
+        full = self.dense
         if self.coded:
+            full = np.vstack([full, np.zeros((self.coded.width, full.shape[1]))])
             self.coded.fill(full[len(self.dense) :])
-        return np.asarray((full[self.slots] * self.scales[:, None]).T)
+        columns = full[self.slots]
+        columns *= self.scales[:, None]
+        return columns.T
 
     @property
     def _slot_count(self) -> int:

@@ -13,7 +13,7 @@ from estimation.model.spec import MOST_COEFFICIENTS, Term
 from estimation.phrases import quoted
 from estimation.values import Floats
 
-INTERCEPT = "(Intercept)"
+INTERCEPT, SPREAD = "(Intercept)", "(SD between groups)"
 
 Part = tuple[str, int]  # a variable, and which of its columns
 
@@ -31,8 +31,19 @@ class Coefficient:
 
 
 class Encoding:
-    def __init__(self, variables: dict[str, Variable], terms: tuple[Term, ...], has_intercept: bool = True) -> None:
-        """Only a likelihood that no constant can change, such as that of matched sets, goes without an intercept."""
+    def __init__(
+        self,
+        variables: dict[str, Variable],
+        terms: tuple[Term, ...],
+        has_intercept: bool = True,
+        has_spread: bool = False,
+    ) -> None:
+        """Only a likelihood that no constant can change, such as that of matched sets, goes without an intercept.
+
+        The spread of a random intercept comes last, as a coefficient whose column is zero. So whatever works on
+        coefficients, such as a profile or a draw, takes it along.
+        """
+        self.has_spread = has_spread
         self.has_intercept = has_intercept
         self.variables = variables
         self.terms = terms
@@ -45,7 +56,7 @@ class Encoding:
                 "merge some levels or leave it out."
             )
         self.coefficients = [Coefficient(INTERCEPT, ())] if has_intercept else []
-        names = {INTERCEPT}
+        names = {INTERCEPT, SPREAD}
         for term in terms:
             # The first column varies fastest, as in R.
             for columns in product(*(range(len(variables[name].labels)) for name in reversed(term))):
@@ -56,6 +67,8 @@ class Encoding:
                 names.add(name)
                 self.coefficients.append(Coefficient(name, parts))
         self._places = {frozenset(each.parts): place for place, each in enumerate(self.coefficients)}
+        if has_spread:
+            self.coefficients.append(Coefficient(SPREAD, ()))
 
     def __len__(self) -> int:
         return len(self.coefficients)
@@ -71,8 +84,8 @@ class Encoding:
 
     def raw_from_working(self) -> Floats:
         """The upper triangular M for which the raw design is the working design times M."""
-        matrix = np.zeros((len(self), len(self)))
-        for place, coefficient in enumerate(self.coefficients):
+        matrix = np.eye(len(self))
+        for place, coefficient in enumerate(self.coefficients[: len(self) - self.has_spread]):
             for pieces in product(*(self._expansion(part) for part in coefficient.parts)):
                 parts = tuple(part for part, _ in pieces if part)
                 if parts or self.has_intercept:

@@ -10,7 +10,7 @@ import numpy as np
 
 from estimation.model.design.blocks import RowBlock, pair_products
 from estimation.model.design.coded import Coded, Group
-from estimation.model.design.encoding import Encoding, Part
+from estimation.model.design.encoding import INTERCEPT, Encoding, Part
 from estimation.model.design.variables import Factor, Numeric, Values
 from estimation.model.spec import Term
 from estimation.parallel import map_columns, ordered_map
@@ -127,7 +127,7 @@ class Design:
         for place, coefficient in enumerate(encoding.coefficients):
             categories = tuple(name for name, _ in coefficient.parts if name in factors)
             cells = prod(len(factors[name].compared) for name in categories)
-            if not coefficient.parts:
+            if coefficient.name == INTERCEPT:
                 self._slots[place] = 0
             elif cells <= _DENSE_LEVELS or self.rows * len(encoding) <= _SMALL_CELLS:
                 self._slots[place] = len(self._dense)
@@ -167,6 +167,9 @@ class Design:
         dense = np.empty((len(self._dense), len(range(self.rows)[rows] if isinstance(rows, slice) else rows)))
         dense[0] = 1
         for parts, out in zip(self._dense[1:], dense[1:], strict=True):
+            if not parts:  # the spread's
+                out[:] = 0
+                continue
             name, column = parts[-1]
             variable = self.encoding.variables[name]
             if len(parts) > 1:

@@ -1,4 +1,4 @@
-"""The covariance of the estimates: from the model, the sandwich or the cluster jackknife."""
+"""The covariance of the estimates: from the model, the sandwich, the cluster jackknife or a survey's design."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,16 @@ import numpy as np
 
 from estimation.data.table import TextColumn
 from estimation.errors import InputError
-from estimation.model.design.blocks import RowBlock
+from estimation.model.design.matrix import Design
 from estimation.model.fitting.dispersion import Dispersion
 from estimation.model.fitting.jackknife import without_each
 from estimation.model.fitting.likelihood import Likelihood, add_up
 from estimation.model.fitting.maximum import Point
 from estimation.model.inference import Inference, robust_inference
+from estimation.model.sample.survey import SurveyDesign
 from estimation.parallel import ordered_map
 from estimation.phrases import quoted
-from estimation.values import Floats
+from estimation.values import Codes, Floats, Indices
 
 FEWEST_CLUSTERS_FOR_SANDWICH = 200
 
@@ -41,16 +42,15 @@ def robust_covariance(
 ) -> Covariance:
     """`root` is that of the model's own covariance."""
     if clusters is None:
-        return Covariance(
-            _rooted(root, root.T @ _row_meat(likelihood, point) @ root, observations),
-            robust_inference("robust", "robust standard errors"),
-        )
+        meat = _meat(likelihood.design, _residuals(likelihood, point) / np.sqrt(likelihood.counts(slice(None))), None)
+        inference = robust_inference("robust", "robust standard errors")
+        return Covariance(_rooted(root, root.T @ meat @ root, observations), inference)
     count = len(clusters.levels)
     if count < 2:
         raise InputError(f"Clustered standard errors need two clusters or more; {quoted(clusters.name)} has one.")
     errors = f"standard errors clustered by {clusters.name} ({count:,} clusters)"
     if count >= FEWEST_CLUSTERS_FOR_SANDWICH:
-        meat = _cluster_meat(likelihood, point, clusters)
+        meat = _meat(likelihood.design, _residuals(likelihood, point), clusters.codes)
         return Covariance(
             _rooted(root, root.T @ meat @ root, count), robust_inference("cluster", errors, count, None, is_unasked)
         )
@@ -60,6 +60,19 @@ def robust_covariance(
     return Covariance(_rooted(root, spread @ spread.T, count), inference, stepped)
 
 
+def survey_root(likelihood: Likelihood, point: Point, root: Floats, survey: SurveyDesign) -> Floats:
+    """From the variation of the clusters' scores about their stratum's mean. A cluster with no row used has a zero.
+
+    The scores add up to zero, so a stratum's only cluster is centred at the overall mean by leaving it as it is.
+    """
+    residuals, drawn = _residuals(likelihood, point), survey.drawn
+    spare = np.maximum(drawn - 1, 1)
+    meat = _meat(likelihood.design, residuals * np.sqrt(drawn / spare)[survey.strata], survey.clusters)
+    if len(drawn) > 1:
+        meat -= _meat(likelihood.design, residuals * np.sqrt((drawn > 1) / spare)[survey.strata], survey.strata)
+    return _rooted(root, root.T @ meat @ root)
+
+
 def scaled_covariance(root: Floats, dispersion: Dispersion) -> Covariance:
     """For a coefficient that rests on one row, which can only be assumed to vary as the others do."""
     errors = "standard errors scaled for the variation between rows (quasi-binomial)"
@@ -67,29 +80,33 @@ def scaled_covariance(root: Floats, dispersion: Dispersion) -> Covariance:
     return Covariance(root * np.sqrt(dispersion.ratio), inference)
 
 
-def _rooted(root: Floats, middle: Floats, count: float) -> Floats:
+def _rooted(root: Floats, middle: Floats, count: float = np.inf) -> Floats:
     """A root of root · middle · root′ × count/(count − 1). With few clusters `middle` is singular."""
-    sizes, axes = np.linalg.eigh(middle * count / (count - 1))
+    sizes, axes = np.linalg.eigh(middle / (1 - 1 / count))
     return np.asarray(root @ (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T)
 
 
-def _row_meat(likelihood: Likelihood, point: Point) -> Floats:
-    def of_block(block: RowBlock, rows: slice) -> tuple[Floats]:
-        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
-        return (block.grams(residuals**2 / likelihood.counts(rows))[0],)
-
-    return np.asarray(add_up(likelihood.design.map(of_block))[0])
+def _residuals(likelihood: Likelihood, point: Point) -> Floats:
+    parts = likelihood.design.map(lambda block, rows: likelihood.row_terms(block, rows, point.beta[None]).residuals())
+    return np.hstack([part[0] for part in parts])
 
 
-def _cluster_meat(likelihood: Likelihood, point: Point, clusters: TextColumn) -> Floats:
-    design, order = likelihood.design, np.argsort(clusters.codes, kind="stable")
+def _meat(design: Design, residuals: Floats, clusters: Codes | Indices | None) -> Floats:
+    """Σ u u′, with u the sum of residual · x over a cluster, or that of a row."""
+    if clusters is None:
+        return np.asarray(add_up(design.map(lambda block, rows: (block.grams(residuals[None, rows] ** 2)[0],)))[0])
+    # NumPy sorts short integers by counting.
+    order = np.argsort(clusters.astype(np.min_scalar_type(clusters.max())), kind="stable")
 
     def cluster_scores(run: slice) -> tuple[int, int, Floats]:
         rows = order[run]
-        block, codes = design.block(rows), clusters.codes[rows]
-        residuals = likelihood.row_terms(block, rows, point.beta[None]).residuals()
+        columns, codes = design.block(rows).matrix().T, clusters[rows]
         starts = np.flatnonzero(np.diff(codes, prepend=-1))
-        return codes[0], codes[-1], np.add.reduceat(block.matrix().T * residuals, starts, axis=1).T
+        return (
+            codes[0],
+            codes[-1],
+            np.add.reduceat(np.multiply(columns, residuals[rows], out=columns), starts, axis=1).T,
+        )
 
     meat = np.zeros((design.width, design.width))
     open_code, open_score = -1, np.zeros(design.width)  # a cluster may go on in the next run

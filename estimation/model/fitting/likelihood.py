@@ -20,8 +20,11 @@ CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs l
 class RowTerms:
     """Each row's share of the log-likelihood and its derivatives, accurate far into both tails."""
 
-    def __init__(self, predictors: Floats, y: Flags, weights: Floats | None) -> None:
-        """`predictors` holds the linear predictor of each problem and row, and is overwritten."""
+    def __init__(self, predictors: Floats, y: Flags, weights: Floats | None, starts: Indices | None = None) -> None:
+        """`predictors` holds the linear predictor of each problem and row, and is overwritten.
+
+        With the rows at which groups start, the log-likelihood is that of each group.
+        """
         self._against = 1.0 - 2.0 * y
         self.weights = weights
         exponents = np.multiply(predictors, self._against, out=predictors)
@@ -34,7 +37,10 @@ class RowTerms:
         losses = np.log1p(odds)
         if excess is not None:
             losses += excess
-        self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights))
+        if starts is None:
+            self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights))
+        else:
+            self.log_likelihood = -np.add.reduceat(losses if weights is None else losses * weights, starts, axis=-1)
         self._denominator = np.add(odds, 1, out=losses)
         self._other = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
 

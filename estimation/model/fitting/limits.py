@@ -94,7 +94,8 @@ class Limits:
 def pure_levels(sample: Sample) -> tuple[PureLevel, ...]:
     """Those of the predictors that are in no interaction. None at all if one of them calls for Firth's method."""
     found = _all_pure_levels(sample)
-    is_telling = any(is_pair and _expected_lacking(each, sample) >= 1 for each, is_pair in found)
+    has_no_firth = sample.is_weighted or sample.groups is not None or sample.survey is not None
+    is_telling = not has_no_firth and any(is_pair and _expected_lacking(each, sample) >= 1 for each, is_pair in found)
     return () if is_telling else tuple(each for each, _ in found)
 
 
@@ -116,7 +117,7 @@ def contradicted_stretches(
             end, relation = (each.below, "below") if each.above is None else (each.above, "above")
             assert end is not None
             rows = values > end if relation == "above" else values < end
-            size = rows.sum() if sample.weights is None else sample.weights[rows].sum()
+            size = rows.sum() if sample.counts is None else sample.counts[rows].sum()
             found.append(PureLevel(variable, end, bool(sample.y[rows][0]), int(size), relation))
     return tuple(found)
 
@@ -136,7 +137,7 @@ def _all_pure_levels(sample: Sample) -> list[tuple[PureLevel, bool]]:
         seen = outcomes_seen(codes, len(stands_for), sample.y)
         if not len(pure := np.flatnonzero(seen[:, 0] != seen[:, 1])):
             continue
-        sizes = np.bincount(codes, sample.weights, len(stands_for))
+        sizes = np.bincount(codes, sample.counts, len(stands_for))
         own = [PureLevel(variable, float(stands_for[at]), bool(seen[at, 1]), int(sizes[at])) for at in pure]
         found += [(each, bool(np.count_nonzero(sizes) == 2)) for each in own]
     return found

@@ -110,3 +110,25 @@ def _offsets(likelihood: Likelihood) -> Floats:
         for name, each in encoding.variables.items()
     }
     return np.array([sum(offsets[name] for name in each.term) for each in encoding.coefficients], float)
+
+
+def rank_of(gram: Floats) -> Rank:
+    """From X′X alone, which can tell a redundant column only to about seven digits."""
+    kept, mixing = _orthogonalise(gram, 1e-6 * np.sqrt(gram.diagonal()), np.zeros(len(gram)))
+    kept = kept.astype(np.intp)
+    aliased = np.setdiff1d(np.arange(len(gram)), kept)
+    recipes = -mixing[np.ix_(kept, aliased)]
+    return Rank(Basis(kept), gram[np.ix_(kept, kept)], aliased, np.where(np.abs(recipes) < 1e-8, 0, recipes))
+
+
+def with_one_more(rank: Rank) -> Rank:
+    """With a last column that is kept whatever it holds."""
+
+    def bordered(matrix: Floats) -> Floats:
+        grown = np.pad(matrix, (0, 1))
+        grown[-1, -1] = 1
+        return grown
+
+    kept, mixing = np.append(rank.basis.kept, len(rank.basis.kept) + len(rank.aliased)), rank.basis.mixing
+    basis = Basis(kept, None if mixing is None else bordered(mixing))
+    return Rank(basis, bordered(rank.gram), rank.aliased, np.pad(rank.recipes, ((0, 1), (0, 0))))

@@ -10,7 +10,8 @@ from estimation.data.levels import as_categories, count_distinct
 from estimation.data.preparing.questions import confirmation, is_confirmed
 from estimation.data.table import Column, NumberColumn, Table
 from estimation.errors import InputError, Notice, Remedy
-from estimation.model.edits import set_counts
+from estimation.model.edits import set_roles
+from estimation.model.sample.outcome import as_survey
 from estimation.model.spec import Model, expand_terms
 from estimation.phrases import quoted
 
@@ -27,7 +28,7 @@ _MOST_OFFERS, _MOST_CANDIDATES = 2, 8
 
 def require_single_cases(table: Table, model: Model) -> None:
     """Ask before rows that seem to be groups are taken for single cases."""
-    if model.trials is not None or model.weights is not None:
+    if model.trials is not None or model.weights is not None or model.survey is not None:
         return
     outcome = table.column(model.outcome)
     if (
@@ -42,7 +43,7 @@ def trials_offers(table: Table, model: Model) -> list[Remedy]:
     """Readings of the outcome as events out of another column."""
     outcome = table.column(model.outcome)
     return [
-        Remedy(f"{outcome.name} out of {column.name}", replace(set_counts(model, trials=column.name), event=None))
+        Remedy(f"{outcome.name} out of {column.name}", replace(set_roles(model, trials=column.name), event=None))
         for column in _possible_trials(table, outcome)[:_MOST_OFFERS]
     ]
 
@@ -88,11 +89,12 @@ def _weight_question(table: Table, model: Model) -> Notice | None:
     if not isinstance(column, NumberColumn) or is_confirmed(table, column, "not_counts"):
         return None
     text = f"The file was saved with {quoted(column.name)} as its weight."
+    survey = as_survey(model, column.name)
     unweighted = confirmation("Analyse without weights", column, "not_counts")
     if (column.values[~column.missing()] % 1).any():
-        return Notice(f"{text} It has fractions, as survey weights do, and LogitLab cannot use those.", (unweighted,))
-    counts = Remedy("It counts cases", set_counts(model, weights=column.name))
-    return Notice(f"{text} Does it count identical cases? It must not be a survey weight.", (counts, unweighted))
+        return Notice(f"{text} It has fractions, as survey weights do.", (survey, unweighted))
+    counts = Remedy("It counts cases", set_roles(model, weights=column.name))
+    return Notice(f"{text} Does it count identical cases, or is it a survey weight?", (counts, survey, unweighted))
 
 
 def _events_question(table: Table, model: Model, outcome: Column) -> Notice | None:
@@ -122,10 +124,11 @@ def _frequency_question(table: Table, model: Model, outcome: Column) -> Notice |
     for column in sorted(candidates, key=lambda each: not _FREQUENCY_NAME.fullmatch(each.name)):
         if _is_cross_table(table, outcome, column):
             return Notice(
-                f"{quoted(column.name)} seems to say how many identical cases each row stands for. Does it? "
-                "It must not be a survey (sampling) weight.",
+                f"{quoted(column.name)} seems to say how many identical cases each row stands for. Does it, "
+                "or is it a survey (sampling) weight?",
                 (
-                    Remedy("It counts cases", set_counts(model, weights=column.name)),
+                    Remedy("It counts cases", set_roles(model, weights=column.name)),
+                    as_survey(model, column.name),
                     confirmation("Each row is one case", column, "not_counts"),
                 ),
             )

@@ -7,15 +7,13 @@ import numpy as np
 from estimation.data.levels import as_categories, count_distinct, find_level
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError, Remedy
+from estimation.model.edits import as_single_cases, set_design
+from estimation.model.spec import Model, Survey
 from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats
 
 # (non-event, event), for outcomes of which only one value may occur.
 _PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("1", "2"))
-NO_SURVEYS = (
-    "Survey (sampling) weights need other standard errors, which LogitLab does not give. Taken as counts, they "
-    "would make every interval far too narrow."
-)
 
 
 def outcome_categories(column: Column, remedies: Callable[[], Sequence[Remedy]]) -> TextColumn:
@@ -48,7 +46,7 @@ def possible_events(column: Column, levels: tuple[str, ...]) -> tuple[str, ...]:
     return levels
 
 
-def whole_counts(table: Table, column: Column, role: str) -> Floats:
+def whole_counts(table: Table, column: Column, role: str, advice: str = "", remedies: Sequence[Remedy] = ()) -> Floats:
     """The values of a column of weights, trials or events, which must be whole and not negative."""
     if not isinstance(column, NumberColumn):
         raise InputError(f"The {role} must be counts, but {quoted(column.name)} does not hold numbers.")
@@ -56,17 +54,26 @@ def whole_counts(table: Table, column: Column, role: str) -> Floats:
     start = f"The {role} in {quoted(column.name)}"
     refuse_rows(table, column, values < 0, f"{start} cannot be negative")
     refuse_rows(table, column, values > 1e15, f"{start} are too large to be counts")
-    refuse_rows(
-        table,
-        column,
-        values - np.floor(values) > 0,
-        f"{start} must be whole numbers",
-        f" A frequency weight says how many identical rows a row stands for. {NO_SURVEYS}" if role == "weights" else "",
-    )
+    refuse_rows(table, column, values - np.floor(values) > 0, f"{start} must be whole numbers", advice, remedies)
     return values
 
 
-def refuse_rows(table: Table, column: Column, wrong: Flags, rule: str, advice: str = "") -> None:
+def case_counts(table: Table, model: Model) -> Floats:
+    assert model.weights
+    advice = (
+        " A frequency weight says how many identical rows a row stands for. Survey (sampling) weights need a survey’s "
+        "standard errors; taken as counts, they would make every interval far too narrow."
+    )
+    return whole_counts(table, table.column(model.weights), "weights", advice, [as_survey(model, model.weights)])
+
+
+def as_survey(model: Model, weights: str) -> Remedy:
+    return Remedy("It is a survey weight", set_design(as_single_cases(model), survey=Survey(weights)))
+
+
+def refuse_rows(
+    table: Table, column: Column, wrong: Flags, rule: str, advice: str = "", remedies: Sequence[Remedy] = ()
+) -> None:
     rows = np.flatnonzero(wrong)
     if len(rows):
-        raise InputError(f"{rule}: see {table.cite(column, rows)}.{advice}")
+        raise InputError(f"{rule}: see {table.cite(column, rows)}.{advice}", remedies)

@@ -10,7 +10,7 @@ from estimation.data.preparing.questions import confirmation, is_confirmed
 from estimation.data.table import Column, NumberColumn, Table
 from estimation.errors import InputError, Remedy
 from estimation.model.design.variables import Factor, Values, Variable, is_two_valued
-from estimation.model.edits import remove_terms
+from estimation.model.edits import remove_terms, set_design, set_reference
 from estimation.model.sample.outcome import refuse_rows
 from estimation.model.spec import Model, Shaped
 from estimation.phrases import listed, quoted
@@ -18,7 +18,7 @@ from estimation.values import Flags, Indices
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|identifier)([\W_]|$))|[a-z]I[Dd]$")
 _MANY_LEVELS, _FEW_EACH = 20, 10
-_MOST_CODES = 10
+_MOST_CODES, _FEW_LEVELS = 10, 4
 _PROBE_ROWS = 4096
 
 
@@ -56,10 +56,11 @@ def as_factor(
         place = find_level(reference, categories.levels)
     if place is None:
         default = replace(model, categorical={**references, column.name: None})
+        others = [Remedy(each, set_reference(model, column.name, each)) for each in categories.levels[1:]]
         raise InputError(
             f"The reference level {quoted(reference)} does not occur in {quoted(column.name)} among the rows "
             f"used. Its levels are {listed([quoted(level) for level in categories.levels])}.",
-            [Remedy("Use the default reference", default)],
+            [Remedy("Use the default reference", default), *(others if len(others) <= _FEW_LEVELS else ())],
         )
     return Factor(column.name, categories.levels, place), categories.codes
 
@@ -84,11 +85,15 @@ def _check_level_count(table: Table, column: Column, model: Model, count: int, s
     if count == size > 3 or (is_many and count > 0.75 * size):
         raise InputError(_identifier_text(column.name, count, size), [without])
     if is_many and size < _FEW_EACH * count and not is_confirmed(table, column, "not_matched"):
+        designs = [Remedy("Groups", set_design(model, random_intercept=column.name))]
+        if model.weights is None and model.trials is None:
+            designs.insert(0, Remedy("Matched sets", set_design(model, matched=column.name)))
         raise InputError(
             f"{quoted(column.name)} has {count:,} levels, with {size / count:.1f} observations in each on average. "
             "Are they matched pairs or sets? A coefficient for each of so many small groups inflates the other odds "
-            "ratios, for pairs to their square. Matched data need a conditional model, which LogitLab does not fit.",
-            [without, confirmation("Not matched: keep it", column, "not_matched")],
+            "ratios, for pairs to their square. Matched data need a conditional model; people or sites that "
+            "were merely measured several times can have a random intercept.",
+            [*designs, without, confirmation("Not matched: keep it", column, "not_matched")],
         )
 
 

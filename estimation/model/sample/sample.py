@@ -1,10 +1,11 @@
 """The rows and values that a model is fitted to.
 
-Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count.
+Whatever the file holds, the sample is one kind of thing: rows that are an event or not, each with a count or a weight.
 """
 
 import dataclasses
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -22,6 +23,8 @@ from estimation.model.design.variables import (
     is_two_valued,
     quantiles,
 )
+from estimation.model.sample.groups import Groups, close_codes
+from estimation.model.sample.survey import SurveyDesign
 from estimation.model.spec import Model, Term
 from estimation.parallel import map_columns
 from estimation.values import Flags, Floats, Indices
@@ -39,12 +42,16 @@ class Sample:
     values: dict[str, Values]
     y: Flags
     weights: Floats | None
-    clusters: TextColumn | None
+    clusters: TextColumn | None  # for clustered errors
     rows: Indices | None  # the table row behind each sample row; None when they are the same
     rows_used: int
     missing: dict[str, int]  # cells missing in each of the model's columns that cost rows
     notices: tuple[Notice, ...]
     possible_codes: dict[str, int]  # straight lines through a few whole numbers, and how many
+    is_weighted: bool = False  # the weights are a survey's, with a mean of 1, and count no cases
+    survey: SurveyDesign | None = None
+    groups: Groups | None = None  # the matched sets, or those of a random intercept
+    set_aside: Mapping[str, int] = field(default_factory=dict)  # complete rows that are not used, by the reason
 
     @property
     def trials(self) -> str | None:
@@ -59,16 +66,46 @@ class Sample:
         return self.table.source_rows is not None
 
     @property
+    def rows_incomplete(self) -> int:
+        """Those left out for missing values."""
+        return self.rows_offered - self.rows_used - sum(self.set_aside.values())
+
+    @property
+    def counts(self) -> Floats | None:
+        """The cases that each row stands for, unless it is always one."""
+        return None if self.is_weighted else self.weights
+
+    @property
     def is_counted(self) -> bool:
-        return self.weights is not None
+        return self.counts is not None
 
     @cached_property
     def observations(self) -> int:
-        return len(self.y) if self.weights is None else int(self.weights.sum())
+        return len(self.y) if self.counts is None else int(self.counts.sum())
 
     @cached_property
     def events(self) -> int:
-        return int(np.count_nonzero(self.y) if self.weights is None else self.weights[self.y].sum())
+        return int(np.count_nonzero(self.y) if self.counts is None else self.counts[self.y].sum())
+
+    @cached_property
+    def event_share(self) -> float:
+        """With any weights."""
+        return float(np.average(self.y, weights=self.weights)) if self.is_weighted else self.events / self.observations
+
+    @cached_property
+    def population_weights(self) -> Floats | None:
+        """For averages and shares. Rows sampled by their outcome are weighted to the prevalence."""
+        if (prevalence := self.model.prevalence) is None or not 0 < self.event_share < 1:
+            return self.weights
+        factors = np.where(self.y, prevalence / self.event_share, (1 - prevalence) / (1 - self.event_share))
+        return factors if self.weights is None else factors * self.weights
+
+    @cached_property
+    def units(self) -> Indices | None:
+        """What resampling must keep whole, as a code for each row; None if the rows are independent."""
+        if self.survey and self.survey.clusters is not None:
+            return close_codes(self.survey.clusters)
+        return self.groups.codes if self.groups else self.clusters.codes.astype(np.intp) if self.clusters else None
 
     @cached_property
     def flags(self) -> frozenset[str]:
@@ -113,7 +150,7 @@ class Sample:
     def with_covariance_of(self, other: "Sample") -> "Sample":
         """For a model that must be judged as the other one is, whatever it would choose by itself."""
         covariance = other.model.covariance
-        if covariance == "auto":
+        if covariance == "auto" and other.survey is None:
             covariance = "model" if other.clusters is None else "robust"
         return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
 
@@ -129,13 +166,17 @@ class Sample:
         return dataclasses.replace(self, variables=variables, values=values)
 
     def as_independent(self) -> "Sample":
-        return dataclasses.replace(self, model=replace(self.model, covariance="model"), clusters=None)
+        """With errors that come from the likelihood alone."""
+        model = replace(self.model, covariance="model", survey=None)
+        return dataclasses.replace(self, model=model, clusters=None, survey=None)
 
     def subset(self, rows: Indices, y: Flags, weights: Floats | None, method: Literal["auto", "firth"]) -> "Sample":
-        """Some of the rows, coded as they are here and taken as independent, for refitting."""
+        """Some of the rows, coded as they are here and with errors from the likelihood alone, for refitting."""
         return dataclasses.replace(
             self,
-            model=replace(self.model, covariance="model", method=method),
+            model=replace(self.model, covariance="model", method=method, survey=None),
+            survey=None,
+            groups=self.groups and self.groups.take(rows),
             values={name: values[rows] for name, values in self.values.items()},
             y=y,
             weights=weights,

@@ -14,12 +14,15 @@ from estimation.model.design.variables import (
     Variable,
     numeric_variable,
 )
+from estimation.model.inference import check_choices
 from estimation.model.roles import role_columns
 from estimation.model.sample.count_tables import require_single_cases, trials_offers
 from estimation.model.sample.event import choose_event
-from estimation.model.sample.outcome import outcome_categories, possible_events, refuse_rows, whole_counts
+from estimation.model.sample.groups import Groups
+from estimation.model.sample.outcome import case_counts, outcome_categories, possible_events, refuse_rows, whole_counts
 from estimation.model.sample.predictors import as_factor, check_number, count_codes
 from estimation.model.sample.sample import Sample
+from estimation.model.sample.survey import design_columns, survey_design, weighted_rows
 from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, expand_terms, shapes_of
 from estimation.parallel import map_columns
 from estimation.phrases import listed, quoted
@@ -39,12 +42,16 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     def resolve(name: str) -> str:
         return table.column(name).name
 
+    check_choices(model)
     columns = model_columns(table, model)
     outcome, terms, shapes = columns[0], expand_terms(model, resolve), shapes_of(model, resolve)
     predictors = [table.column(term[0]) for term in terms if len(term) == 1]
     references = {resolve(name): level for name, level in model.categorical.items()}
     if outcome in predictors:
         raise InputError(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
+    grouping = model.matched or model.random_intercept
+    if grouping is not None and table.column(grouping) in (outcome, *predictors):
+        raise InputError(f"{quoted(grouping)} names the groups, so it cannot also be the outcome or a predictor.")
     if len(predictors) >= MOST_COEFFICIENTS:
         raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
     require_single_cases(table, model)
@@ -53,7 +60,13 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         amounts.append(outcome)
     for column in columns:
         require_settled(table, column, as_amounts=column in amounts)
-    rows, missing = _complete_rows(table, columns, predictors, also_complete_in)
+    of_design = set(design_columns(table, model.survey)).difference([outcome, *predictors])
+    rows, missing = _complete_rows(
+        table, [each for each in columns if each not in of_design], predictors, also_complete_in
+    )
+    complete, survey_weights = len(table) if rows is None else len(rows), None
+    if model.survey is not None:
+        rows, survey_weights = weighted_rows(table, model.survey, rows)
     rows_used = len(table) if rows is None else len(rows)
 
     event, choices, y, weights, rows = _code_outcome(table, model, outcome, rows)
@@ -62,7 +75,7 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         raise InputError("Every row has a count of zero, so there is nothing to fit.")
 
     def prepare(column: Column) -> tuple[Variable, Values]:
-        kept = column if rows is None else column.take(rows)
+        kept = _of_rows(column, rows)
         if column.missing_count and column.name not in missing:
             kept = _filled(kept)
         if isinstance(kept, NumberColumn) and column.name not in references:
@@ -86,7 +99,11 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         variables={variable.name: variable for variable, _ in prepared},
         values={variable.name: values for variable, values in prepared},
         y=y,
-        weights=weights,
+        weights=weights if survey_weights is None else survey_weights,
+        is_weighted=survey_weights is not None,
+        survey=None if model.survey is None else survey_design(table, model.survey, rows),
+        groups=None if grouping is None else Groups.of(_of_rows(table.column(grouping), rows)),
+        set_aside={"with a weight of zero": complete - rows_used} if rows_used < complete else {},
         clusters=_clusters(table, model, rows),
         rows=rows,
         rows_used=rows_used,
@@ -94,6 +111,10 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         notices=tuple(notice for column in columns for notice in column_notices(column)),
         possible_codes={each.name: count for each, values in prepared if (count := count_codes(each, values))},
     )
+
+
+def _of_rows(column: Column, rows: Indices | None) -> Column:
+    return column if rows is None else column.take(rows)
 
 
 def _complete_rows(
@@ -142,13 +163,11 @@ def _code_outcome(
     kept = slice(None) if rows is None else rows
     weights = None
     if model.weights is not None:
-        weights = whole_counts(table, table.column(model.weights), "weights")[kept]
+        weights = case_counts(table, model)[kept]
     if model.trials is None:
         if weights is not None and weights.any() and not weights.all():
             rows, weights = np.arange(len(table))[kept][weights > 0], weights[weights > 0]
-        categories = outcome_categories(
-            outcome if rows is None else outcome.take(rows), partial(trials_offers, table, model)
-        )
+        categories = outcome_categories(_of_rows(outcome, rows), partial(trials_offers, table, model))
         choices = possible_events(outcome, categories.levels)
         event = choose_event(table, model, choices)
         y = categories.codes == (categories.levels.index(event) if event in categories.levels else -2)
@@ -178,5 +197,5 @@ def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
 def _clusters(table: Table, model: Model, rows: Indices | None) -> TextColumn | None:
     if isinstance(model.covariance, Cluster):
         column = table.column(model.covariance.cluster)
-        return as_categories(column if rows is None else column.take(rows))
+        return as_categories(_of_rows(column, rows))
     return row_clusters(table, rows) if model.covariance == "robust" and model.trials is not None else None

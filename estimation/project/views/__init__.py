@@ -3,6 +3,7 @@
 from estimation.project.views.account import Account
 from estimation.project.views.answer import Answer
 from estimation.project.views.average_effects import AverageEffects
+from estimation.project.views.between_groups import BetweenGroups
 from estimation.project.views.calibration import Calibration
 from estimation.project.views.coefficients import CoefficientTable
 from estimation.project.views.columns import Columns
@@ -16,6 +17,7 @@ from estimation.project.views.histogram import Histogram
 from estimation.project.views.influence import Influence
 from estimation.project.views.likelihood import Likelihood
 from estimation.project.views.linearity import Linearity
+from estimation.project.views.matched_sets import MatchedSets
 from estimation.project.views.models import Models
 from estimation.project.views.notes import Notes
 from estimation.project.views.overlap import Overlap
@@ -36,12 +38,14 @@ VIEWS: tuple[View, ...] = (
     CoefficientTable(),
     TermTests(),
     Forest(),
+    MatchedSets(),
     CrossCheck(),
     Likelihood(),
     Histogram(),
     Curves(),
     AverageEffects(),
     Scenarios(),
+    BetweenGroups(),
     Words(),
     Discrimination(),
     Calibration(),

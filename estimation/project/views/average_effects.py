@@ -13,6 +13,7 @@ from estimation.report.document import Shown
 
 class AverageEffects(View):
     title, place, section, key = "Average effects", "effects", "effects", "effects"
+    feature = "probabilities"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.EFFECTS]

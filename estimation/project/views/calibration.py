@@ -17,6 +17,7 @@ from estimation.report.figures import (
 
 class Calibration(View):
     title, place, section, key = "Calibration", "checks", "checks", "diagnostics"
+    feature = "probabilities"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.ACCURACY]
@@ -31,13 +32,18 @@ class Calibration(View):
         found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
         check, deciles, bins = checks.calibration(found, validation), found.deciles, found.residual_bins
         validated = (validation.deciles.predicted, validation.deciles.observed) if validation else None
-        ends = deciles.observed_intervals(known.analysis.confidence)
+        is_independent = found.fit.inference.offers("independent_checks")
+        ends = deciles.observed_intervals(known.analysis.confidence) if is_independent else None
         yield from check.findings
         yield CalibrationFigure(
             "Calibration plot", "Calibration.", deciles.predicted, deciles.observed, ends, validated
         )
         yield ResidualsFigure(
-            "Binned residuals", "Binned residuals.", bins.predicted, bins.observed - bins.predicted, 2 * bins.errors
+            "Binned residuals",
+            "Binned residuals.",
+            bins.predicted,
+            bins.observed - bins.predicted,
+            2 * bins.errors if is_independent else None,
         )
         yield check.table
 

@@ -1,20 +1,23 @@
 """The table of coefficients or, with no predictors, of the proportion."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients, fit_statistics
 from estimation.model.design.variables import Factor
-from estimation.model.fit import has_both_outcomes
+from estimation.model.fitted import has_both_outcomes
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables, sentences
 from estimation.report.coefficient_table import coefficient_table, for_a_page
+from estimation.report.designs import spread_sentence
 from estimation.report.document import Shown
+from estimation.report.table import ResultTable
 
 
 class CoefficientTable(View):
@@ -28,9 +31,11 @@ class CoefficientTable(View):
         return [stages.PROPORTION] if known.analysis.is_proportion else [stages.WALD, stages.TRUTH]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
+        model = known.analysis.model
+        spread = [stages.SPREAD_INTERVAL] if model and model.random_intercept else []
         if known.analysis.is_proportion:
-            return [stages.FIT, stages.TRUE_CHANCE]
-        return [stages.LEVEL_COUNTS, stages.NULL_TEST, *profile_stages(known)]
+            return [stages.FIT, stages.TRUE_CHANCE, *spread]
+        return [stages.LEVEL_COUNTS, stages.NULL_TEST, *profile_stages(known), *spread]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
         return (analysis.per,)
@@ -38,12 +43,13 @@ class CoefficientTable(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         if known.analysis.is_proportion:
             chance = known.so_far(stages.TRUE_CHANCE)
-            yield model_tables.proportion_table(known.get(stages.PROPORTION), known.so_far(stages.FIT), chance)
+            table = model_tables.proportion_table(known.get(stages.PROPORTION), known.so_far(stages.FIT), chance)
+            yield _with_spread(known, table)
         else:
             about = sentences.fit_line(known.get(stages.FIT), known.so_far(stages.NULL_TEST))
             truth, counts = known.so_far(stages.TRUTH), known.so_far(stages.LEVEL_COUNTS)
             table = coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
-            yield from [table] if known.on_screen else for_a_page(table)
+            yield from [_with_spread(known, table)] if known.on_screen else for_a_page(table)
 
     def add_json(self, known: Known, output: Json) -> None:
         sample = known.get(stages.SAMPLE)
@@ -52,10 +58,20 @@ class CoefficientTable(View):
         if not sample.terms:
             proportion = known.get(stages.PROPORTION)
             output["proportion"] = {"estimate": proportion.estimate, "se": proportion.se, **proportion.intervals}
+            if sample.survey:
+                output["proportion"]["design_effect"] = proportion.design_effect
         if not sample.terms and not has_both_outcomes(sample):
             output |= _at_the_boundary(sample.observations)
         else:
             output |= _fit_json(known)
+
+
+def _with_spread(known: Known, table: ResultTable) -> ResultTable:
+    fit = known.so_far(stages.FIT)
+    if not (known.on_screen and fit and fit.encoding.has_spread):
+        return table
+    sentence = spread_sentence(fit, known.so_far(stages.SPREAD_INTERVAL), known.analysis.confidence)
+    return replace(table, notes=(sentence, *table.notes))
 
 
 def profile_stages(known: Known) -> list[Stage[Any]]:
@@ -72,7 +88,7 @@ def best_coefficients(known: Known) -> Coefficients:
 
 
 def coefficients_json(found: Coefficients) -> Json:
-    return {name: _entry(found, place) for place, name in enumerate(found.fit.names)}
+    return {name: _entry(found, place) for place, name in enumerate(found.fit.listed_names)}
 
 
 def _fit_json(known: Known) -> Json:
@@ -92,6 +108,8 @@ def _fit_json(known: Known) -> Json:
     }
     if found.conditionals:
         output["conditional_effects"] = _conditionals(found)
+    if fit.sample.survey:
+        output["design_df"] = fit.sample.survey.freedom
     if fit.dispersion:
         output["dispersion"] = fit.dispersion
     return output

@@ -17,6 +17,7 @@ from estimation.report.sentences import observed_note
 
 class Curves(View):
     title, place, section, key = "Curves", "effects", "effects", "curves"
+    feature = "probabilities"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.SOME_CURVES if known.on_screen else stages.FIRST_CURVES]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from estimation.analysis.checks.accuracy import Confusion
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
@@ -16,6 +17,7 @@ from estimation.report.figures import (
 
 class Discrimination(View):
     title, place, section, key = "Discrimination", "checks", "checks", "diagnostics"
+    feature = "ranking"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.ACCURACY]
@@ -29,18 +31,26 @@ class Discrimination(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
         check = checks.discrimination(found, validation, known.analysis.confidence)
-        confusion = found.ranking.confusion(checks.threshold_of(found.ranking, known.analysis.threshold))
+        confusion = _confusion(known)
         yield from check.findings
         yield check.table
-        yield checks.confusion_table(confusion)
+        if confusion:
+            yield checks.confusion_table(confusion)
         yield RocFigure("ROC curve", "ROC curve.", found, validation, confusion)
 
     def add_json(self, known: Known, output: Json) -> None:
         ranking, validation = known.get(stages.ACCURACY).ranking, known.so_far(stages.VALIDATION)
-        confusion = ranking.confusion(checks.threshold_of(ranking, known.analysis.threshold))
+        confusion, is_independent = _confusion(known), known.get(stages.FIT).inference.offers("independent_checks")
         output.setdefault("diagnostics", {}).update(
             auc=ranking.auc_and_error[0],
-            auc_interval=ranking.auc_interval(known.analysis.confidence),
+            auc_interval=ranking.auc_interval(known.analysis.confidence) if is_independent else None,
             auc_validated=validation and validation.auc,
-            classification={"threshold": confusion.threshold, **confusion.rates()},
+            classification=confusion and {"threshold": confusion.threshold, **confusion.rates()},
         )
+
+
+def _confusion(known: Known) -> Confusion | None:
+    found = known.get(stages.ACCURACY)
+    if not found.fit.inference.offers("probabilities"):
+        return None
+    return found.ranking.confusion(checks.threshold_of(found.ranking, known.analysis.threshold))

@@ -18,9 +18,14 @@ from estimation.report.figures import (
 class ExactCoverage(View):
     title, help = "Exact coverage", "The four intervals of a single proportion"
     place, section, key = "study", "study", "exact_coverage"
+    feature = "simulation"
 
     def why_not(self, analysis: Analysis) -> str:
-        return "" if analysis.is_proportion else "Exact coverage is of a single proportion, with no predictors."
+        return (
+            self.ruled_out(analysis)
+            if analysis.is_proportion
+            else "Exact coverage is of a single proportion, with no predictors."
+        )
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.EXACT_COVERAGE]

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from estimation.analysis.contrasts import Against
-from estimation.analysis.predictions import given_values
+from estimation.analysis.odds_contrast import odds_contrast
+from estimation.analysis.predictions import given_values, spell_value
 from estimation.errors import InputError
-from estimation.model.fit import has_both_outcomes
-from estimation.phrases import capitalised, quoted
+from estimation.model.fitted import has_both_outcomes
+from estimation.phrases import capitalised, listed, quoted
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
@@ -21,7 +22,7 @@ from estimation.report.figures import (
     DrawsFigure,
     Series,
 )
-from estimation.report.numbers import level, percent, span
+from estimation.report.numbers import level, percent, ratio, span
 from estimation.special import expit
 from estimation.values import Interval
 
@@ -41,10 +42,13 @@ class Histogram(View):
         return [stages.TRUTH, *prediction_profile_stages(known)]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
-        return (analysis.scenario_names, analysis.scenario_place)
+        return (analysis.scenario_names, analysis.scenario_place, analysis.contrast)
 
     def blocks(self, known: Known) -> Iterator[Shown]:
         against = known.analysis.contrast
+        if not known.get(stages.PREDICTIONS).draws.fit.inference.offers("probabilities"):
+            yield from _odds_ratio(known)
+            return
         if against is None or not known.on_screen:
             yield from _probabilities(known)
         if against:
@@ -72,6 +76,10 @@ class Histogram(View):
                 entry["reason"] = each.reason
             if profile or fit.inference.uses_profiles(stages.wants_profile(analysis)):
                 entry["profile"] = profile
+            if number > 1 and not fit.inference.offers("probabilities"):
+                found = known.get(stages.PREDICTIONS)
+                odds = odds_contrast(found.draws, found.each[0].values, each.values, analysis.confidence)
+                entry["odds_ratio"] = odds and {"estimate": odds.estimate, "interval": odds.interval}
             output["scenarios"].append(entry)
             remarks = filter(None, (each.reason, sentences.outside_sentence(fit, each)))
             output["notices"] += [f"Scenario {number}: {text}" for text in remarks]
@@ -108,6 +116,7 @@ def _probabilities(known: Known) -> Iterator[Shown]:
             series.append(Series(name, place, np.zeros(0), each.certainty.probability, profile))
     kind = "interval" if is_normal and not all(profiles) else "profile interval"
     axis = fit.inference.words.tagged(capitalised(chance_phrase(fit.outline)))
+    axis = ", ".join(filter(None, [axis, fit.inference.words.chances]))
     place, interval_name = min(known.analysis.scenario_place, len(names) - 1), f"{level(found.confidence)} {kind}"
     own, lead = next((each for each in series if each.place == place and len(each.draws)), None), ("", "")
     if own and own.interval:
@@ -134,3 +143,37 @@ def _contrast(known: Known, against: Against) -> Iterator[Shown]:
     fit = found.draws.fit
     if detail := sentences.outside_sentence(fit, second) or sentences.outside_sentence(fit, first):
         yield detail
+
+
+def compared_with(analysis: Analysis) -> int | None:
+    """The scenario that an odds ratio is against; None while there is only one."""
+    others = [place for place in range(len(analysis.scenarios)) if place != analysis.scenario_place]
+    return analysis.contrast.scenario if analysis.contrast else next(iter(others), None)
+
+
+def _odds_ratio(known: Known) -> Iterator[Shown]:
+    found, place, names = known.get(stages.PREDICTIONS), known.analysis.scenario_place, scenario_names(known.analysis)
+    fit, own, other = found.draws.fit, found.each[place], compared_with(known.analysis)
+    base = found.draws.typical | found.draws.base if other is None else found.each[other].values
+    contrast, interval_name = (
+        odds_contrast(found.draws, base, own.values, found.confidence),
+        f"{level(found.confidence)} interval",
+    )
+    changes = [
+        f"{fit.outline.title(name)} = {spell_value(each, own.values[name])} against {spell_value(each, base[name])}"
+        for name, each in fit.variables.items()
+        if own.values[name] != base[name]
+    ]
+    series, lead = [], ("", "")
+    sentence = "The data cannot compare these two cases. They may differ in something that the rows were matched on."
+    if contrast:
+        series = [Series("Odds ratio", place, contrast.draws, contrast.estimate, contrast.interval)]
+        lead = ratio(contrast.estimate), f"{interval_name} {span(*map(ratio, contrast.interval))}"
+        sentence = f"The odds ratio is {lead[0]} ({lead[1]})."
+    axis = f"Odds ratio against {'a typical case' if other is None else names[other]}"
+    yield DrawsFigure(
+        _NAME, "Draws of the odds ratio between two cases.", series, axis, interval_name, False, 1.0, lead
+    )
+    yield sentence
+    yield f"For {listed(changes, most=3)}." if changes else "The two cases are the same. Change a value."
+    yield sentences.outside_sentence(fit, own) or fit.inference.why_not("probabilities")

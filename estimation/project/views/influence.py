@@ -18,6 +18,7 @@ _ROWS_IN_REPORTS = 5
 
 class Influence(View):
     title, place, section, key = "Influence", "checks", "checks", "diagnostics"
+    feature = "influence"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.INFLUENCE]

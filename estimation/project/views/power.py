@@ -17,6 +17,7 @@ from estimation.report.numbers import level
 
 class Power(View):
     title, place, section, key, needs_predictors = "How many rows?", "study", "study", "power", False
+    feature = "simulation"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.POWER]

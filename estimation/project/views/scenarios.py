@@ -15,6 +15,7 @@ from estimation.report.document import Shown
 class Scenarios(View):
     title, help = "Scenarios", "The scenarios side by side"
     place, section, key = "effects", "scenarios", "differences"
+    feature = "probabilities"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.PREDICTIONS, stages.CONTRASTS]

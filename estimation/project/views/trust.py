@@ -19,6 +19,7 @@ from estimation.report.figures import (
 
 class Trust(View):
     title, place, section, needs_predictors = "Can I trust the intervals?", "study", "study", False
+    feature = "simulation"
 
     def is_printed(self, analysis: Analysis) -> bool:
         return analysis.study is not None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal, Protocol, TypeVar
 
 from estimation.errors import InputError
+from estimation.model.inference import Feature, chosen_inference
 from estimation.project import stages
 from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Results, Stage
@@ -63,10 +64,22 @@ class View(ABC):
     section: ClassVar[SectionName]
     key: ClassVar[str] = ""  # under `compute`, the word that has a batch run print it
     needs_predictors: ClassVar[bool] = True
+    feature: ClassVar[Feature | None] = None  # what it needs of the design
+
+    def is_present(self, analysis: Analysis) -> bool:
+        """A view of one design only is not even listed under the others."""
+        return True
+
+    def ruled_out(self, analysis: Analysis) -> str:
+        """Why the design does not allow it."""
+        return chosen_inference(analysis.model).why_not(self.feature) if analysis.model and self.feature else ""
 
     def why_not(self, analysis: Analysis) -> str:
         """Empty if the view applies."""
-        return "Tick a predictor to see this." if self.needs_predictors and analysis.is_proportion else ""
+        if not self.is_present(analysis):
+            return "This belongs to another kind of rows."
+        alone = "Tick a predictor to see this." if self.needs_predictors and analysis.is_proportion else ""
+        return self.ruled_out(analysis) or alone
 
     def is_printed(self, analysis: Analysis) -> bool:
         return self.key in analysis.compute

@@ -35,6 +35,9 @@ class FormulaDialog(StepDialog):
         columns.picked.connect(partial(self._insert_column, columns))
         self.form.addRow("", row(columns, with_menu(tool("Insert a function ▾"), self._offer_functions), None))
         self.hint, self.preview = label(role="muted", wrap=True), ResultView("Preview")
+        policy = self.preview.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the controls would jump at each keystroke
+        self.preview.setSizePolicy(policy)
         self.body.addWidget(self.hint)
         self.body.addWidget(self.preview, 1)
         self.resize(680, 400)

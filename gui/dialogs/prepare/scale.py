@@ -32,7 +32,7 @@ class ScaleDialog(StepDialog):
         self.items.changed.connect(lambda: self._offer(set(self.reversed.ticked()), self.least.value))
         for signal in (self.reversed.changed, *(field.textEdited for field in self.ends)):
             signal.connect(self._preview)
-        self.resize(600, 560)
+        self.resize(860, 560)
         self.ask_step(self._step)
 
     def _offer(self, turned: set[str], least: int | None) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QPoint, Qt, Signal
+from PySide6.QtCore import QItemSelection, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QTableView
 
 from estimation.analysis.describe import ColumnFacts
@@ -87,12 +87,15 @@ class DataPanel(ViewTabs):
         self.grid.view.selectionModel().selectionChanged.connect(self._follow_selection)
         self.columns.list.selectionModel().currentChanged.connect(lambda index: self._choose_column(index.row()))
         for view in (self.grid.view, self.columns.list):
+            view.clicked.connect(partial(self._choose_clicked, view))
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             view.customContextMenuRequested.connect(partial(self._open_cell_menu, view))
         self.import_options = tool("Import options…", ask_import_options)
 
         self._step_list = column(spacing=8)
-        self.steps = holding(column(label("Steps", "heading"), scrolling(holding(column(self._step_list, None)))))
+        area = scrolling(holding(column(self._step_list, None)))
+        area.verticalScrollBar().rangeChanged.connect(lambda _, end: area.verticalScrollBar().setValue(end))
+        self.steps = holding(column(label("Steps", "heading"), area))
         self.steps.setFixedWidth(260)
         tools = row(self.filter, self.change, self.predict, None, self.import_options, self.source, spacing=2)
         body = row((self.pages, 1), self.steps, spacing=14)
@@ -186,10 +189,15 @@ class DataPanel(ViewTabs):
         for index in selected.indexes()[:1]:
             self._choose_column(index.column())
 
+    def _choose_clicked(self, view: QTableView, index: QModelIndex) -> None:
+        self._choose_column(index.column() if view is self.grid.view else index.row())
+
     def _choose_column(self, place: int) -> None:
         table = self.session.value(stages.TABLE)
         if table is not None and 0 <= place < len(table.names):
             self.column_name = table.names[place]
+            if self.columns.list.currentIndex().row() not in (place, -1):
+                self.columns.list.selectRow(place)
             short = cut_short(self.column_name, self.fontMetrics(), 200)
             self.change.setText(f"Change “{short.replace('&', '&&')}” ▾")
 

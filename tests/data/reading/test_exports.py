@@ -196,7 +196,7 @@ def test_formulas_need_their_results(tmp_path, is_calculated):
     [
         '"ill" "dose" "town"\n"1" 0 1.5 "New  York"\n"2" 1 NA "Leeds"\n"3" 1 12 "Leeds"\n',
         '"ill" "dose" "town"\n"Ann" 0 1.5 "New  York"\n"Ben" 1 NA "Leeds"\n"Cy" 1 12 "Leeds"\n',
-        '  ill   dose  town \n    0    1,5  "New  York"\n    1     NA  Leeds  \n\n    1\t12  Leeds\n',
+        '  ill   dose  town \n    0    1,5  "New  York"\n    1     NA  Leeds  \n\n    1 12  Leeds\n',
     ],
 )
 def test_cells_parted_by_spaces(read, contents, text):
@@ -205,10 +205,18 @@ def test_cells_parted_by_spaces(read, contents, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Full name\nAnn Lee\nBen Ode\nCy Po\n", "Age group\n20 years\n30 years\n", "Net pay\n1 200\n2 400\n"]
+    "text", ["Full name\nAnn Lee\nBen Ode\nCy Po\n", "Follow up\n3 months\n2 years\n", "Net pay\n1 200\n2 400\n"]
 )
 def test_the_words_of_one_column_stay_together(read, text):
     assert len(read(text).columns) == 1
+
+
+def test_spaces_with_titles_escaped_quotes_and_ragged_rows(read, contents):
+    assert contents(read('"ill" "sbp"\n1 140\n2 120\n1 155\n'))["sbp"] == [140, 120, 155]
+    assert contents(read("Title\ny x\n1 2.5\n0 3.5\n1 4.5\n"))["x"] == [2.5, 3.5, 4.5]
+    assert contents(read('"y" "size"\n1 "5\\" pipe"\n0 "a b"\n'))["size"] == ['5" pipe', "a b"]
+    with pytest.raises(InputError, match="Line 3"):
+        read("y x g\n1 2 a\n0 3 a b\n1 4 c\n0 5 c\n")
 
 
 def test_a_long_file_of_lined_up_cells(read, contents, small_parts):
@@ -241,7 +249,17 @@ def test_chosen_rows_overrule_the_guesses(read, contents):
         ["-10 to -5", "-5 to 0", "0,5 to 1", "1,25 to 2"],
         ["(-Inf,0]", "(0,9.5]", "(9.5,10]", "(10, Inf]"],
         ["less than 6 months", "6-11 months", "1-2 years", "more than 2 years"],
-        ["500-9k", "10k-50k", "≥50k"],
+        ["<10k", "10-20k", "20-50k", "50k+"],
+        ["Less than $10,000", "$500k-$1M", "$1 million or more"],
+        ["<30 min", "30-60 min", "1-2 hours", ">2 hours"],
+        ["0-6 days", "7-27 days", "Less than a year", "1-4 years", "5+"],
+        ["<1.125", "1.125-1.5", "1.5-2", ">2"],
+        ["(1e-05,0.0001]", "(0.0001,0.5]", "(0.5,1]"],
+        ["Age <30", "Age 30-50", "Age >50"],
+        ["1 = every year", "2 = every month", "3 = every week"],
+        ["1 100mg", "2 200mg", "3 placebo"],
+        ["1.1 Intro", "1.9 Results", "1.10 End"],
+        ["0.5-0.999", "1.000-1.499", "1.5-1.999", "2.0+"],
     ],
 )
 def test_ranges_sort_by_their_numbers(read, levels):

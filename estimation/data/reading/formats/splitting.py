@@ -58,15 +58,16 @@ def _field_pattern(separator: str) -> re.Pattern[str]:
 def find_separator(opening: str) -> str:
     """The separator that gives the most of the first rows the same number of cells."""
     lines = [line for line in opening.split("\n", 200)[:200] if line.strip()]
-    if len(lines) > 1 and "," not in lines[0] and all(map(looks_like_number, map(str.strip, lines[1:]))):
-        return SEPARATORS[0]  # one column, whose commas belong to its numbers
+    is_number = len(lines) > 1 and all(map(looks_like_number, map(str.strip, lines[1:])))
+    if is_number and "," not in lines[0] and '" "' not in lines[0]:
+        return SEPARATORS[0]  # one column, whose commas and spaces belong to its numbers
     best = max(SEPARATORS, key=lambda separator: _regularity(opening, separator))
-    return " " if lines and best not in lines[0] and _is_spaced(lines) else best
+    return " " if lines and _is_spaced(lines, best) else best
 
 
 def single_spaced(lines: str) -> str:
     """Whole lines with one space between their cells, however those were lined up. Quoted text stays as it is."""
-    data = np.frombuffer(lines.encode(errors="replace"), np.uint8)
+    data = np.frombuffer(lines.replace('\\"', '""').encode(errors="replace"), np.uint8)  # R escapes a quote so
     is_gap, is_end = (data == ord(" ")) | (data == ord("\t")), data == ord("\n")
     if '"' in lines:
         is_gap &= ~np.logical_xor.accumulate(data == ord('"'))
@@ -75,14 +76,21 @@ def single_spaced(lines: str) -> str:
     return bytes(data[~(is_gap & np.roll(data == ord("\n"), -1))]).decode()
 
 
-def _is_spaced(lines: list[str]) -> bool:
-    """Whether spaces part cells, and not the words of one column: then a column is all numbers, or text is quoted."""
-    header, *rows = (row.texts() for row, _ in split_records(single_spaced("\n".join(lines) + "\n"), " ", 1))
-    if len(rows) < 2 or len(header) < 2 or {len(row) for row in rows} not in ({len(header)}, {len(header) + 1}):
+def _is_spaced(lines: list[str], other: str) -> bool:
+    """Whether spaces part the cells, and neither the other separator nor the words of a single column."""
+    if any(other in re.sub(r'"[^"]*"|(?<=\d),(?=\d)', "", line) for line in lines[:20]):
         return False
-    columns = [set(cells) - {"NA", "."} for cells in zip(*rows, strict=True)]
-    has_numbers = any(len(cells) > 1 and all(map(looks_like_number, cells)) for cells in columns)
-    return '" "' in lines[0] or (has_numbers and sum(len(cells) > 1 for cells in columns) > 1)
+    rows = [row.texts() for row, _ in split_records(single_spaced("\n".join(lines) + "\n"), " ", 1)]
+    width, count = Counter(map(len, rows[1:] or rows)).most_common(1)[0]
+    start = next(place for place, row in enumerate(rows) if len(row) == width or (len(row) == width - 1 > 1))
+    if width < 2 or count < max(2, 0.6 * (len(rows) - 1)) or other in lines[start]:
+        return False
+    columns = [
+        set(cells) - {"NA", "."} for cells in zip(*(row for row in rows[start + 1 :] if len(row) == width), strict=True)
+    ]
+    are_numbers = [len(cells) > 1 and sum(map(looks_like_number, cells)) > 0.7 * len(cells) for cells in columns]
+    # Two cells could be an amount and its unit, or a word and its number.
+    return '" "' in lines[start] or (all(are_numbers) if width == 2 else any(are_numbers))
 
 
 def _regularity(opening: str, separator: str) -> tuple[float, int]:

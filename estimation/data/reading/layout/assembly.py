@@ -127,6 +127,8 @@ def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped
             _head(parts, start)
             collection = _Collection(source, layout, options, skipped, styles, _expected_rows(source, layout))
             drafts = collection.read_all(body, parts)
+    if not collection.rows and options.first_row:
+        raise ImportOptionsError(f"The file has no data from {source.line_word} {options.first_row:,} on.")
     if not collection.rows:
         raise InputError(f"The file has a header on {source.line_word} {layout.header_line} but no rows of data.")
     typist = Typist.of(drafts, options, source.separator)

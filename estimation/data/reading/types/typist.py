@@ -15,7 +15,7 @@ from estimation.data.reading.types.missing import means_no_number, means_no_word
 from estimation.data.reading.types.number_styles import EXACT_WHOLE_NUMBERS, Style, survey
 from estimation.data.reading.types.numbers import parse_numbers, read_numbers
 from estimation.data.reading.types.words import restored_texts, text_column, tidy_text
-from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, spell_number
+from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, spell_number, undated_note
 from estimation.errors import ImportOptionsError
 from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats
@@ -114,7 +114,7 @@ class Typist:
             examples = listed([quoted(text) for text in arrays.pick(texts, odd)[:3].to_pylist()])
             self.notes.append(f"{quoted(name)} is read as text: besides dates, it holds {examples}.")
         elif draft.counts[arrays.matches(texts, f"^{OTHER_DATE}(?: |$)")].sum() > half:
-            self.notes.append(f"{quoted(name)} looks like dates. It is text until you choose their format.")
+            self.notes.append(undated_note(name))
         return None
 
     def _numbers(self, name: str, draft: Draft) -> NumberColumn:

@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
 from estimation.files import replacing, write_new
 from estimation.model.design.variables import Factor
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
+from estimation.model.sample.survey import SurveyDesign
 from estimation.report.writers.data import write_csv
 from estimation.report.writers.scripts.python import python_lines
 from estimation.report.writers.scripts.r import r_lines
@@ -20,7 +23,24 @@ from estimation.report.writers.scripts.text import stored_levels
 SCRIPT_KINDS = {"R script": ".R", "Python script": ".py"}
 _RESERVED = {
     *keyword.kwlist,
-    *("event", "count", "cluster", "function", "next", "repeat", "TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"),
+    *(
+        "event",
+        "count",
+        "cluster",
+        "weight",
+        "stratum",
+        "used",
+        "group",
+        "function",
+        "next",
+        "repeat",
+        "TRUE",
+        "FALSE",
+        "NULL",
+        "Inf",
+        "NaN",
+        "NA",
+    ),
     *("NA_integer_", "NA_real_", "NA_complex_", "NA_character_"),
 }
 
@@ -29,6 +49,8 @@ def write_script(fit: Fit, confidence: float, path: Path, source: str | None = N
     """Returns the data file, which replaces nothing and never takes the name of the `source`."""
     if path.suffix.lower() not in (".r", ".py"):
         raise InputError("The name of a script must end in .R or .py.")
+    if path.suffix.lower() == ".py":
+        fit.inference.require("python_script")
     names = _plain_names(fit.predictors)
     lines = r_lines if path.suffix.lower() == ".r" else python_lines
     with replacing(path) as script:
@@ -61,7 +83,23 @@ def _rows(fit: Fit, names: dict[str, str]) -> Table:
             else NumberColumn(name, values)
         )
     if sample.weights is not None:
-        columns.append(NumberColumn("count", sample.weights))
+        columns.append(NumberColumn("weight" if sample.is_weighted else "count", sample.weights))
+    if sample.groups:
+        columns.append(NumberColumn("group", sample.groups.codes + 1.0))
     if sample.clusters is not None:
         columns.append(NumberColumn("cluster", sample.clusters.codes + 1.0))
-    return Table(tuple(columns))
+    return Table(tuple(_with_design(columns, sample.survey) if sample.survey else columns))
+
+
+def _with_design(columns: list[Column], survey: SurveyDesign) -> list[Column]:
+    """Each cluster that has no row used gets a copy of the first row, as it counts in the design all the same."""
+    rows = len(survey.strata)
+    clusters = np.arange(rows) if survey.clusters is None else survey.clusters
+    present = np.bincount(survey.strata[np.unique(clusters, return_index=True)[1]], minlength=len(survey.drawn))
+    absent = np.arange(len(survey.drawn)).repeat(survey.drawn - present)
+    return [
+        *(column.take(np.pad(np.arange(rows), (0, len(absent)))) for column in columns),
+        NumberColumn("stratum", np.r_[survey.strata, absent] + 1.0),
+        NumberColumn("cluster", np.r_[clusters, clusters.max() + 1 + np.arange(len(absent))] + 1.0),
+        NumberColumn("used", np.pad(np.ones(rows), (0, len(absent)))),
+    ]

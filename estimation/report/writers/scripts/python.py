@@ -1,7 +1,7 @@
 """The Python script. It needs only NumPy, pandas and SciPy."""
 
 from estimation.model.design.variables import Factor
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 

@@ -1,8 +1,8 @@
 """The R script."""
 
 from estimation.model.design.variables import Factor
-from estimation.model.fit import Fit
-from estimation.model.inference import LIKELIHOOD
+from estimation.model.fitted import Fit
+from estimation.model.fitting.marginal import MarginalLikelihood
 from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
 
 
@@ -24,8 +24,8 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         )
         labels = "" if stored == shown else f", labels = c({shown})"
         lines.append(f"d${name} <- factor(d${name}, levels = c({stored}){labels})")
-    weights = "" if sample.weights is None else ", weights = count"
-    if weights and fit.inference != LIKELIHOOD:
+    weights = "" if sample.counts is None else ", weights = count"
+    if weights and (kind != "model" or fit.inference.method != "ml"):
         lines.append("d <- d[rep(seq_len(nrow(d)), d$count), ]  # one row for each observation")
         weights = ""
 
@@ -45,13 +45,17 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
             '  splinefun(knots, as.numeric(seq_along(knots) == j), method = "natural")(x))',
         ]
     terms = dict.fromkeys(each.term for each in fit.coefficients if each.term)
+    if sample.model.matched:  # what the sets were matched on decides how R codes its interactions
+        terms = dict.fromkeys(term for term in fit.terms if set(term) <= set(names))
     lines += ["", f"model <- event ~ {' + '.join(':'.join(map(part, term)) for term in terms) or '1'}"]
-    if any(each.term in terms for each in fit.aliased):
+    if any(each.term in terms for each in fit.aliased) and not sample.model.matched:  # clogit drops them itself
         lines += [
             "X <- model.matrix(model, d)  # without its redundant columns, below",
             "d$X <- X[, with(qr(X), pivot[2:rank]), drop = FALSE]",
             "model <- event ~ X",
         ]
+    if sample.survey or sample.groups:
+        return [*lines, *_of_design(fit), *_table(fit, confidence)]
     if fit.inference.method == "firth":
         return [
             *lines,
@@ -81,8 +85,40 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         *lines,
         f"fit <- glm(model, binomial, d{weights}, control = list(epsilon = 1e-13, maxit = 100))",
         *refits,
-        f"estimate <- coef(fit); se <- sqrt(diag({covariance})); df <- {fit.inference.freedom or 'Inf'}",
-        f"margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
+        f"estimate <- coef(fit); se <- sqrt(diag({covariance}))",
+        *_table(fit, confidence),
+    ]
+
+
+def _of_design(fit: Fit) -> list[str]:
+    if fit.sample.survey:
+        weights = "~weight" if fit.sample.is_weighted else "rep(1, nrow(d))"
+        return [
+            'options(survey.lonely.psu = "adjust")',
+            f"design <- survey::svydesign(~cluster, strata = ~stratum, weights = {weights}, data = d)",
+            "# Rows that are not `used` only stand for clusters outside the subpopulation.",
+            "fit <- survey::svyglm(model, subset(design, used == 1), family = quasibinomial,",
+            "                      control = list(epsilon = 1e-13, maxit = 100))",
+            "estimate <- coef(fit); se <- sqrt(diag(vcov(fit)))",
+        ]
+    if isinstance(fit.objective, MarginalLikelihood):
+        return [
+            "fit <- lme4::glmer(update(model, ~ . + (1 | group)), d, binomial,",
+            f"                   nAGQ = {min(fit.objective.nodes, 100)},",
+            '                   control = lme4::glmerControl(optimizer = "bobyqa"))',
+            "print(lme4::VarCorr(fit))",
+            "estimate <- lme4::fixef(fit); se <- sqrt(diag(as.matrix(vcov(fit))))",
+        ]
+    return [
+        "library(survival)",
+        'fit <- clogit(update(model, ~ . + strata(group)), d, method = "exact")',
+        "estimate <- coef(fit); se <- sqrt(diag(vcov(fit)))",
+    ]
+
+
+def _table(fit: Fit, confidence: float) -> list[str]:
+    return [
+        f"df <- {fit.inference.freedom or 'Inf'}; margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
         "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
         "            p = 2 * pt(-abs(estimate / se), df)), digits = 8)",
     ]

@@ -6,7 +6,7 @@ import re
 from estimation import VERSION
 from estimation.data.reading.apostrophes import inert
 from estimation.model.design.variables import Factor, Numeric
-from estimation.model.fit import Fit
+from estimation.model.fitted import Fit
 
 
 def literal(text: str) -> str:
@@ -25,6 +25,8 @@ def stored_levels(factor: Factor) -> tuple[str, ...]:
 def header(fit: Fit) -> list[str]:
     lines = [f"# Repeats a fit made with LogitLab {VERSION}. The data file holds the rows used, as prepared."]
     counts = ["# Each row stands for `count` observations."] if fit.sample.is_counted else []
+    if fit.sample.model.sampled_by_outcome is not None:
+        counts.append("# Rows were sampled by their outcome, so the intercept is not the population's.")
     if fit.limits:
         counts.append("# A level has one outcome only. Its huge estimate stands for infinity; ignore its error and p.")
     return [*lines, "# `event` is 1 where the outcome is the event.", *counts]

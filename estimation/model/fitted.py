@@ -1,0 +1,75 @@
+"""A fit: estimates together with the rows and the likelihood that they came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from estimation.model.estimates import Estimates
+from estimation.model.fitting.conditional import ConditionalLikelihood
+from estimation.model.fitting.dispersion import Dispersion
+from estimation.model.fitting.likelihood import Likelihood
+from estimation.model.fitting.limits import rows_in
+from estimation.model.fitting.maximum import Point
+from estimation.model.fitting.separation import Separation
+from estimation.model.fitting.solver import Objective
+from estimation.model.sample.sample import Sample
+from estimation.special import expit
+from estimation.values import Flags, Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(Estimates):
+    outline: Sample
+    likelihood: Likelihood  # of the rows as if they were independent; it also holds the design
+    objective: Objective  # what was maximised
+    point: Point
+    information_root: Floats  # of the inverse Fisher information
+    log_likelihood: float  # without any penalty
+    separation: Separation = ()
+    dispersion: Dispersion | None = None  # of trials, if they vary too much
+    stepped: tuple[int, ...] = ()  # see `Covariance`
+    rest: "Fit | None" = None  # of the rows outside the levels that have one outcome only
+
+    @property
+    def sample(self) -> Sample:
+        return self.outline
+
+    @property
+    def maximum(self) -> float:
+        """Under Firth's method it includes the penalty, with the information taken in the user's units."""
+        shift = np.log(np.abs(self.to_raw.diagonal())).sum() if self.inference.tests == "penalised" else 0.0
+        return float(self.point.value - shift)
+
+    @property
+    def pure_rows(self) -> Flags:
+        return rows_in(self.sample, self.limits.levels if self.limits else ())
+
+    @property
+    def unpenalised(self) -> Objective:
+        return self.likelihood if self.inference.tests == "penalised" else self.objective
+
+    def row_log_odds(self) -> Floats:
+        """Of the probability that is shown for each row."""
+        return self.link.log_odds(self.likelihood.design.times(self.beta))
+
+    def expected_outcomes(self) -> Floats:
+        """Each row's chance of the event as the rows were sampled."""
+        if isinstance(self.objective, ConditionalLikelihood):
+            return self.objective.chances(self.beta, self.sample.y)
+        return np.asarray(expit(self.row_log_odds() - self.link.shift))
+
+    def completed_root(self, length: float) -> Floats:
+        """The square root of the inverse information, with this length in place of an infinite one."""
+        if self.limits is None:
+            return self.information_root
+        axes = np.linalg.svd(self.limits.directions).Vh[: len(self.beta) - self.information_root.shape[1]]
+        return np.hstack([self.information_root, length * axes.T])
+
+
+def null_log_likelihood(sample: Sample) -> float:
+    shares = np.array([sample.event_share, 1 - sample.event_share])
+    return float(sample.observations * shares @ np.log(shares))
+
+
+def has_both_outcomes(sample: Sample) -> bool:
+    return 0 < sample.events < sample.observations

@@ -1,0 +1,100 @@
+"""Every view under every design has a result or a reason."""
+
+import json
+import shutil
+import subprocess
+from typing import get_args
+
+import numpy as np
+import pytest
+from builders import EXAMPLES, run
+
+from estimation.errors import InputError
+from estimation.project.analysis import SectionName, decode_analysis
+from estimation.project.output import run_analysis, to_json
+from estimation.project.reporting import build_document
+from estimation.project.stage import Results
+from estimation.project.views import VIEWS
+from estimation.project.views.view import Computed
+
+DESIGNS = {
+    "survey": {"survey": {"weights": "lwt", "strata": "race", "cluster": "family"}},
+    "unweighted survey": {"survey": {"strata": "race"}},
+    "matched": {"matched": "family"},
+    "random intercept": {"random_intercept": "family"},
+    "clustered": {"covariance": {"cluster": "family"}},
+    "by outcome": {"sampled_by_outcome": {}},
+    "with a prevalence": {"sampled_by_outcome": {"prevalence": 0.07}},
+}
+TERMS = [[], ["smoke"], [["age", "smoke"], "ftv", {"column": "lwt2", "shape": "spline"}]]
+
+
+def analysis_of(design, terms):
+    model = {"outcome": "low", "terms": terms, "categorical": {"ftv": None}} | DESIGNS[design]
+    return {
+        "data": {"path": str(EXAMPLES / "births.csv")},
+        "prepare": [
+            {"step": "formula", "into": "family", "formula": "ROUND((age * 7 + lwt) / 4) + 0.5"},
+            {"step": "formula", "into": "lwt2", "formula": "lwt"},
+            {"step": "filter", "conditions": [{"column": "age", "test": ">", "values": [15]}]},
+        ],
+        "model": model,
+        "scenarios": [{}, {"smoke": 0}] if terms else [{}],
+        "study": {"replications": 20},
+        "kept": [
+            {"name": "Plain", "model": {"outcome": "low", "terms": ["age"]}},
+            {"name": "Less", "model": model | {"terms": ["smoke"]}},
+        ],
+        "compute": sorted({view.key for view in VIEWS} - {"", "power", "cross_check", "exact_coverage"}),
+        "report": get_args(SectionName),
+    }
+
+
+@pytest.mark.parametrize("terms", TERMS, ids=["proportion", "one", "several"])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_result_or_a_reason(design, terms):
+    analysis, results = decode_analysis(json.dumps(analysis_of(design, terms)), EXAMPLES / "a.json"), Results()
+    if not terms and ("matched" in DESIGNS[design] or "sampled_by_outcome" in DESIGNS[design]):
+        with pytest.raises(InputError, match="Tick a predictor"):
+            run_analysis(analysis, results)
+        return
+    refused = {}
+    for view in VIEWS:
+        try:
+            shown = view.why_not(analysis) or list(view.blocks(Computed(analysis, results)))
+        except InputError as error:
+            shown = refused[view.title] = str(error)
+        assert shown or view.place == "notes", view.title
+        assert "nan" not in " ".join(each for each in shown if isinstance(each, str)).split(), view.title
+    assert set(refused) <= {"Cross-check"}, refused
+    output = json.loads(to_json(run_analysis(analysis, results)))
+    has_chances = design not in ("matched", "by outcome")
+    assert (output["scenarios"][0]["probability"] is not None) == has_chances
+    assert ("study" in output) == (design == "clustered")
+    words = " ".join(
+        each
+        for section in build_document(analysis, results).sections
+        for each in section.blocks
+        if isinstance(each, str)
+    )
+    assert has_chances or "average chance" not in words
+
+
+@pytest.mark.parametrize(
+    ("design", "package"),
+    [("survey", "survey"), ("unweighted survey", "survey"), ("matched", "survival"), ("random intercept", "lme4")],
+)
+def test_the_r_script_repeats_the_fit_and_the_python_script_says_that_it_cannot(tmp_path, design, package):
+    analysis = analysis_of(design, [["age", "smoke"], "ui"]) | {"compute": [], "study": None}
+    assert "The R script can" in run(tmp_path, analysis, "--script", tmp_path / "fit.py")
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", f"library({package})"], capture_output=True).returncode
+    ):
+        pytest.skip(f"needs R with {package}")
+    found = run(tmp_path, analysis, "--script", tmp_path / "fit.R")["coefficients"]
+    printed = subprocess.run(["Rscript", tmp_path / "fit.R"], capture_output=True, encoding="utf-8", check=True).stdout
+    numbers = np.array([float(word) for word in printed.split() if word.lstrip("-")[:1].isdigit() and "." in word])
+    for each in found.values():
+        tolerance = each["se"] * (1e-2 if package == "lme4" else 1e-5)
+        assert all(np.abs(numbers - value).min() < tolerance for value in (each["estimate"], each["se"], *each["wald"]))
