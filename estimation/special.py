@@ -16,6 +16,7 @@ def _late(name: str) -> Callable[..., Any]:
 
 
 expit, logit, xlogy, xlog1py = map(_late, ("expit", "logit", "xlogy", "xlog1py"))
+gammaln = _late("gammaln")
 ndtr, ndtri, stdtr, stdtrit = map(_late, ("ndtr", "ndtri", "stdtr", "stdtrit"))
 chdtrc, fdtrc, fdtri = map(_late, ("chdtrc", "fdtrc", "fdtri"))
 betainc, betaincinv, betainccinv = map(_late, ("betainc", "betaincinv", "betainccinv"))

@@ -152,6 +152,9 @@ class ViewTabs(Panel):
             make = own.get(type(view))
             self.add_page(view.title, make(view) if make else BlockPage(self.session, view), view.help)
 
+    def show_view(self, kind: type[View]) -> None:
+        self.views.setCurrentIndex(self.pages.indexOf(next(each for each in self.all_pages if type(each.view) is kind)))
+
     def page(self, kind: type[PageKind]) -> PageKind:
         return next(each for each in self.all_pages if isinstance(each, kind))
 
@@ -172,9 +175,10 @@ class ViewTabs(Panel):
         for page in self.all_pages:
             # The first view is always there to fall back on, and says for itself why it is empty.
             place, reason = self.pages.indexOf(page), page.view.why_not(self.session.analysis)
-            allow_view(self.views, place, not (place and reason))
-            if self.views.isTabVisible(place) != page.view.is_present(self.session.analysis):
-                self.views.setTabVisible(place, not self.views.isTabVisible(place))
+            is_listed = page.view.is_present(self.session.analysis) and page.view.has_content(page.known)
+            allow_view(self.views, place, not place or (is_listed and not reason))
+            if self.views.isTabVisible(place) != is_listed:
+                self.views.setTabVisible(place, is_listed)
             self.views.setTabToolTip(place, tip(reason or page.view.help))
         if heading := self.heading():
             self.title.setText(heading)

@@ -10,6 +10,7 @@ from typing import TypeVar
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
+from estimation.project.views.view import View
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving
@@ -79,6 +80,7 @@ class Workspace(QWidget):
         self._whole = split(Qt.Orientation.Horizontal, (self._side, self._side.minimumWidth()), (self.tabs, 1))
         self._whole.setStretchFactor(1, 1)
         self.setLayout(row(self._whole))
+        self.model.missing.view_wanted.connect(self._show_data_view)
         self.results.enlarged.connect(self._make_way)
         self.data.scenario_added.connect(self._show_prediction)
 
@@ -134,6 +136,10 @@ class Workspace(QWidget):
     def _show_row(self, row: int) -> None:
         self.show_tab(self.data)
         self.data.show_row(row)
+
+    def _show_data_view(self, kind: type[View]) -> None:
+        self.show_tab(self.data)
+        self.data.show_view(kind)
 
     def _show_prediction(self) -> None:
         self.results.show_all()

@@ -72,9 +72,9 @@ def wald_coefficients(fit: Estimates, confidence: float) -> Coefficients:
     conditional = conditionals(fit)
     combinations = np.vstack([fit.to_raw, *(each.combination for each in conditional)])
     estimates, errors = fit.value_of(combinations), fit.error_of(combinations)
-    z, wald = estimates / errors, wald_intervals(estimates, errors, fit.inference.critical_value(confidence))
+    z, wald = estimates / errors, wald_intervals(estimates, fit.margin_of(combinations, confidence), 1)
     profiled = needs_profile(fit, estimates)
-    p, blank = fit.inference.p_values(z), np.full(len(z), np.nan)
+    p, blank = fit.p_of(combinations), np.full(len(z), np.nan)
     return Coefficients(
         fit, confidence, conditional, combinations, estimates, errors, z, wald, p, profiled, blank, blank, wald * np.nan
     )
@@ -97,7 +97,7 @@ def fit_statistics(fit: Fit) -> FitStatistics:
     base = np.nan if fit.inference.tests == "penalised" or fit.sample.survey else deviance
     return FitStatistics(
         deviance=deviance,
-        null_deviance=np.nan if fit.sample.groups else -2 * null_log_likelihood(fit.sample),
+        null_deviance=np.nan if fit.sample.groups or fit.pooling else -2 * null_log_likelihood(fit.sample),
         residual_df=size - count,
         null_df=size - 1,
         aic=base + 2 * count,

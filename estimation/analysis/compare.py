@@ -9,19 +9,20 @@ from msgspec.structs import replace
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
 from estimation.analysis.likelihood.held import Peak, held_maxima
 from estimation.analysis.likelihood.span import express
-from estimation.analysis.term_tests import Test, chi2_test, wald_statistic
+from estimation.analysis.term_tests import Test, chi2_test, wald_test
 from estimation.errors import InputError
+from estimation.model.design.matrix import Design
 from estimation.model.fit import fit_model
 from estimation.model.fitted import Fit
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
-from estimation.model.spec import Model, shapes_of
+from estimation.model.spec import Model
 from estimation.phrases import quoted
 from estimation.progress import each_reported, report
 from estimation.values import Choice
 
-CURRENT = "Current model"
+CURRENT, COMPLETE = "Current model", "Complete rows"
 
 
 class KeptModel(Choice, frozen=True):
@@ -54,6 +55,8 @@ class CrudeAndAdjusted:
 def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, profile: bool) -> Comparison:
     own = current.sample.model
     candidates = [*kept] if any(each.model == own for each in kept) else [*kept, KeptModel(CURRENT, own)]
+    if current.pooling and not any(each.model == replace(own, impute=None) for each in kept):
+        candidates.append(KeptModel(COMPLETE, replace(own, impute=None)))
     fits, left_out = [], []
     for place, each in enumerate(candidates):
         report("Comparing models", place / len(candidates))
@@ -65,14 +68,14 @@ def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, p
     for place, (name, fit) in enumerate(fits):
         coefficients = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"))
         # A likelihood that is conditional on the sets is not one of the same data.
-        is_alike = fit.sample.model.matched == current.sample.model.matched
+        is_alike = fit.sample.model.matched == current.sample.model.matched and not fit.pooling
         common = _on_rows_of(fit, [other for _, other in fits]) if is_alike else None
         models.append(Compared(name, coefficients, common, *_nearest_test(fit, fits[:place])))
     return Comparison(tuple(models), tuple(left_out))
 
 
 def _fit_beside(current: Fit, model: Model) -> Fit:
-    sample = select_sample(current.sample.table, model)
+    sample = select_sample(current.sample.table, model, seed=current.sample.seed)
     if _cases(sample) != _cases(current.sample):
         raise InputError("It has another outcome, event or count column than the current model.")
     return fit_model(sample)
@@ -120,11 +123,14 @@ def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | N
     is_plain = large.inference.tests == "likelihood_ratio" and small.inference.tests != "penalised"
     if df and is_plain and known_nested:
         return chi2_test(large, 2 * (large.log_likelihood - small.log_likelihood), df)
-    columns = express(large, lambda rows: small.likelihood.design.block(rows).matrix().T) if df else None
+    design = small.likelihood.design
+    if large.pooling:  # the two may have imputations of their own
+        design = Design(small.encoding, large.sample.values, design.rows).on(design.basis)
+    columns = express(large, lambda rows: design.block(rows).matrix().T) if df else None
     if columns is None:
         return None
     if large.inference.tests == "wald":
-        return chi2_test(large, wald_statistic(large, np.linalg.svd(columns).Vh[-df:]), df)
+        return wald_test(large, np.linalg.svd(columns).Vh[-df:])
     if is_plain:
         return nested_test(small, large, known_nested=True)
     if large.limits:
@@ -137,13 +143,10 @@ def nested_test(first: Fit, second: Fit, known_nested: bool = False) -> Test | N
 
 def crude_and_adjusted(fit: Fit, adjusted: Coefficients) -> CrudeAndAdjusted:
     """Each predictor alone, on the rows of the full model."""
-    table, model = fit.sample.table, fit.sample.model
-    shapes = shapes_of(model, lambda name: table.column(name).name)
 
     def alone(name: str) -> Coefficients:
-        sample = select_sample(table, replace(model, terms=(shapes.get(name, name),)), fit.sample.gappy_columns)
-        crude = fit_model(sample.with_covariance_of(fit.sample))
+        crude = fit_model(fit.sample.with_terms(((name,),)).with_covariance_of(fit.sample))
         return infer_coefficients(crude, adjusted.confidence, adjusted.all_profiled)
 
-    names = [name for name in fit.predictors if (name,) in fit.term_sizes or not model.matched]
+    names = [name for name in fit.predictors if (name,) in fit.term_sizes or not fit.sample.model.matched]
     return CrudeAndAdjusted(tuple(each_reported("Fitting each predictor alone", alone, names)), adjusted)

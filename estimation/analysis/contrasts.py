@@ -63,7 +63,8 @@ def _contrast(
     fit, confidence, rows = predictions.draws.fit, predictions.confidence, np.array([first.gradient, second.gradient])
     log_odds = np.array([first.log_odds, second.log_odds])
     root = np.linalg.qr((rows @ fit.root).T).R.T
-    even = log_odds[:, None] + root @ even_draws(fit.inference.freedom)[: root.shape[1]]
+    freedom = max(round(float(fit.pooling.freedom_of(rows[1] - rows[0]))), 1) if fit.pooling else fit.inference.freedom
+    even = log_odds[:, None] + root @ even_draws(freedom)[: root.shape[1]]
     draws, estimate = compare(first.draws, second.draws), float(compare(*expit(log_odds)))
     simulated, interval = (percentile_interval(each, confidence) for each in (draws, compare(*expit(even))))
     return Contrast(estimate, error, draws, simulated, interval)

@@ -10,7 +10,7 @@ from estimation.analysis.proportion import log_likelihood
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
 from estimation.model.fitted import has_both_outcomes
-from estimation.model.inference import LIKELIHOOD, Inference
+from estimation.model.inference import LIKELIHOOD, Inference, chosen_inference
 from estimation.model.sample.sample import Sample
 from estimation.progress import report
 from estimation.values import Floats
@@ -44,6 +44,7 @@ class CrossCheck:
 
 
 def cross_check(sample: Sample) -> CrossCheck:
+    chosen_inference(sample.model).require("cross_check")
     return _check_regression(sample) if sample.terms or sample.groups else _check_proportion(sample)
 
 

@@ -100,7 +100,7 @@ def effect_curves(
     with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
         rows, estimable = rows_at(fit, values, at.ignored)
         log_odds, gradients = fit.log_odds_of(rows)
-        margins = fit.inference.critical_value(predictions.confidence) * fit.error_of(gradients)
+        margins = fit.margin_of(gradients, predictions.confidence)
         log_odds = np.where(estimable, log_odds + fit.ends(rows), np.nan)
         chances = expit(np.array([log_odds, log_odds - margins, log_odds + margins]))
     lines: dict[str, list[Line]] = {name: [] for name in names}

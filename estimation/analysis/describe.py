@@ -1,4 +1,4 @@
-"""Descriptions of each column, and of the sample by outcome (“Table 1”)."""
+"""Descriptions of each column."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from estimation.data.levels import as_categories, count_distinct, level_counts
+from estimation.data.levels import as_categories, count_distinct
 from estimation.data.preparing.questions import code_doubt, column_notices, doubt
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
-from estimation.model.design.variables import Factor, quantiles
-from estimation.model.sample.sample import Sample
+from estimation.model.design.variables import quantiles
 from estimation.parallel import map_columns
 from estimation.values import Floats
 
@@ -50,22 +49,6 @@ class ColumnSummary:
     bars: Floats
 
 
-@dataclass(frozen=True)
-class Described:
-    """One predictor: overall, among the events, and among the others."""
-
-    name: str
-    spreads: tuple[Spread | None, ...] = ()
-    level_counts: tuple[tuple[str, tuple[int, ...]], ...] = ()
-    level_shares: tuple[tuple[float, ...], ...] = ()  # with any weights
-
-
-@dataclass(frozen=True, eq=False)
-class TableOne:
-    sample: Sample
-    rows: tuple[Described, ...]
-
-
 def describe_columns(table: Table) -> dict[str, ColumnFacts]:
     def facts(column: Column) -> ColumnFacts:
         few = count_distinct(column, FEW_LEVELS) <= FEW_LEVELS
@@ -97,7 +80,7 @@ def _summarise(column: Column) -> ColumnSummary:
         return ColumnSummary(column.missing_count, None, commonest, int(np.count_nonzero(counts)), bars)
     present = column.values[~column.missing()]
     values = present.astype(np.int64).astype(float) if isinstance(column, DateColumn) else present.astype(float)
-    spread = _spread(values, None)
+    spread = spread_of(values, None)
     bars = np.zeros(0)
     if spread:
         low, high = spread.quartiles[[0, -1]]
@@ -105,30 +88,13 @@ def _summarise(column: Column) -> ColumnSummary:
     return ColumnSummary(column.missing_count, spread, (), 0, bars)
 
 
-def _spread(values: Floats, weights: Floats | None) -> Spread | None:
+def spread_of(values: Floats, weights: Floats | None, are_relative: bool = False) -> Spread | None:
     if not len(values):
         return None
+    if weights is not None and are_relative:
+        weights = weights / weights.mean() * (1 + 1e-12)
     count = len(values) if weights is None else weights.sum()
     with np.errstate(all="ignore"):  # one value has no spread, and the squares of absurd ones overflow
         mean = float(np.average(values, weights=weights))
         sd = np.sqrt(np.average((values - mean) ** 2, weights=weights) * count / np.float64(count - 1))
     return Spread(mean, float(sd), quantiles(values, np.linspace(0, 1, 5), weights))
-
-
-def describe_sample(sample: Sample) -> TableOne:
-    groups = (slice(None), sample.y, ~sample.y)
-    weights = [None if sample.weights is None else sample.weights[rows] for rows in groups]
-    flags = sample.flags
-
-    def describe(name: str) -> Described:
-        variable, values = sample.variables[name], sample.values[name]
-        if not isinstance(variable, Factor) and name not in flags:
-            return Described(name, tuple(map(_spread, (values[rows] for rows in groups), weights)))
-        levels = variable.levels if isinstance(variable, Factor) else ("0", "1")
-        columns = [TextColumn(name, values[rows].astype(np.int32), levels) for rows in groups]
-        counts = zip(*map(level_counts, columns, [None] * 3 if sample.is_weighted else weights), strict=True)
-        totals = (np.bincount(each.codes, own, len(levels)) for each, own in zip(columns, weights, strict=True))
-        shares = zip(*((each / (each.sum() or np.nan)).tolist() for each in totals), strict=True)
-        return Described(name, (), tuple(zip(levels, counts, strict=True)), tuple(shares))
-
-    return TableOne(sample, tuple(map_columns(describe, list(sample.variables), len(sample.y))))

@@ -1,7 +1,7 @@
 """Coefficient vectors drawn once from their sampling distribution, and reused for every question."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def percentile_interval(draws: Floats, confidence: float) -> Interval:
     return float(low), float(high)
 
 
-@cache
+@lru_cache(8)
 def even_draws(freedom: int | None) -> Floats:
     """Pairs spread evenly over the standard normal or t distribution (a Fibonacci lattice), in place of random ones."""
     shares = (np.arange(_LATTICE[1]) + 0.5) / _LATTICE[1]

@@ -5,7 +5,9 @@ own columns times another column of the design. Setting the predictor to a value
 the same design with other coefficients, and all the questions share their passes over the rows.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,7 +17,8 @@ from estimation.model.design.matrix import Basis
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.fitted import Fit
 from estimation.model.fitting.likelihood import add_up
-from estimation.progress import report
+from estimation.model.imputing.rubin import Pooling, pool_one
+from estimation.progress import quietly, report
 from estimation.special import expit, logit
 from estimation.values import Floats, Indices, Interval
 
@@ -185,6 +188,11 @@ class _Averager:
 def average_effects(fit: Fit, confidence: float) -> AverageEffects:
     fit.inference.require("probabilities")
     report("Averaging the effects")
+    if fit.pooling:
+        with quietly():
+            return _pooled(
+                fit, fit.pooling, [_bare(average_effects(each, confidence)) for each in fit.members()], confidence
+            )
     averager, numbers = _Averager(fit, confidence), []
     settings: dict[str, dict[str, Floats]] = {}
     for name in fit.predictors:
@@ -208,3 +216,41 @@ def average_effects(fit: Fit, confidence: float) -> AverageEffects:
                 own[place] = certain, own[place][1] * np.nan
         effects[name] = tuple(averager.level(level, each, own[0]) for level, each in zip(levels, own, strict=True))
     return AverageEffects(fit, confidence, averager.slopes(numbers) if numbers else {}, effects)
+
+
+# To a scale, back from it, and the slope of the way back.
+_SCALES: dict[str, tuple[Callable[[Any], Any], ...]] = {
+    "plain": (np.positive, np.positive, np.ones_like),
+    "logit": (logit, expit, lambda value: value * (1 - value)),
+    "log": (np.log, np.exp, np.positive),
+}
+_Bare = tuple[dict[str, Average], dict[str, tuple[LevelEffect, ...]]]
+
+
+def _bare(found: AverageEffects) -> _Bare:
+    """Without the rows, of which one imputation's at a time are enough."""
+    return found.slopes, found.levels
+
+
+def _pooled(fit: Fit, pooling: Pooling, found: list[_Bare], confidence: float) -> AverageEffects:
+    def pool(averages: Sequence[Average | None], scale: Literal["plain", "logit", "log"] = "plain") -> Average:
+        """On the scale on which its interval is normal."""
+        values, errors = np.array([(each.estimate, each.se) for each in averages if each]).T
+        if np.isnan(errors).any():
+            return Average(float(values.mean()), np.nan, (np.nan, np.nan))
+        forth, back, slope = _SCALES[scale]
+        centre, error, margin = pool_one(forth(values), errors / slope(values), pooling.complete_freedom, confidence)
+        estimate, low, high = map(float, back(centre + np.array([0, -margin, margin])))
+        return Average(estimate, error * float(slope(estimate)), (low, high))
+
+    def level(own: Sequence[LevelEffect]) -> LevelEffect:
+        risk = pool([each.risk for each in own], "logit")
+        if own[0].difference is None:
+            return LevelEffect(own[0].level, risk, None, None)
+        return LevelEffect(
+            own[0].level, risk, pool([each.difference for each in own]), pool([each.ratio for each in own], "log")
+        )
+
+    slopes = {name: pool([each[name] for each, _ in found]) for name in found[0][0]}
+    levels = {name: tuple(map(level, zip(*(each[name] for _, each in found), strict=True))) for name in found[0][1]}
+    return AverageEffects(fit, confidence, slopes, levels)

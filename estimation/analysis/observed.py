@@ -31,6 +31,10 @@ def observed_shares(sample: Sample) -> dict[str, Tally]:
 
 def tally(sample: Sample, name: str) -> Tally:
     """A number is cut at its quantiles, and equal values stay together."""
+    if sample.imputations and name in sample.imputations.gaps:  # only what was seen
+        seen = np.flatnonzero(sample.imputations.is_seen(name))
+        weights = None if sample.weights is None else sample.weights[seen]
+        sample = sample.completed(0).with_terms(((name,),)).subset(seen, sample.y[seen], weights, "auto")
     values, weights = sample.values[name], sample.population_weights
     if count := _level_count(sample, name):
         return Tally(np.arange(count, dtype=float), *_counts(sample, values.astype(np.intp), count))

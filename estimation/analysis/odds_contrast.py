@@ -18,8 +18,6 @@ def odds_contrast(draws: Draws, base: dict[str, float], own: dict[str, float], c
         if not (is_estimable and np.isfinite(row).all()) or fit.ends(row) != 0:
             return None
         log_ratio, error = float(row @ fit.beta), float(fit.error_of(row))
-        low, high = np.exp(
-            np.clip(log_ratio + fit.inference.critical_value(confidence) * error * np.array([-1, 1]), -99, 99)
-        )
+        low, high = np.exp(np.clip(log_ratio + fit.margin_of(row, confidence) * np.array([-1, 1]), -99, 99))
         ratios, estimate = np.exp(np.clip(draws.betas @ row, -99, 99)), float(np.exp(np.clip(log_ratio, -99, 99)))
     return Contrast(estimate, estimate * error, ratios, percentile_interval(ratios, confidence), (low, high))

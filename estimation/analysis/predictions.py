@@ -87,16 +87,18 @@ def design_rows(
     return fit.on_fitted_columns(Design(fit.encoding, values, count).block(slice(None)).matrix(), ignored)
 
 
-def log_odds_at(fit: Estimates, values: dict[str, Values], count: int) -> tuple[Floats, Floats]:
-    """The log-odds of many rows with their standard errors.
+def log_odds_at(
+    fit: Estimates, values: dict[str, Values], count: int, confidence: float = 0.95
+) -> tuple[Floats, Floats]:
+    """The log-odds of many rows with the margins of their intervals.
 
-    Both are NaN where the data cannot estimate them. In a level with one outcome only, the error is.
+    Both are NaN where the data cannot estimate them. In a level with one outcome only, the margin is.
     """
 
     def of_block(block: RowBlock, _: slice) -> Floats:
         rows, estimable = fit.on_fitted_columns(block.matrix())
         log_odds, gradients = fit.log_odds_of(rows)
-        return np.where(estimable, [log_odds, fit.error_of(gradients)], np.nan)
+        return np.where(estimable, [log_odds, fit.margin_of(gradients, confidence)], np.nan)
 
     log_odds, errors = np.hstack(list(Design(fit.encoding, values, count).map(of_block, len(fit.encoding) // 4 + 1)))
     return log_odds, errors
@@ -164,7 +166,7 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
         certainty = None if np.isnan(end) else Certainty(rows[0], float(end > 0))
         return Prediction(values, outside, ignored, None, _why_certain(fit, rows[0]), certainty)
     log_odds, gradient = fit.log_odds_of(rows[0])
-    margin = fit.inference.critical_value(confidence) * fit.error_of(gradient)
+    margin = fit.margin_of(gradient, confidence)
     interval = (float(expit(log_odds - margin)), float(expit(log_odds + margin)))
     if not fit.terms and fit.inference.offers("deviances"):
         interval = wilson_interval(fit.outline.events, fit.outline.observations, confidence)

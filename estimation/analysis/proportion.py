@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from estimation import special
 from estimation.analysis.profile_curve import ProfileCurve
@@ -72,7 +73,7 @@ def binomial_intervals(events: Floats, size: Floats | float, confidence: float) 
 
 def estimate_proportion(sample: Sample, confidence: float) -> Proportion:
     share, size = sample.event_share, sample.observations
-    is_plain = chosen_inference(sample.model) in (LIKELIHOOD, PENALISED)
+    is_plain = chosen_inference(replace(sample.model, impute=None)) in (LIKELIHOOD, PENALISED)
     fit = None if is_plain and (sample.model.trials is None or not has_both_outcomes(sample)) else fit_model(sample)
     if fit is None or fit.inference.offers("deviances"):
         found = binomial_intervals(np.array([float(sample.events)]), size, confidence)

@@ -33,13 +33,12 @@ def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float)
     report("Scoring the rows")
     variables, notes = fit.variables, _Notes(len(prepared))
     values = {name: _values(fit, name, prepared.column(name), notes) for name in variables}
-    log_odds, errors = log_odds_at(fit, values, len(prepared))
+    log_odds, margins = log_odds_at(fit, values, len(prepared), confidence)
     notes.add(np.isnan(log_odds), "The data cannot estimate this combination of values")
     for level in fit.limits.levels if fit.limits else ():
         notes.add(values[level.variable.name] == level.value, f"No estimate: in the fitted data, {level}")
-    notes.add(np.isnan(errors), "No estimate: a value of a predictor has one outcome only in the fitted data")
-    margins = np.outer([0, -1, 1], fit.inference.critical_value(confidence) * errors)
-    chances = np.where(notes.codes < 0, expit(log_odds + margins), np.nan)
+    notes.add(np.isnan(margins), "No estimate: a value of a predictor has one outcome only in the fitted data")
+    chances = np.where(notes.codes < 0, expit(log_odds + np.outer([0, -1, 1], margins)), np.nan)
     for name, each in variables.items():
         if isinstance(each, Numeric):
             outside = (values[name] < each.extent[0]) | (values[name] > each.extent[1])

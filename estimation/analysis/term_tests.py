@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from estimation.analysis.likelihood.held import drops_at_zero
+from estimation.errors import InputError
 from estimation.model.estimates import Estimates
 from estimation.model.fit import fit_model
 from estimation.model.fitted import Fit, null_log_likelihood
+from estimation.model.imputing.rubin import Pooling
 from estimation.model.spec import Term
 from estimation.progress import quietly
 from estimation.special import chdtrc, fdtrc
@@ -47,9 +49,11 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
         above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
     hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
-    found = _statistics(fit, hypotheses)
+    found = {} if fit.pooling else _statistics(fit, hypotheses)
     return {
-        term: chi2_test(fit, found[whole] - found[above], df)
+        term: _pooled_test(fit, fit.pooling, hypotheses[whole], hypotheses[above])
+        if fit.pooling
+        else chi2_test(fit, found[whole] - found[above], df)
         for term, (whole, above) in pairs.items()
         if (df := len(hypotheses[whole]) - len(hypotheses[above]))
     }
@@ -71,7 +75,7 @@ def leading_test(fit: Fit) -> Test | None:
     terms = frozenset(leading_terms(fit))
     if not (needs_joint_test(fit) and len(rows := _constraints(fit, terms))):
         return None
-    return chi2_test(fit, _statistics(fit, {terms: rows})[terms], len(rows))
+    return _test_at_zero(fit, terms, rows)
 
 
 def has_too_few_clusters(fit: Estimates, test: Test) -> bool:
@@ -100,8 +104,38 @@ def null_test(fit: Fit) -> Test | None:
     if not len(slopes):
         return None
     if fit.inference.tests != "likelihood_ratio" or not fit.inference.offers("deviances"):
-        return chi2_test(fit, _statistics(fit, {terms: slopes})[terms], len(slopes))
+        return _test_at_zero(fit, terms, slopes)
     return chi2_test(fit, 2 * (fit.log_likelihood - null_log_likelihood(fit.sample)), len(slopes))
+
+
+def _test_at_zero(fit: Fit, terms: Terms, rows: Floats) -> Test:
+    return (
+        wald_test(fit, rows)
+        if fit.inference.tests == "wald"
+        else chi2_test(fit, _statistics(fit, {terms: rows})[terms], len(rows))
+    )
+
+
+def wald_test(fit: Estimates, rows: Floats) -> Test:
+    return (
+        _pooled_test(fit, fit.pooling, rows, rows[:0])
+        if fit.pooling
+        else chi2_test(fit, wald_statistic(fit, rows), len(rows))
+    )
+
+
+def _pooled_test(fit: Estimates, pooling: Pooling, rows: Floats, given: Floats) -> Test:
+    """Of what `rows` hold at zero beyond the `given` ones."""
+    df = len(rows) - len(given)
+    if np.isnan(wald_statistic(fit, rows)):
+        return Test(np.nan, df, np.nan)
+    if len(given):
+        crossed = given @ pooling.within
+        rows = np.linalg.svd(rows - rows @ crossed.T @ np.linalg.solve(crossed @ given.T, given)).Vh[:df]
+    factor, complete = fit.inference.f_form(df) if fit.inference.freedom else (1 / df, pooling.complete_freedom)
+    statistic, freedom = pooling.joint_test(rows, complete)
+    adjusted = statistic * df * factor
+    return FTest(statistic * df, df, float(fdtrc(df, freedom, adjusted)), adjusted, freedom)
 
 
 def chi2_test(fit: Estimates, statistic: float, df: int) -> Test:
@@ -134,8 +168,11 @@ def _statistics(fit: Fit, hypotheses: dict[Terms, Floats]) -> dict[Terms, float]
 def _by_refitting(fit: Fit, terms: Terms) -> float:
     """An infinite coefficient is too far from zero to start from."""
     sample = fit.sample.as_independent()
-    with quietly():
-        smaller = fit_model(replace(sample, terms=tuple(term for term in sample.terms if term not in terms)))
+    try:
+        with quietly():
+            smaller = fit_model(replace(sample, terms=tuple(term for term in sample.terms if term not in terms)))
+    except InputError:
+        return np.nan
     return 2 * (fit.log_likelihood - smaller.log_likelihood) if smaller.inference == fit.inference else np.nan
 
 

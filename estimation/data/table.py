@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from estimation.data.donors import DonorStore
 from estimation.errors import InputError
 from estimation.phrases import quoted
 from estimation.values import Codes, Flags, Floats, Indices, Interval
@@ -146,6 +147,7 @@ class Table:
     with_filtered_rows: Callable[[Sequence[str]], "Table"] | None = None
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
     weighted_by: str | None = None  # the column that the file itself names as its weight
+    donors: DonorStore = field(default_factory=DonorStore)  # shared with every table that is prepared from this one
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -164,6 +166,9 @@ class Table:
             hint = f" The closest name is {quoted(close[0])}." if close else ""
             raise InputError(f"The data have no column named {quoted(name)}.{hint}")
         return self.columns[index]
+
+    def title(self, name: str) -> str:
+        return self.column(name).label or name
 
     def row_number(self, row: int) -> int:
         """The number by which the user knows a row: its place in the data as read, from 1."""

@@ -28,8 +28,9 @@ def set_outcome(model: Model | None, name: str) -> Model:
 
 
 def set_roles(model: Model, **choices: Any) -> Model:
-    """A column whose new role rules it out as a predictor stops being one."""
+    """A column whose new role rules it out as a predictor stops being one, and an imputation that is ruled out goes."""
     changed = replace(model, **choices)
+    changed = changed if changed.can_impute else replace(changed, impute=None)
     return remove_terms(changed, [(name,) for role, name in role_columns(changed).items() if role.is_exclusive])
 
 

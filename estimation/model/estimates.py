@@ -14,11 +14,13 @@ from estimation.model.design.encoding import Coefficient, Encoding
 from estimation.model.design.variables import Factor, Variable
 from estimation.model.fitting.limits import Limits, PureLevel
 from estimation.model.fitting.rank import Rank
+from estimation.model.imputing.rubin import Pooling
 from estimation.model.inference import Inference
 from estimation.model.link import Link
 from estimation.model.sample.outline import Outline
 from estimation.model.spec import Term
 from estimation.phrases import quoted
+from estimation.special import stdtr, stdtrit
 from estimation.values import Flags, Floats, Indices
 
 
@@ -33,6 +35,7 @@ class Estimates:
     root: Floats  # the covariance is root · root′
     inference: Inference
     link: Link = Link()  # noqa: RUF009  (it is frozen)
+    pooling: Pooling | None = None
     # With levels that have one outcome only, `beta` stands far out along their directions, which the root lacks.
     limits: Limits | None = None
     doubtful: tuple[PureLevel, ...] = ()  # such levels, where Firth's penalty counts for more than their rows
@@ -134,6 +137,21 @@ class Estimates:
     def error_of(self, combinations: Floats) -> Floats:
         """The standard errors of these combinations, or of anything that has them as its gradients."""
         return np.where(self.ends(combinations) == 0, np.linalg.norm(combinations @ self.root, axis=-1), np.nan)
+
+    def margin_of(self, combinations: Floats, confidence: float) -> Floats:
+        """Half the width of each one's Wald interval."""
+        if self.pooling is None:
+            return self.inference.critical_value(confidence) * self.error_of(combinations)
+        return np.asarray(
+            stdtrit(self.pooling.freedom_of(combinations), (1 + confidence) / 2) * self.error_of(combinations)
+        )
+
+    def p_of(self, combinations: Floats) -> Floats:
+        """Wald's, for each being zero."""
+        statistics = self.value_of(combinations) / self.error_of(combinations)
+        if self.pooling is None:
+            return self.inference.p_values(statistics)
+        return np.asarray(2 * stdtr(self.pooling.freedom_of(combinations), -np.abs(statistics)))
 
     def log_odds_of(self, rows: Floats) -> tuple[Floats, Floats]:
         """The log-odds of the probability at these rows of the design, and their gradients."""

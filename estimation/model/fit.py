@@ -22,6 +22,7 @@ from estimation.model.fitting.separation import describe
 from estimation.model.grouped import fit_matched, with_random_intercept
 from estimation.model.inference import LIKELIHOOD, PENALISED, as_sampled, chosen_inference
 from estimation.model.link import Link
+from estimation.model.pooled import fit_pooled
 from estimation.model.sample.sample import Sample
 from estimation.model.uncertainty import lift_from, model_errors, with_covariance
 from estimation.phrases import quoted
@@ -35,6 +36,8 @@ def fit_model(sample: Sample, encoding: Encoding | None = None) -> Fit:
     """With the `encoding` of another fit, the coefficients mean the same as its own and can be pooled with them."""
     sample = sample.coded_by(encoding) if encoding else sample
     _check_fittable(sample)
+    if sample.imputations:
+        return fit_pooled(sample, fit_model)
     report("Fitting")
     if sample.model.matched is not None:
         return fit_matched(sample)
@@ -156,6 +159,8 @@ def _at_limit(sample: Sample, likelihood: Likelihood, rank: Rank) -> Fit | None:
     levels = pure_levels(sample)
     pure = rows_in(sample, levels)
     rows = np.flatnonzero(~pure)
+    if not len(rows):
+        return None
     others = sample.subset(rows, sample.y[rows], None if sample.weights is None else sample.weights[rows], "auto")
     if not has_both_outcomes(others):
         return None

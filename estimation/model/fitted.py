@@ -1,9 +1,11 @@
 """A fit: estimates together with the rows and the likelihood that they came from."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from estimation.model.design.matrix import Design
 from estimation.model.estimates import Estimates
 from estimation.model.fitting.conditional import ConditionalLikelihood
 from estimation.model.fitting.dispersion import Dispersion
@@ -13,8 +15,11 @@ from estimation.model.fitting.maximum import Point
 from estimation.model.fitting.separation import Separation
 from estimation.model.fitting.solver import Objective
 from estimation.model.sample.sample import Sample
+from estimation.progress import checkpoint
 from estimation.special import expit
 from estimation.values import Flags, Floats
+
+IMPUTATIONS_IN_PLOTS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +34,7 @@ class Fit(Estimates):
     dispersion: Dispersion | None = None  # of trials, if they vary too much
     stepped: tuple[int, ...] = ()  # see `Covariance`
     rest: "Fit | None" = None  # of the rows outside the levels that have one outcome only
+    first_imputation: "Fit | None" = None  # of a pooled fit, whose `likelihood` is only of that one
 
     @property
     def sample(self) -> Sample:
@@ -47,6 +53,18 @@ class Fit(Estimates):
     @property
     def unpenalised(self) -> Objective:
         return self.likelihood if self.inference.tests == "penalised" else self.objective
+
+    def members(self, most: int | None = None) -> Iterator["Fit"]:
+        """The fits to the first imputations, each with its rows; or this fit alone, if it is not pooled."""
+        if self.pooling is None or self.first_imputation is None:
+            yield self
+            return
+        for place, (beta, root) in enumerate(zip(self.pooling.betas[:most], self.pooling.roots, strict=False)):
+            checkpoint()
+            sample = self.sample.completed(place)
+            design = Design(self.encoding, sample.values, len(sample.y)).on(self.rank.basis)
+            likelihood = Likelihood(design, sample.y, sample.weights)
+            yield replace(self.first_imputation, outline=sample, beta=beta, root=root, likelihood=likelihood)
 
     def row_log_odds(self) -> Floats:
         """Of the probability that is shown for each row."""

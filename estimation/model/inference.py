@@ -10,9 +10,10 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+from msgspec import structs
 
 from estimation import special
-from estimation.errors import InputError
+from estimation.errors import InputError, Remedy
 from estimation.model.spec import Model
 from estimation.phrases import quoted
 from estimation.values import Floats
@@ -32,6 +33,7 @@ Feature = Literal[
     "simulation",  # studies, and data like the fit's
     "lessons",
     "python_script",
+    "cross_check",
 ]
 
 
@@ -67,9 +69,14 @@ class Inference:
     tests: Literal["likelihood_ratio", "penalised", "wald"] = "likelihood_ratio"
     freedom: int | None = None  # of the t and F distributions that replace the normal and χ², where they do
     clusters: int = 0
+    is_pooled: bool = False  # the rest then tells of each imputation's fit
     is_unasked: bool = False  # the data called for it, and the user did not
     unavailable: Mapping[Feature, str] = field(default_factory=dict)  # each with the reason
     words: Words = Words()
+
+    @property
+    def has_t(self) -> bool:
+        return self.is_pooled or self.freedom is not None
 
     def offers(self, feature: Feature) -> bool:
         return feature not in self.unavailable
@@ -160,7 +167,19 @@ def robust_inference(
         unavailable["firth"] = "Robust or clustered standard errors cannot be used with Firth’s method."
     if kind != "robust":
         unavailable["independent_checks"] = _NEEDS_INDEPENDENCE
-    return Inference("ml", kind, "wald", freedom, clusters, is_unasked, unavailable, Words(test="Wald", errors=errors))
+    return Inference(
+        "ml",
+        kind,
+        "wald",
+        freedom,
+        clusters,
+        False,
+        is_unasked,
+        unavailable,
+        Words(
+            remark="clustered errors" if clusters and not is_unasked else "robust errors", test="Wald", errors=errors
+        ),
+    )
 
 
 def _beyond_single_rows(inference: Inference, design: str) -> Inference:
@@ -221,6 +240,20 @@ RANDOM_INTERCEPT = (
 )
 
 
+def pooled_inference(each: Inference) -> Inference:
+    errors = ", ".join(filter(None, [each.words.errors or "standard errors", "pooled by Rubin’s rules"]))
+    remark = ", ".join(filter(None, [each.words.remark, "imputed"]))
+    words = replace(each.words, remark=remark, test="D1 Wald", errors=errors.replace("errors, pooled", "errors pooled"))
+    unavailable: dict[Feature, str] = {key: why for key, why in each.unavailable.items() if key != "wald_intervals"}
+    return (
+        replace(each, tests="wald", is_pooled=True, unavailable=unavailable, words=words)
+        .without("Pooled estimates have no one likelihood.", "profiles", "deviances", "lessons", "cross_check")
+        .without("AIC, BIC and likelihood-ratio tests do not hold for pooled estimates.", "criteria")
+        .without("Simulations draw complete rows. Use complete rows to run one.", "simulation")
+        .without("The Python script cannot impute. The R script can.", "python_script")
+    )
+
+
 def as_sampled(inference: Inference, model: Model) -> Inference:
     """Sampling by the outcome leaves the odds ratios alone, and changes every probability."""
     if model.sampled_by_outcome is None:
@@ -228,6 +261,8 @@ def as_sampled(inference: Inference, model: Model) -> Inference:
     inference = inference.without(
         "Simulations and lessons take rows as they come, not as sampled by their outcome.", "simulation", "lessons"
     )
+    remark = ", ".join(filter(None, [inference.words.remark, "sampled by outcome"]))
+    inference = replace(inference, words=replace(inference.words, remark=remark))
     if model.prevalence is None:
         reason = "Rows were sampled by their outcome, so there are no probabilities unless you give the prevalence."
         return inference.without(reason, "probabilities")
@@ -248,11 +283,16 @@ def chosen_inference(model: Model) -> Inference:
         inference = robust_inference("robust", "robust standard errors")
     else:
         inference = PENALISED if model.method == "firth" else LIKELIHOOD
-    return as_sampled(inference, model)
+    return as_sampled(pooled_inference(inference) if model.impute else inference, model)
 
 
 def check_choices(model: Model) -> None:
     """Refuse choices that do not work together."""
+    if model.impute and not model.can_impute:
+        raise InputError(
+            "Imputation needs one row for each case, and cannot be used with matched sets or a random intercept.",
+            [Remedy("Use complete rows", structs.replace(model, impute=None))],
+        )
     designs = [key for key in ("survey", "matched", "random_intercept") if getattr(model, key) is not None]
     others = {
         "covariance": model.covariance not in ("auto", "model") or (model.survey and model.covariance == "model"),

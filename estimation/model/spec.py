@@ -38,6 +38,11 @@ class ByOutcome(Choice, frozen=True):
     prevalence: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of the event, in the population
 
 
+class Impute(Choice, frozen=True):
+    times: Annotated[int, Meta(ge=2, le=1000)] | None = None  # None: the percentage of incomplete rows, at least 20
+    auxiliary: tuple[str, ...] = ()
+
+
 class Model(Choice, frozen=True):
     outcome: str
     event: str | bool | float | None = None
@@ -51,10 +56,16 @@ class Model(Choice, frozen=True):
     matched: str | None = None
     random_intercept: str | None = None
     sampled_by_outcome: ByOutcome | None = None
+    impute: Impute | None = None
+    exposure: str | None = None  # the main predictor
 
     @property
     def asks_robust(self) -> bool:
         return self.covariance not in ("auto", "model") or self.survey is not None
+
+    @property
+    def can_impute(self) -> bool:
+        return all(each is None for each in (self.weights, self.trials, self.matched, self.random_intercept))
 
     @property
     def prevalence(self) -> float | None:

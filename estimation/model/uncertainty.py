@@ -16,7 +16,7 @@ from estimation.model.fitting.covariance import (
 from estimation.model.fitting.dispersion import excess_dispersion
 from estimation.model.fitting.rank import Rank
 from estimation.model.inference import survey_inference
-from estimation.model.sample.selection import row_clusters
+from estimation.model.sample.sample import row_clusters
 from estimation.model.sample.survey import SurveyDesign
 from estimation.model.spec import Model
 from estimation.phrases import listed, quoted

@@ -15,6 +15,7 @@ from estimation.analysis.contrasts import Against
 from estimation.analysis.study.run import Study
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
+from estimation.analysis.table_one import TableOneChoice
 from estimation.data.preparing.steps import Step
 from estimation.data.reading.options import ImportOptions
 from estimation.data.simulate import Seed, Simulation
@@ -73,11 +74,13 @@ class Analysis(Choice, frozen=True):
     surface: SurfaceChoice | None = None
     profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
     compute: tuple[str, ...] = ()  # “profile_intervals”, and the views that a batch run is to print
+    table_one: TableOneChoice | None = None
     kept: tuple[KeptModel, ...] = ()
     split_by: str | None = None  # the predictor by which the effect curves are split
     first_curve: Annotated[int, Meta(ge=0)] = 0  # the place of the first predictor whose curve the window shows
     against: Against | None = None  # a contrast that the histogram shows in place of the probabilities
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # None: the share of events
+    imputed_shown: str | None = None  # the column whose imputed values the window plots
     like: Likeness | None = None  # analyse data simulated like this model's, in place of the data themselves
     study: Study | None = None
     report: tuple[SectionName, ...] = ()  # none: the usual ones

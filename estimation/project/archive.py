@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from estimation import VERSION
 from estimation.data.dataset import Dataset
+from estimation.data.donors import Donors, DonorStore
 from estimation.data.reading import limits
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
@@ -50,9 +52,18 @@ class _TableEntry(Choice, frozen=True):
     columns: tuple[_ColumnEntry, ...]
     notes: tuple[str, ...] = ()
     weighted_by: str | None = None
+    imputed: dict[str, list[list[list[list[float]]]]] = {}  # noqa: RUF012  (the traces, by key)
 
 
-def write_project(project: Project, path: Path, private: bool = False, known: KnownFiles | None = None) -> None:
+def write_project(
+    project: Project,
+    path: Path,
+    private: bool = False,
+    known: KnownFiles | None = None,
+    donors: Mapping[str, Donors] | None = None,
+) -> None:
+    """Without `donors`, only the imputations that came with the project are kept."""
+    donors = project.source.table.donors.saved if donors is None else donors
     entries = []
     arrays: dict[str, Any] = {}
     for place, column in enumerate(project.source.table.columns):
@@ -66,13 +77,21 @@ def write_project(project: Project, path: Path, private: bool = False, known: Kn
             "manifest.json": msgspec.json.encode(_Manifest(FORMAT, FORMAT_VERSION, f"LogitLab {VERSION}")),
             "analysis.json": encode_analysis(project.analysis, path, look_outside=False),
             "table.json": msgspec.json.encode(
-                _TableEntry(tuple(entries), project.source.table.notes, project.source.table.weighted_by)
+                _TableEntry(
+                    tuple(entries),
+                    project.source.table.notes,
+                    project.source.table.weighted_by,
+                    {key: each.traces.tolist() for key, each in donors.items()},
+                )
             ),
         }
         for name, text in texts.items():
             archive.writestr(name, text, zipfile.ZIP_DEFLATED)
         with archive.open("data.parquet", "w", force_zip64=True) as member:
             _write_parquet(arrays, member)
+        for key, each in donors.items():
+            with archive.open(f"imputed-{key}.parquet", "w", force_zip64=True) as member:
+                _write_parquet({"row": each.rows.ravel()}, member)
 
 
 def read_project(path: Path) -> Project:
@@ -96,13 +115,21 @@ def read_project(path: Path) -> Project:
             if not columns or len({column.name for column in columns}) < len(columns):
                 raise ValueError("its columns have no distinct names")
             truth = _checked(arrays[_TRUTH], "float64") if _TRUTH in arrays else None
+            donors = {key: _read_donors(archive, key, np.array(traces)) for key, traces in entry.imputed.items()}
     except _DAMAGE as error:
         reason = " ".join(str(error).split())[:150] or type(error).__name__
         raise InputError(f"{name} is damaged or is not a LogitLab project ({reason}). Try an earlier copy.") from None
-    table = Table(columns, entry.notes, weighted_by=entry.weighted_by)
+    table = Table(columns, entry.notes, weighted_by=entry.weighted_by, donors=DonorStore(donors))
     if manifest.version == 1:
         analysis = from_format_1(analysis, table)
     return Project(analysis, Dataset(table, len(table), truth))
+
+
+def _read_donors(archive: zipfile.ZipFile, key: str, traces: Any) -> Donors:
+    if traces.ndim != 4 or traces.shape[1] != 2 or not traces.size:
+        raise ValueError("its imputations are incomplete")
+    rows = _checked(_read_parquet(archive.read(f"imputed-{key}.parquet"), is_table=False)["row"], "int32")
+    return Donors(rows.reshape(traces.shape[2], -1), traces)
 
 
 def _take_apart(column: Column) -> tuple[_ColumnEntry, dict[str, Any]]:
@@ -155,14 +182,14 @@ def _write_parquet(arrays: dict[str, Any], stream: IO[bytes]) -> None:
             writer.write_table(table.slice(start, size))
 
 
-def _read_parquet(content: bytes) -> dict[str, Any]:
+def _read_parquet(content: bytes, is_table: bool = True) -> dict[str, Any]:
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
         file = parquet.ParquetFile(pa.BufferReader(content))
         rows, names = file.metadata.num_rows, file.schema_arrow.names
-        limits.check_shape(rows, 0)
+        limits.check_shape(rows * is_table, 0)
         limits.check_memory(8 * rows * len(names))
         arrays: dict[str, Any] = {}
         for name in names:

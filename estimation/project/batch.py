@@ -9,6 +9,7 @@ from estimation.phrases import quoted
 from estimation.project import stages
 from estimation.project.analysis import read_analysis
 from estimation.project.archive import SUFFIX, read_project, write_project
+from estimation.project.imputed import donors_of
 from estimation.project.output import run_analysis
 from estimation.project.project import Project
 from estimation.project.refusal import spelled_out
@@ -58,7 +59,7 @@ class BatchRun:
     def write_files(self) -> None:
         for path in self._projects:
             project = Project(self._analysis, self._results.get(stages.SOURCE, self._analysis))
-            write_project(project, path, known=self._known)
+            write_project(project, path, known=self._known, donors=donors_of(self._analysis, self._results))
         for path in self._scripts:
             fit = self._results.get(stages.FIT, self._analysis)
             write_script(fit, self._analysis.confidence, path, self._analysis.data.path)

@@ -18,6 +18,7 @@ from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
 from estimation.model.design.variables import Factor
 from estimation.model.fitted import Fit
+from estimation.model.inference import chosen_inference
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Model, Shaped, column_of
@@ -51,7 +52,7 @@ def with_model(analysis: Analysis, model: Model) -> Analysis:
     """A zoom belongs to the fit that it was made on, and robust errors rule out what rests on the likelihood."""
     surface = analysis.surface and replace(analysis.surface, x_range=None, y_range=None)
     analysis = replace(analysis, model=model, surface=surface)
-    if model.asks_robust:
+    if not chosen_inference(model).offers("profiles"):
         analysis = replace(set_extra(analysis, "profile_intervals", False), profile_of=None)
     return analysis
 
@@ -195,7 +196,9 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
         for role, name in role_columns(model).items():
             model = role.assign(model, rename(name))
         terms = (tuple(map(part, term)) if isinstance(term, tuple) else part(term) for term in model.terms)
-        return replace(model, terms=tuple(terms), categorical=keys(model.categorical))
+        impute = model.impute and replace(model.impute, auxiliary=tuple(map(rename, model.impute.auxiliary)))
+        exposure = model.exposure and rename(model.exposure)
+        return replace(model, terms=tuple(terms), categorical=keys(model.categorical), impute=impute, exposure=exposure)
 
     return replace(
         with_models(analysis, of_model),

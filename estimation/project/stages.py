@@ -5,6 +5,8 @@ from msgspec.structs import replace
 from estimation.analysis.between_groups import group_effects, spread_interval
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
+from estimation.analysis.checks.effective_clusters import effective_clusters
+from estimation.analysis.checks.imputed import imputed_columns
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.checks.validation import cross_validate
@@ -13,12 +15,13 @@ from estimation.analysis.compare import compare_models, crude_and_adjusted
 from estimation.analysis.contrasts import against_the_first, chosen_contrast
 from estimation.analysis.crosscheck import cross_check
 from estimation.analysis.curves import effect_curves, rugs
-from estimation.analysis.describe import describe_columns, describe_sample, summarise_columns
+from estimation.analysis.describe import describe_columns, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.likelihood.span import true_chance, true_coefficients
 from estimation.analysis.matched_sets import describe_sets
 from estimation.analysis.method.ground import model_ground, proportion_ground
+from estimation.analysis.missing import complete_against_incomplete, missing_costs, missing_patterns
 from estimation.analysis.observed import level_tallies, observed_shares
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
@@ -28,6 +31,7 @@ from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
 from estimation.analysis.study.world import World
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface, profile_axis
+from estimation.analysis.table_one import describe_sample
 from estimation.analysis.term_tests import leading_test, null_test, term_tests
 from estimation.data.sorting import row_order
 from estimation.data.table import Table
@@ -41,10 +45,10 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 
 
-def _select(table: Table, model: Model | None) -> Sample:
+def _select(table: Table, model: Model | None, seed: int) -> Sample:
     if model is None:
         raise InputError("Choose an outcome: a column with two values, such as yes and no.")
-    return select_sample(table, model)
+    return select_sample(table, model, seed=seed)
 
 
 def wants_profile(analysis: Analysis) -> bool:
@@ -63,8 +67,12 @@ TABLE = Stage("read", lambda dataset: dataset.table, (DATASET,), instant=True)
 COLUMNS = Stage("columns", describe_columns, (TABLE,))
 SUMMARIES = Stage("columns", summarise_columns, (TABLE,))
 ROW_ORDER = Stage("columns", row_order, (TABLE,), lambda a: (a.sort,))
-SAMPLE = Stage("fit", _select, (TABLE,), lambda a: (a.model,))
-TABLE_ONE = Stage("table_one", describe_sample, (SAMPLE,))
+SAMPLE = Stage("fit", _select, (TABLE,), lambda a: (a.model, a.seed if a.model and a.model.impute else 1))
+COSTS = Stage("missing", missing_costs, (TABLE,), lambda a: (a.model,))
+PATTERNS = Stage("missing", missing_patterns, (TABLE, COSTS))
+LEFT_OUT = Stage("missing", complete_against_incomplete, (SAMPLE,))
+IMPUTED = Stage("imputation", imputed_columns, (SAMPLE,))
+TABLE_ONE = Stage("table_one", describe_sample, (SAMPLE,), lambda a: (a.table_one,))
 FIT = Stage("fit", fit_model, (SAMPLE,))
 TRUTH = Stage("truth", true_coefficients, (DATASET, FIT))
 TRUE_CHANCE = Stage("truth", true_chance, (DATASET, SAMPLE))
@@ -128,6 +136,7 @@ ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))
 VALIDATION = Stage("diagnostics", cross_validate, (FIT,), lambda a: (a.seed,), slow=True)
 LINEARITY = Stage("diagnostics", check_linearity, (FIT,), slow=True)
 INFLUENCE = Stage("diagnostics", find_influence, (FIT,))
+EFFECTIVE_CLUSTERS = Stage("diagnostics", effective_clusters, (FIT,))
 INFLATION = Stage("diagnostics", variance_inflation, (FIT,))
 
 

@@ -50,7 +50,11 @@ def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]
     note = f"{validation.folds}-fold cross-validation"
     if fit.sample.units is not None:
         note += f", with each {'group' if fit.sample.groups else 'cluster'} kept whole"
-    if validation.repeats > 1:
+    if fit.pooling:
+        note += (
+            f", in each of {validation.repeats} imputations, which have seen every outcome and so flatter it a little"
+        )
+    elif validation.repeats > 1:
         note += f", repeated {validation.repeats} times"
     note += "; the AUC compares cases within each fold"
     if validation.unpredicted:
@@ -59,7 +63,7 @@ def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]
 
 
 def discrimination(found: Accuracy, validation: Validation | None, confidence: float) -> Check:
-    auc, independent = found.ranking.auc_and_error[0], found.fit.inference.offers("independent_checks")
+    auc, independent = found.auc, found.fit.inference.offers("independent_checks")
     text = (
         f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
         f"time (AUC {auc:.2f}; 0.5 is chance)."
@@ -79,7 +83,7 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
         rows.append(
             (
                 Cell(f"{level(confidence)} CI (DeLong)"),
-                between(found.ranking.auc_interval(confidence)),
+                between(found.auc_interval(confidence)),
                 Cell(),
             )
         )
@@ -92,7 +96,13 @@ def discrimination(found: Accuracy, validation: Validation | None, confidence: f
     return Check((finding,), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
 
 
-def confusion_table(found: Confusion) -> ResultTable:
+def confusion_table(found: Confusion, as_shares: bool = False) -> ResultTable:
+    """Weighted or imputed rows are no counts, and are given as shares of all."""
+    total = found.true_positives + found.false_positives + found.false_negatives + found.true_negatives
+
+    def amount(count: float) -> Cell:
+        return figure(count / total, percent) if as_shares else whole(count)
+
     rates = {name: figure(value, percent) for name, value in found.rates().items()}
     headings = (
         Heading("Predicted", numeric=False),
@@ -101,8 +111,8 @@ def confusion_table(found: Confusion) -> ResultTable:
         Heading("Predictive value", "How often this prediction is right (positive and negative predictive value)"),
     )
     rows = (
-        (Cell("Event"), whole(found.true_positives), whole(found.false_positives), rates["ppv"]),
-        (Cell("No event"), whole(found.false_negatives), whole(found.true_negatives), rates["npv"]),
+        (Cell("Event"), amount(found.true_positives), amount(found.false_positives), rates["ppv"]),
+        (Cell("No event"), amount(found.false_negatives), amount(found.true_negatives), rates["npv"]),
         (Cell("Sensitivity"), rates["sensitivity"], Cell(), Cell()),
         (Cell("Specificity"), Cell(), rates["specificity"], Cell()),
     )
@@ -115,7 +125,7 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
     outside = int((np.abs(bins.events - bins.expected) > 2 * np.sqrt(bins.variances)).sum())
     gap = float(np.max(np.abs(found.deciles.events - found.deciles.expected) / found.deciles.sizes))
     text = (
-        f"Predicted and observed rates differ by at most {100 * gap:.1f} percentage points in "
+        f"Predicted and observed rates differ by at most {number(100 * gap, 1, 1)} percentage points in "
         f"{counted(len(found.deciles.sizes), 'group')}"
     )
     if test is None:
@@ -153,10 +163,11 @@ def calibration(found: Accuracy, validation: Validation | None) -> Check:
         ]
     else:
         too_few = "The Hosmer–Lemeshow test needs more distinct probabilities than coefficients."
-        notes += (found.fit.inference.why_not("independent_checks") or too_few,)
+        pooled = "The Hosmer–Lemeshow test cannot be pooled." * bool(found.fit.pooling)
+        notes += (found.fit.inference.why_not("independent_checks") or pooled or too_few,)
     findings = (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit))
     return Check(
-        findings if found.fit.inference.offers("independent_checks") else findings[:1],
+        findings if found.has_bands else findings[:1],
         ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
     )
 
@@ -197,7 +208,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
     headings = (
         Heading("Predictor", numeric=False),
         Heading("Shape", numeric=False),
-        Heading("F" if fit.inference.freedom else "χ²"),
+        Heading("F" if fit.inference.has_t else "χ²"),
         Heading("df"),
         P_HEADING,
     )
@@ -230,11 +241,8 @@ def influence(found: Influence) -> Check:
     elif largest > 0.5:
         text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."
     else:
-        text += (
-            ", well below 1, so no single row drives the estimates."
-            if largest < 0.25
-            else ", below 1 but worth a look."
-        )
+        reach = np.sqrt(largest * len(found.fit.beta))
+        text += f". Without it, no estimate would move by much more than {number(reach, 1, 1)} of its standard errors."
     headings = (
         Heading("Row"),
         Heading("Outcome"),

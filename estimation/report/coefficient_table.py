@@ -33,6 +33,7 @@ def coefficient_table(
     groups = sorted(lines_by_term(found, per), key=lambda group: not group[0])  # the intercept is seldom the question
     rows, keys, looks = zip(*(row for group in groups for row in maker.of_term(*group)), strict=True)
     unweighted = ["Events/N are unweighted."] * (fit.inference.covariance == "survey" and bool(counts))
+    unweighted += ["Events/N count only values that were seen."] * (fit.inference.is_pooled and bool(counts))
     notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit), *unweighted])])
     return ResultTable(fit_heading(fit), maker.headings, rows, tuple(notes), keys, "Coefficient table", looks)
 
@@ -57,7 +58,7 @@ class _Rows:
         fit, confidence = found.fit, level(found.confidence)
         self._has_levels = any(is_discrete(fit, name) for name in fit.predictors)
         events = Heading(_EVENTS, "Events out of observations in this level, or where this predictor is 1")
-        statistic = Heading("t" if fit.inference.freedom else "z", "The estimate divided by its SE")
+        statistic = Heading("t" if fit.inference.has_t else "z", "The estimate divided by its SE")
         if found.all_profiled:
             statistic = Heading("χ²", f"The {fit.inference.words.test} statistic, on one degree of freedom")
         self.headings = (

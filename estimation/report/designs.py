@@ -6,16 +6,18 @@ from msgspec.structs import replace
 from estimation.analysis.between_groups import SpreadInterval, intraclass_correlation
 from estimation.analysis.matched_sets import MatchedSets, Pairs
 from estimation.errors import Concern, Notice, Remedy
+from estimation.model.design.encoding import INTERCEPT
 from estimation.model.edits import without_design
 from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import MarginalLikelihood
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Cluster
 from estimation.phrases import counted, listed, quoted
+from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number, p_phrase, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, whole
 
-_KINDS_LISTED = 12
+_KINDS_LISTED, _LITTLE_WITHIN, _FEW_UNITS = 12, 0.3, 12
 _FEW_GROUPS, _FEW_DEGREES = 30, 8
 
 
@@ -34,7 +36,8 @@ def design_sentences(fit: Fit) -> list[str]:
             [f"{counted(survey.clusters_used, 'cluster')} ({sample.title(names.cluster)})"] if names.cluster else []
         )
         sentences.append(
-            f"The survey design had {listed(parts) or 'equal weights'}, with units drawn with replacement."
+            f"The {'rows used' if _subpopulation(sample) else 'survey'} had {listed(parts) or 'equal weights'}, "
+            "with units drawn with replacement."
         )
         sentences += filter(None, [_subpopulation(sample), _lonely(sample)])
     if model.matched and sample.groups:
@@ -69,7 +72,7 @@ def _lonely(sample: Sample) -> str:
     if sample.survey is None or not (count := sample.survey.lonely_strata):
         return ""
     which = "One stratum has" if count == 1 else f"{count:,} strata have"
-    return f"{which} a single cluster, which is centred at the overall mean; that errs toward wider intervals."
+    return f"{which} a single cluster, which is centred at the overall mean."
 
 
 def _uninformative(sample: Sample) -> str:
@@ -95,9 +98,24 @@ def design_notices(fit: Fit) -> list[Notice]:
         notices += map(Notice, filter(None, [_uninformative(sample)]))
     if model.random_intercept and sample.groups:
         notices += _of_random_intercept(fit, model.random_intercept)
-    if model.prevalence:
+    if model.prevalence and not model.matched:
         notices.append(Notice(f"Probabilities are {fit.inference.words.chances}. The intercept is the sample’s."))
     return notices
+
+
+def few_units(fit: Fit, effective: dict[str, float]) -> list[Notice]:
+    """Unequal weights or clusters can leave a coefficient far fewer than the degrees of freedom suggest."""
+    least, labels = min(_FEW_UNITS, (fit.inference.freedom or 0) * 0.7), coefficient_labels(fit)
+    few = {name: count for name, count in effective.items() if count < least and (name != INTERCEPT or not fit.terms)}
+    if not few:
+        return []
+    which = listed([quoted(labels[name]) for name in few], most=3) if fit.terms else "the proportion"
+    return [
+        Concern(
+            f"Intervals may be too narrow for {which}. Weights or clusters are so unequal that in effect as few as "
+            f"{min(few.values()):.0f} sampling units carry the estimate."
+        )
+    ]
 
 
 def _of_random_intercept(fit: Fit, name: str) -> list[Notice]:
@@ -105,19 +123,20 @@ def _of_random_intercept(fit: Fit, name: str) -> list[Notice]:
     assert groups
     clustered = Remedy("Use clustered errors", replace(without_design(sample.model), covariance=Cluster(name)))
     text = (
-        f"These odds ratios compare cases in the same {quoted(sample.title(name))}. Those with clustered errors "
-        "compare the population as a whole, and lie nearer to 1. Probabilities are averaged over groups."
+        f"These odds ratios compare cases in the same {quoted(sample.title(name))}, or in two that are otherwise "
+        "alike. Those with clustered errors compare the population as a whole, and usually lie nearer to 1. "
+        "Probabilities are averaged over groups."
     )
     if not fit.link.spread:
         text = "The groups differ no more than chance explains: their standard deviation is estimated as zero."
     notices = [Notice(text)]
     if len(groups) < _FEW_GROUPS + len(fit.beta):
-        between = [each for each in fit.predictors if not groups.varies_within(sample.values[each])]
+        between = [each for each in fit.predictors if groups.share_within(sample.values[each]) < _LITTLE_WITHIN]
         if between and len(groups) < _FEW_GROUPS + sum(set(each.term) <= set(between) for each in fit.coefficients):
             titles = listed([quoted(sample.title(each)) for each in between])
             text = (
-                f"With only {len(groups)} groups, intervals are too narrow for what differs between groups but not "
-                f"within them: {titles}."
+                f"With only {len(groups)} groups, intervals are too narrow for what differs mainly between them: "
+                f"{titles}."
             )
             notices.append(Concern(text, (clustered,)))
     return notices

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from estimation.analysis.between_groups import GroupEffects
 from estimation.analysis.checks.accuracy import Accuracy, Confusion
+from estimation.analysis.checks.imputed import ImputedColumn
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
@@ -135,3 +136,14 @@ class CoverageFigure(Figure):
 class CaterpillarFigure(Figure):
     found: GroupEffects
     axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class ImputedFigure(Figure):
+    column: ImputedColumn
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class ChainsFigure(ImputedFigure):
+    pass

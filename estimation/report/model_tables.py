@@ -88,10 +88,9 @@ def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | N
 
 
 def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
-    freedom = fit.inference.freedom
     headings = (
         Heading("Term", numeric=False),
-        Heading("F" if freedom else "χ²", "How much worse the model fits without the term"),
+        Heading("F" if fit.inference.has_t else "χ²", "How much worse the model fits without the term"),
         Heading("df", "The number of coefficients tested (degrees of freedom)"),
         P_HEADING,
     )

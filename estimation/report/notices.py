@@ -1,8 +1,11 @@
 """What happened to the data on the way to a fit, what was done about it, and what to try."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from msgspec.structs import replace
 
+from estimation.analysis.observed import Tally
 from estimation.data.preparing.questions import confirmation, is_confirmed
 from estimation.data.preparing.steps import Levels, StepEdit
 from estimation.data.table import Table, spell_number
@@ -17,7 +20,10 @@ from estimation.model.sample.sample import Sample
 from estimation.phrases import counted, listed, quoted
 from estimation.report.designs import design_notices
 from estimation.report.labels import coefficient_label
+from estimation.report.missing import imputation_notices, loss_notice
 from estimation.report.sentences import dispersion_phrase
+
+_FEW_IN_A_REFERENCE = 3
 
 
 def reading_notices(table: Table) -> list[Notice]:
@@ -27,10 +33,8 @@ def reading_notices(table: Table) -> list[Notice]:
 def sample_notices(sample: Sample) -> list[Notice]:
     notices = list(sample.notices)
     notices += [Notice(f"Not used: {counted(count, 'row')} {reason}.") for reason, count in sample.set_aside.items()]
-    if dropped := sample.rows_incomplete:
-        by_column = listed([f"{name} in {count:,}" for name, count in sample.missing.items()], most=10)
-        were = "was" if dropped == 1 else "were"
-        notices.insert(0, Notice(f"{counted(dropped, 'row')} {were} left out for missing values: {by_column}."))
+    if sample.rows_incomplete:
+        notices.insert(0, loss_notice(sample))
     return notices + _category_offers(sample)
 
 
@@ -86,7 +90,8 @@ def fit_notices(fit: Fit) -> list[Notice]:
     concerns = []
     if fit.separation and not fit.limits:
         concerns.append(
-            f"The data are separated: {describe(fit.separation)} Ordinary estimates would be infinite, so these "
+            f"{'Some imputed sets' if fit.pooling else 'The data'} are separated: {describe(fit.separation)} "
+            "Ordinary estimates would be infinite, so these "
             "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
             "restates the outcome."
         )
@@ -124,7 +129,33 @@ def fit_notices(fit: Fit) -> list[Notice]:
     if fit.dispersion and not fit.inference.is_unasked:
         text = f"These intervals may be too narrow: {dispersion_phrase(fit.dispersion)}."
         limits.append(Concern(f"{text} A predictor that tells the rows apart may be missing."))
-    return [*limits, *map(Concern, concerns), *map(Notice, texts), *design_notices(fit)]
+    return [
+        *limits,
+        *map(Concern, concerns),
+        *map(Concern if fit.sample.model.matched else Notice, texts),
+        *design_notices(fit),
+        *imputation_notices(fit),
+    ]
+
+
+def thin_references(fit: Fit, counts: Mapping[str, Tally]) -> list[Notice]:
+    """Every odds ratio of a factor rests on its reference, so one or two rows there can sway them all."""
+    notices: list[Notice] = []
+    for name, tally in counts.items():
+        factor, rarer = fit.variables[name], np.minimum(tally.events, tally.sizes - tally.events)
+        if not (isinstance(factor, Factor) and name in fit.predictors and len(factor.levels) > 2):
+            continue
+        own, best = rarer[factor.reference], factor.levels[int(rarer.argmax())]
+        if 0 < own <= _FEW_IN_A_REFERENCE and rarer.max() >= 5 * _FEW_IN_A_REFERENCE:
+            kind = "event" if own == tally.events[factor.reference] else "non-event"
+            text = (
+                f"The reference level {quoted(factor.levels[factor.reference])} of {quoted(fit.sample.title(name))} "
+                f"has only {counted(own, kind)}, so all its odds ratios are unsteady."
+            )
+            notices.append(
+                Concern(text, (Remedy(f"Compare with {best}", set_reference(fit.sample.model, name, best)),))
+            )
+    return notices
 
 
 def _dropped(fit: Fit) -> list[str]:

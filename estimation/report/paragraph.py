@@ -1,5 +1,7 @@
 """Methods and results in words, ready to paste. The same results always give the same words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
@@ -52,7 +54,13 @@ def proportion_paragraph(found: Proportion, fit: Fit | None, rows_read: int) -> 
 
 
 def model_paragraph(
-    fit: Fit, found: Coefficients, effects: AverageEffects | None, tests: dict[Term, Test], per: Units, rows_read: int
+    fit: Fit,
+    found: Coefficients,
+    effects: AverageEffects | None,
+    tests: dict[Term, Test],
+    per: Units,
+    rows_read: int,
+    imputed: Sequence[str] = (),
 ) -> list[str]:
     """Three paragraphs: methods, results, and what they do not say."""
     results, model = _Results(fit, found, effects, tests, per), fit.sample.model
@@ -62,7 +70,7 @@ def model_paragraph(
     limits = f"{adjusted}These are associations, and do not show cause."
     if effects and model.survey is None and model.sampled_by_outcome is None:
         limits += f" Every chance given here {_SAMPLING}."
-    return [_methods(fit, found, rows_read), " ".join(sentences), limits]
+    return [" ".join([_methods(fit, found, rows_read), *imputed]), " ".join(sentences), limits]
 
 
 def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:

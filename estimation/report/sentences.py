@@ -130,6 +130,8 @@ def scoring_sentence(scored: Table) -> str:
 
 
 def surface_caption(surface: Surface) -> str:
+    if surface.fit.pooling:
+        return "Pooled estimates have no one likelihood; this is their normal approximation."
     if not surface.fit.inference.offers("profiles"):
         return "Only the ellipse is a confidence region: the likelihood takes the rows as independent."
     if len(surface.fit.beta) == 2:

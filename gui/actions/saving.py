@@ -15,6 +15,7 @@ from estimation.errors import ImportOptionsError, InputError
 from estimation.project import edits, sources, stages
 from estimation.project.analysis import Analysis, DataSource, SectionName, write_analysis
 from estimation.project.archive import SUFFIX, write_project
+from estimation.project.imputed import donors_of
 from estimation.project.project import Project
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
@@ -86,7 +87,12 @@ class Saving(QObject):
         project, results, files = session.project, session.snapshot(), session.writing.files
 
         def write() -> None:
-            write_project(Project(_as_shown(project.analysis, results), project.source), path, known=files)
+            write_project(
+                Project(_as_shown(project.analysis, results), project.source),
+                path,
+                known=files,
+                donors=donors_of(project.analysis, results),
+            )
 
         def saved() -> None:
             session.mark_saved(project, path)

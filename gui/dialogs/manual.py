@@ -14,6 +14,8 @@ PAGES = {
     "getting-started": "Getting started",
     "files": "Opening data files",
     "preparing": "Preparing data",
+    "questions": "One question",
+    "missing": "Missing values",
     "designs": "Study designs",
     "inference": "Intervals, tests and comparison",
     "effects": "Probabilities and effects",

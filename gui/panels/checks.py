@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QSlider
 
 from estimation.project import stages
 from estimation.project.views.discrimination import Discrimination
+from estimation.project.views.imputation import Imputation
 from estimation.project.views.influence import Influence
 from estimation.project.views.linearity import Linearity
 from estimation.project.views.view import View
 from estimation.report.document import Shown
-from estimation.report.figures import LinearityFigure, RocFigure
+from estimation.report.figures import ImputedFigure, LinearityFigure, RocFigure
 from gui.page import BlockPage, ViewTabs
 from gui.plots.checks import InfluencePlot
 from gui.session import Session
@@ -38,6 +39,7 @@ class ChecksPanel(ViewTabs):
             {
                 Discrimination: partial(_DiscriminationPage, session),
                 Linearity: partial(_LinearityPage, session),
+                Imputation: partial(_ImputationPage, session),
                 Influence: partial(_InfluencePage, session, self.row_wanted.emit),
             }
         )
@@ -103,6 +105,19 @@ class _LinearityPage(BlockPage):
         if (found := self.session.value(stages.LINEARITY)) and (spline := found[self._plotted.value].spline):
             self._chosen = self._plotted.value
             self.session.apply(spline)
+
+
+class _ImputationPage(BlockPage):
+    def __init__(self, session: Session, view: View) -> None:
+        self._plotted = Picker("Column plotted", letters=18)
+        super().__init__(session, view, top=holding(row(label("Plot", "muted"), self._plotted, None)))
+        self._plotted.picked.connect(lambda name: session.set("imputed", imputed_shown=name))
+
+    def show_blocks(self, blocks: Sequence[Shown]) -> None:
+        super().show_blocks(blocks)
+        shown = next((each.column.name for each in blocks if isinstance(each, ImputedFigure)), None)
+        title = self.known.get(stages.SAMPLE).title
+        self._plotted.show_options([(title(name), name) for name in self.known.get(stages.IMPUTED)], shown)
 
 
 class _InfluencePage(BlockPage):

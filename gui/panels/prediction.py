@@ -93,7 +93,7 @@ class PredictionPanel(Page):
         else:
             odds = [(f"Odds ratio vs {name}", Against("risk_ratio", at)) for at, name in others]
             self.question.show_options(odds, Against("risk_ratio", other or 0))
-        self._title.setText("Predicted probability" if has_chances else "Odds ratio between two cases")
+        self._title.setText("Predicted probability" if has_chances else "Odds ratio of a scenario")
         if not self._is_upright:
             self._lesson.setVisible(self.session.offers("lessons"))
         self.question.setVisible(bool(others))

@@ -54,7 +54,8 @@ class StatusBar(QStatusBar):
             text = "Cancelled. Dimmed results are out of date."
         elif (fit := session.value(stages.FIT)) and fit.terms:
             method = capitalised(fit.inference.words.method)
-            text = f"{method}: converged in {counted(max(len(fit.point.path) - 1, 1), 'step')}"
+            ending = f"converged in {counted(max(len(fit.point.path) - 1, 1), 'step')}"
+            text = f"{method}: {f'pooled over {len(fit.pooling.betas):,} imputations' if fit.pooling else ending}"
         self.summary.setText(text)
 
     def _show_progress(self, news: tuple[str, float | None]) -> None:

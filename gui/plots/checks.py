@@ -88,9 +88,7 @@ def draw_caterpillar(plot: Plot, figure: CaterpillarFigure) -> None:
     found, shades, metrics = figure.found, plot.colours, plot.fontMetrics()
     ends, count = found.effects + np.outer([-1, 1], found.margins), len(found.names)
     are_named = count * (max(map(metrics.horizontalAdvance, found.names)) + 6) < plot.width() - 80
-    plot.begin(
-        figure.axis if are_named else f"{figure.axis}, from the lowest to the highest", "Log-odds off the average"
-    )
+    plot.begin(figure.axis if are_named else f"Rank of each {figure.axis}, from the lowest", "Log-odds off the average")
     plot.item.getAxis("bottom").setTicks([list(zip(found.ranks, found.names, strict=True))] if are_named else None)
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.line(found.ranks.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6 if count < 80 else 1, pairs=True)

@@ -80,7 +80,7 @@ def test_robust_term_tests():
 def test_checks():
     fit = births()
     accuracy, influence = assess_accuracy(fit), find_influence(fit)
-    low, high = accuracy.ranking.auc_interval(0.95)
+    low, high = accuracy.auc_interval(0.95)
     assert_allclose([low, accuracy.ranking.auc_and_error[0], high], R["auc"], rtol=1e-9)
     assert accuracy.hosmer_lemeshow.chi2 == pytest.approx(R["hosmer_lemeshow"])
     assert_allclose([each.vif for each in variance_inflation(fit).values()], R["vif"], rtol=1e-7)

@@ -34,7 +34,7 @@ def test_brier_score_pseudo_r_squared_and_hosmer_lemeshow():
 def test_the_roc_curve_and_the_classification_at_a_threshold():
     (figure,), wanted = figures(Discrimination, RocFigure, computed(threshold=0.4)), IN_R["at_four_tenths"]
     assert_allclose(figure.accuracy.ranking.roc, IN_R["roc"], atol=1e-10)
-    assert_allclose(figure.accuracy.ranking.auc_interval(LEVEL), IN_R["auc_interval"])
+    assert_allclose(figure.accuracy.auc_interval(LEVEL), IN_R["auc_interval"])
     assert astuple(figure.confusion) == (0.4, *(wanted[key] for key in ("tp", "fp", "fn", "tn")))
     rates = {key: wanted[key] for key in ("sensitivity", "specificity", "ppv", "npv")}
     assert figure.confusion.rates() == pytest.approx(rates)

@@ -12,9 +12,9 @@ from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.linearity import check_linearity
 from estimation.analysis.coefficients import fit_statistics, wald_coefficients
 from estimation.analysis.curves import rugs
-from estimation.analysis.describe import describe_sample
 from estimation.analysis.effects import average_effects
 from estimation.analysis.study.world import Truth, World
+from estimation.analysis.table_one import TableOneChoice, describe_sample
 from estimation.model.spec import Cluster, Shaped
 
 TERMS = [("x", "h"), Shaped("z", "spline"), "g"]
@@ -54,7 +54,9 @@ FIGURES = {
     "deviances": lambda found: astuple(fit_statistics(found)),
     "typical values": lambda found: list(found.sample.typical.values()),
     "rugs": lambda found: list(rugs(found).values()),
-    "table one": lambda found: [astuple(each) for each in describe_sample(found.sample).rows],
+    "table one": lambda found: [
+        astuple(each) for each in describe_sample(found.sample, TableOneChoice(medians=("z",), tests=True)).rows
+    ],
     "linearity": lambda found: [
         (each.values, each.departures, each.errors) for each in check_linearity(found).values()
     ],

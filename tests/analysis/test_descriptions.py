@@ -5,7 +5,8 @@ from builders import births, table
 from numpy.testing import assert_allclose
 from reference.cases import WANTED
 
-from estimation.analysis.describe import describe_sample, summarise_columns
+from estimation.analysis.describe import summarise_columns
+from estimation.analysis.table_one import describe_sample
 
 
 def numbers(spread):

@@ -64,7 +64,13 @@ def test_json_of_a_regression(tmp_path):
     same([second["probability"], second["interval"]], [row[1] for row in SCENARIOS["chances"]])
     same([second["se_delta"], second["difference"]["se_delta"]], [SCENARIOS["se"][1], SCENARIOS["difference"]["se"]])
     same([ratio["estimate"], ratio["se_delta"]], [SCENARIOS["risk_ratio"][key] for key in ("estimate", "se")])
-    same([output["table_one"]["lwt"], output["columns"]["lwt"]["spread"]], [WANTED["lwt"], WANTED["lwt"][0]])
+    same(
+        [
+            [output["table_one"]["lwt"][key] for key in ("all", "events", "non_events")],
+            output["columns"]["lwt"]["spread"],
+        ],
+        [WANTED["lwt"], WANTED["lwt"][0]],
+    )
     (odds,) = (each for each in output["odds_ratios"] if "lwt" in each["label"])
     same([odds["estimate"], odds["interval"]], list(LWT_ODDS))
     (line,) = output["curves"]["race"]["lines"]  # at the second scenario
@@ -141,7 +147,7 @@ SHOWN = {
     views.Words: [*EFFECTS, *LWT_ODDS, 100 * AVERAGES["model"]["risk"][1][0]],
     views.Scenarios: [*100 * np.ravel(SCENARIOS["chances"]), DIFFERENCE, SCENARIOS["risk_ratio"]["estimate"]],
     views.Histogram: [*100 * np.array(SCENARIOS["chances"])[:, 1], 100 * SCENARIOS["se"][1], DIFFERENCE],
-    views.TableOne: [*np.array(WANTED["lwt"])[:, [0, 1, 4]].flat, *100 * np.divide(WANTED["race"][1], [189, 59, 130])],
+    views.TableOne: [*np.array(WANTED["lwt"])[:, :2].flat, *100 * np.divide(WANTED["race"][1], [189, 59, 130])],
     views.Models: [*LWT_ODDS, *TESTS["small_criteria"], R["aic"], R["bic"], TESTS["nested"][0]],
     views.Crude: [*LWT_ODDS, np.exp(10 * WANTED["crude"]["estimate"])],
 }

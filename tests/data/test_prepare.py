@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from builders import fit, random_columns
 
-from estimation.analysis.describe import describe_sample, summarise_columns
+from estimation.analysis.describe import summarise_columns
+from estimation.analysis.table_one import describe_sample
 from estimation.data.preparing import steps
 from estimation.data.preparing.prepare import prepare
 from estimation.data.preparing.steps import Condition

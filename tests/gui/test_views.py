@@ -1,6 +1,7 @@
 import pytest
 
 from estimation.project.views import VIEWS
+from gui.page import OnScreen
 
 TABS = {"data": "Data", "effects": "Effects", "checks": "Checks", "compare": "Compare", "study": "Study"}
 
@@ -10,7 +11,7 @@ def test_every_view_that_applies_has_a_page_that_fills(app, example):
     app.example(example)
     shown = 0
     for view in VIEWS:
-        if not view.why_not(app.session.analysis):
+        if not view.why_not(app.session.analysis) and view.has_content(OnScreen(app.session)):
             app.tab(TABS.get(view.place, "Results"), *[view.title] * (view.place in (*TABS, "estimates")))
             pages = [each for each in app.pages(view.title) if each.isVisible()]
             assert pages and (view.place == "notes" or not pages[0].veil.is_covering), view.title

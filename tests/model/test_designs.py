@@ -320,3 +320,15 @@ def test_the_picture_of_the_surface_is_near_the_exact_points(axes, spread):
     landscape = CoefficientLandscape(found, [found.place(name) for name in axes])
     for i, j in np.random.default_rng(0).integers(len(picture.x), size=(30, 2)):
         assert picture.drops[i, j] == pytest.approx(landscape.at(np.array([picture.x[i], picture.y[j]])).drop, abs=0.05)
+
+
+def test_a_coefficient_that_rests_on_few_clusters_is_named(tmp_path):
+    data = grouped(2, 30, 20) | {"t": np.arange(600) < 60}
+    model = {"outcome": "y", "terms": ["x", "t"], "survey": {"cluster": "g"}}
+    (notice,) = run(tmp_path, {"data": write_csv(tmp_path / "a.csv", data), "model": model})["notices"]
+    assert "“t: True vs False”" in notice and "“x”" not in notice and "as few as 4 sampling units" in notice
+
+
+def test_groups_whose_every_level_has_one_outcome():
+    with pytest.raises(InputError, match="separated"):
+        fit({"y": [0, 0, 1, 1, 1, 1], "h": list("aabbbb"), "g": [1, 2, 3] * 2}, ["h"], random_intercept="g")

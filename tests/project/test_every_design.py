@@ -23,19 +23,25 @@ DESIGNS = {
     "matched": {"matched": "family"},
     "random intercept": {"random_intercept": "family"},
     "clustered": {"covariance": {"cluster": "family"}},
+    "imputed": {"impute": {"times": 3, "auxiliary": ["bwt"]}},
+    "imputed survey": {"impute": {"times": 3}, "survey": {"weights": "lwt", "strata": "race", "cluster": "family"}},
+    "imputed clusters": {"impute": {"times": 3}, "covariance": {"cluster": "family"}},
     "by outcome": {"sampled_by_outcome": {}},
     "with a prevalence": {"sampled_by_outcome": {"prevalence": 0.07}},
 }
-TERMS = [[], ["smoke"], [["age", "smoke"], "ftv", {"column": "lwt2", "shape": "spline"}]]
+TERMS = [[], ["smoke"], [["gaps", "smoke"], "ftv", {"column": "lwt2", "shape": "spline"}]]
 
 
 def analysis_of(design, terms):
     model = {"outcome": "low", "terms": terms, "categorical": {"ftv": None}} | DESIGNS[design]
+    if "impute" in model and terms == ["smoke"]:
+        model["terms"] = ["smoke", "gaps"]
     return {
         "data": {"path": str(EXAMPLES / "births.csv")},
         "prepare": [
             {"step": "formula", "into": "family", "formula": "ROUND((age * 7 + lwt) / 4) + 0.5"},
             {"step": "formula", "into": "lwt2", "formula": "lwt"},
+            {"step": "formula", "into": "gaps", "formula": 'IF(AND(bwt > 2400, bwt < 2700), "", age / 10)'},
             {"step": "filter", "conditions": [{"column": "age", "test": ">", "values": [15]}]},
         ],
         "model": model,
@@ -64,7 +70,7 @@ def test_a_result_or_a_reason(design, terms):
             shown = view.why_not(analysis) or list(view.blocks(Computed(analysis, results)))
         except InputError as error:
             shown = refused[view.title] = str(error)
-        assert shown or view.place == "notes", view.title
+        assert shown or view.place == "notes" or not view.has_content(Computed(analysis, results)), view.title
         assert "nan" not in " ".join(each for each in shown if isinstance(each, str)).split(), view.title
     assert set(refused) <= {"Cross-check"}, refused
     output = json.loads(to_json(run_analysis(analysis, results)))
@@ -98,3 +104,25 @@ def test_the_r_script_repeats_the_fit_and_the_python_script_says_that_it_cannot(
     for each in found.values():
         tolerance = each["se"] * (1e-2 if package == "lme4" else 1e-5)
         assert all(np.abs(numbers - value).min() < tolerance for value in (each["estimate"], each["se"], *each["wald"]))
+
+
+@pytest.mark.parametrize("design", ["imputed", "imputed survey", "imputed clusters"])
+def test_the_r_script_imputes_with_mice(tmp_path, design):
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", "library(mice); library(survey)"], capture_output=True).returncode
+    ):
+        pytest.skip("needs R with mice and survey")
+    analysis = analysis_of(design, [["gaps", "smoke"], "band"]) | {"compute": [], "study": None, "kept": []}
+    analysis["prepare"].append({"step": "bands", "column": "gaps", "into": "band", "cuts": [2.2]})
+    analysis["model"]["impute"] = analysis["model"]["impute"] | {"times": 12}
+    found = run(tmp_path, analysis, "--script", tmp_path / "fit.R")["coefficients"]
+    printed = subprocess.run(["Rscript", tmp_path / "fit.R"], capture_output=True, encoding="utf-8")
+    assert printed.returncode == 0, printed.stderr
+    for name, line in (("smoke", "smoke "), ("gaps:smoke", "gaps:smoke ")):
+        estimate, error = map(
+            float, next(each for each in printed.stdout.splitlines() if each.startswith(line)).split()[1:3]
+        )
+        assert abs(estimate - found[name]["estimate"]) < 0.5 * error and error == pytest.approx(
+            found[name]["se"], rel=0.2
+        )

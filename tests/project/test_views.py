@@ -28,6 +28,8 @@ BASE = {
 REGRESSION = BASE | {"model": {"outcome": "low", "terms": ["age", "smoke"]}}
 PROPORTION = BASE | {"model": {"outcome": "low"}, "scenarios": [{}], "surface": None, "profile_of": None}
 OF_DESIGNS = [REGRESSION | {"model": REGRESSION["model"] | {key: "ftv"}} for key in ("matched", "random_intercept")]
+GAPS = [{"step": "missing", "column": "age", "values": [20]}]
+OF_DESIGNS.append(REGRESSION | {"model": REGRESSION["model"] | {"impute": {"times": 2}}, "prepare": GAPS})
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def computed():
 
 @pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.title)
 def test_a_view_has_json_and_blocks(view, computed):
-    known = next(each for each in computed if not view.why_not(each.analysis))
+    known = next(each for each in computed if not view.why_not(each.analysis) and view.has_content(each))
     before = {"notices": [], "scenarios": [{}, {}]}
     output = json.loads(json.dumps(before))
     if view.place == "notes":  # these need something to remark on

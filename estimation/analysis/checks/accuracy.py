@@ -8,10 +8,11 @@ import numpy as np
 from estimation.analysis.proportion import wilson_intervals
 from estimation.analysis.term_tests import Test
 from estimation.model.fitted import Fit, null_log_likelihood
+from estimation.model.imputing.rubin import pool_one
 from estimation.special import chdtrc, expit, ndtri
 from estimation.values import Flags, Floats, Interval
 
-_CURVE_POINTS = 400
+_CURVE_POINTS, _MOST_STACKED = 400, 300_000
 TIE = 1e-11  # equal rows can differ this much in their log-odds, as matrix products round by position
 
 
@@ -105,11 +106,6 @@ class Ranking:
         squares = np.array([self.events @ (places[1] - auc) ** 2, self.others @ (1 - places[0] - auc) ** 2])
         return auc, float(np.sqrt((squares / (totals - 1) / totals).sum()))
 
-    def auc_interval(self, confidence: float) -> Interval:
-        auc, error = self.auc_and_error
-        low, high = np.clip(auc + ndtri((1 + confidence) / 2) * error * np.array([-1, 1]), 0, 1)
-        return float(low), float(high)
-
     @cached_property
     def roc(self) -> Floats:
         """Rows: the false-positive and true-positive rates, at no more points than can be seen."""
@@ -151,17 +147,39 @@ class Accuracy:
     hosmer_lemeshow: Test | None
     mcfadden: float
     nagelkerke: float
+    aucs: Floats  # rows: the AUC of each imputation, or of the one sample, and its standard error
+
+    @property
+    def auc(self) -> float:
+        return float(self.aucs[0].mean())
+
+    @property
+    def has_bands(self) -> bool:
+        """Whether the rates in groups of rows are binomial."""
+        return self.fit.inference.offers("independent_checks") and not self.fit.pooling
+
+    def auc_interval(self, confidence: float) -> Interval:
+        margin = ndtri((1 + confidence) / 2) * self.aucs[1, 0]
+        if self.fit.pooling:
+            margin = pool_one(self.aucs[0], self.aucs[1], self.fit.pooling.complete_freedom, confidence)[2]
+        low, high = np.clip(self.auc + margin * np.array([-1, 1]), 0, 1)
+        return float(low), float(high)
 
 
 def assess_accuracy(fit: Fit) -> Accuracy:
     fit.inference.require("ranking")
     sample = fit.sample
-    null = np.nan if sample.groups else null_log_likelihood(sample)
-    ranking = Ranking.of(fit.row_log_odds(), sample.y, sample.population_weights)
-    _ = ranking.auc_and_error, ranking.roc, ranking.brier, ranking.tjur  # here, not on the window's thread
+    null = np.nan if sample.groups or sample.model.prevalence else null_log_likelihood(sample)
+    ranking, aucs = _rank(fit)
+    _ = ranking.roc, ranking.brier, ranking.tjur  # here, not on the window's thread
     deciles, test = ranking.bins(10), None
     # The test needs independent rows, and more distinct probabilities than the model can match exactly.
-    if len(deciles.sizes) > 2 and len(ranking.chances) > len(fit.beta) and fit.inference.offers("independent_checks"):
+    if (
+        len(deciles.sizes) > 2
+        and len(ranking.chances) > len(fit.beta)
+        and fit.inference.offers("independent_checks")
+        and not fit.pooling
+    ):
         spread = np.maximum(deciles.expected * (1 - deciles.expected / deciles.sizes), 1e-300)
         chi2, df = float(((deciles.events - deciles.expected) ** 2 / spread).sum()), len(deciles.sizes) - 2
         test = Test(chi2, df, float(chdtrc(df, chi2)))
@@ -174,4 +192,19 @@ def assess_accuracy(fit: Fit) -> Accuracy:
         hosmer_lemeshow=test,
         mcfadden=1 - fit.log_likelihood / null,
         nagelkerke=float(np.expm1(2 * (null - fit.log_likelihood) / size) / np.expm1(2 * null / size)),
+        aucs=aucs,
     )
+
+
+def _rank(fit: Fit) -> tuple[Ranking, Floats]:
+    """Imputed sets are stacked, each with its share of a row's weight."""
+    sample, aucs, stacked = fit.sample, [], list[Floats]()
+    for member in fit.members():
+        log_odds = member.row_log_odds()
+        ranking = Ranking.of(log_odds, sample.y, sample.population_weights)
+        aucs.append(ranking.auc_and_error)
+        stacked += [log_odds] * (len(stacked) < max(2, _MOST_STACKED // len(log_odds)))
+    if count := len(stacked) * bool(fit.pooling):
+        weights = np.ones(len(sample.y)) if sample.population_weights is None else sample.population_weights
+        ranking = Ranking.of(np.concatenate(stacked), np.tile(sample.y, count), np.tile(weights / count, count))
+    return ranking, np.array(aucs).T

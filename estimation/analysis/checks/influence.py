@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.model.design.blocks import RowBlock
-from estimation.model.fitted import Fit
+from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
 from estimation.special import expit
 from estimation.values import Floats, Indices
 
@@ -31,19 +31,7 @@ class Influence:
 
 def find_influence(fit: Fit) -> Influence:
     fit.inference.require("influence")
-    covariance = (fit.information_root @ fit.information_root.T)[None]
-
-    def of_block(block: RowBlock, rows: slice) -> Floats:
-        log_odds = block.times(fit.beta[None])[0]
-        forms, other = block.quadratic_forms(covariance)[0], expit(np.where(fit.sample.y[rows], -log_odds, log_odds))
-        weights = fit.likelihood.counts(rows) if fit.sample.is_weighted else 1
-        forms *= weights
-        leverages = np.minimum(other * (1 - other) * forms, 1)
-        # The squared Pearson residual times the leverage, written so that nothing is divided by a vanishing variance.
-        distances = weights * other**2 * forms / (len(fit.beta) * np.maximum(1 - leverages, 1e-6) ** 2)
-        return np.array([leverages, distances, log_odds])
-
-    leverages, distances, log_odds = np.hstack(list(fit.likelihood.design.map(of_block)))
+    leverages, distances, log_odds = np.mean([_of_each_row(each) for each in fit.members(IMPUTATIONS_IN_PLOTS)], axis=0)
     largest = float(distances.max())
     rows, chances, events, sizes = (
         np.arange(len(leverages)),
@@ -72,3 +60,20 @@ def find_influence(fit: Fit) -> Influence:
     return Influence(
         fit, rows[kept], leverages[kept], distances[kept], chances[kept], events[kept], sizes[kept], largest
     )
+
+
+def _of_each_row(fit: Fit) -> Floats:
+    """Rows: the leverage, Cook's distance and the log-odds."""
+    covariance = (fit.information_root @ fit.information_root.T)[None]
+
+    def of_block(block: RowBlock, rows: slice) -> Floats:
+        log_odds = block.times(fit.beta[None])[0]
+        forms, other = block.quadratic_forms(covariance)[0], expit(np.where(fit.sample.y[rows], -log_odds, log_odds))
+        weights = fit.likelihood.counts(rows) if fit.sample.is_weighted else 1
+        forms *= weights
+        leverages = np.minimum(other * (1 - other) * forms, 1)
+        # The squared Pearson residual times the leverage, written so that nothing is divided by a vanishing variance.
+        distances = weights * other**2 * forms / (len(fit.beta) * np.maximum(1 - leverages, 1e-6) ** 2)
+        return np.array([leverages, distances, log_odds + fit.link.shift])
+
+    return np.hstack(list(fit.likelihood.design.map(of_block)))

@@ -10,7 +10,7 @@ from estimation.errors import InputError
 from estimation.model.design.variables import Numeric, is_two_valued, quantiles
 from estimation.model.edits import set_shape
 from estimation.model.fit import fit_model
-from estimation.model.fitted import Fit
+from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
 from estimation.progress import each_reported
@@ -30,15 +30,16 @@ class Linearity:
 
 def check_linearity(fit: Fit) -> dict[str, Linearity]:
     sample, counts = fit.sample, fit.likelihood.counts(slice(None))
-    chances = fit.expected_outcomes()
-    residuals, variances = counts * (sample.y - chances), counts * chances * (1 - chances)
+    members = [(each.sample.values, each.expected_outcomes()) for each in fit.members(IMPUTATIONS_IN_PLOTS)]
+    counts, chances = np.tile(counts / len(members), len(members)), np.concatenate([each for _, each in members])
+    residuals, variances = counts * (np.tile(sample.y, len(members)) - chances), counts * chances * (1 - chances)
     shares = np.linspace(0, 1, int(np.clip(min(sample.events, sample.observations - sample.events) // 8, 4, 20)) + 1)
 
-    is_independent = sample.units is None and sample.survey is None
+    is_independent = sample.units is None and sample.survey is None and not fit.pooling
 
     def check(variable: Numeric) -> Linearity:
-        values = sample.values[variable.name]
-        bins = np.searchsorted(np.unique(quantiles(values, shares[1:-1], sample.counts)), values)
+        values = np.concatenate([each[variable.name] for each, _ in members])
+        bins = np.searchsorted(np.unique(quantiles(sample.values[variable.name], shares[1:-1], sample.counts)), values)
         sizes, totals, gaps, spread = (
             np.bincount(bins, each) for each in (counts, counts * values, residuals, variances)
         )
@@ -52,7 +53,7 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
             return Linearity(variable, *plotted, None, None)
         spline = set_shape(sample.model, Shaped(variable.name, "spline"))
         try:
-            curved = fit_model(select_sample(sample.table, spline).with_covariance_of(sample))
+            curved = fit_model(select_sample(sample.table, spline, seed=sample.seed).with_covariance_of(sample))
         except InputError as error:
             return Linearity(variable, *plotted, None, None, str(error))
         test = nested_test(fit, curved, known_nested=True)

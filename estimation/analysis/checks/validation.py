@@ -75,9 +75,10 @@ def cross_validate(fit: Fit, seed: int) -> Validation:
     repeats = int(
         np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, 1 if sample.groups else _MOST_REPEATS)
     )
-    splits = [held_out_counts(sample, rng) for _ in range(repeats)]
-    held = [counts for split in splits for counts in split if counts.any()]
-    folds = each_reported("Cross-validating", lambda counts: _predict_fold(fit, counts), held)
+    fits = list(fit.members(_MOST_REPEATS)) if fit.pooling else [fit] * repeats
+    repeats, splits = len(fits), [held_out_counts(sample, rng) for _ in fits]
+    held = [(own, counts) for own, split in zip(fits, splits, strict=True) for counts in split if counts.any()]
+    folds = each_reported("Cross-validating", lambda pair: _predict_fold(*pair), held)
     right, pairs = np.array([fold.concordance() for fold in folds]).T
     if not pairs.any():
         raise InputError("There are too few events, non-events or clusters to cross-validate.")

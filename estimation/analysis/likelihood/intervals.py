@@ -15,12 +15,13 @@ from estimation.analysis.likelihood.held import (
 )
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
 from estimation.model.fitted import Fit
+from estimation.model.fitting.marginal import NODE_COUNTS, MarginalLikelihood
 from estimation.progress import report
 from estimation.special import ndtri
 from estimation.values import Floats
 
 _MOST_ROUNDS = 100
-_WIDEST_SPREAD = 30
+_WIDEST_SPREAD = 15
 
 
 def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floats:
@@ -52,9 +53,16 @@ def _spread_interval(fit: Fit, confidence: float) -> Floats:
     @cache
     def excess(spread: float) -> float:
         report("Finding the interval of the spread between groups")
-        start = fit.beta + directions.held[:, :, 0] * (spread - estimate) / error
-        drop = 0 if spread == estimate else held_maxima(peak, start, directions.free).drops[0]
-        return float(np.sqrt(2 * max(np.nan_to_num(drop, nan=1e3), 0)) - critical)
+        start, own, drop = fit.beta + directions.held[:, :, 0] * (spread - estimate) / error, peak, 0.0
+        assert isinstance(fit.objective, MarginalLikelihood)
+        # The wider the spread, the more nodes it takes. A drop that they cannot confirm sets no bound.
+        for more in (each for each in NODE_COUNTS if each > fit.objective.nodes and spread != estimate):
+            found, finer = held_maxima(own, start, directions.free), fit.objective.with_nodes(more)
+            if abs(float(peak.values[0] - finer.values(found.betas)[0] - found.drops[0])) < 2e-3:
+                drop = float(found.drops[0])
+                break
+            start, own = found.betas, replace(peak, objective=finer)
+        return float(np.sqrt(2 * max(drop, 0)) - critical)
 
     def end(side: int) -> float:
         near, reach = estimate, critical * min(error, 1 + estimate)

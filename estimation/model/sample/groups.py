@@ -46,8 +46,10 @@ class Groups:
     def events(self, y: Flags) -> Indices:
         return np.bincount(self.codes[y], minlength=len(self))
 
-    def varies_within(self, values: Floats) -> bool:
-        return bool((values != values[self._members][self.codes]).any())
+    def share_within(self, values: Floats) -> float:
+        """Of their variance."""
+        means = np.bincount(self.codes, values) / self.sizes
+        return float(np.var(values - means[self.codes]) / (np.var(values) or 1))
 
 
 def close_codes(values: NDArray[Any]) -> Indices:

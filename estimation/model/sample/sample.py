@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from estimation.data.table import Column, Table, TextColumn
+from estimation.data.levels import as_categories
+from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
 from estimation.model.design.encoding import Encoding
 from estimation.model.design.variables import (
@@ -23,6 +24,8 @@ from estimation.model.design.variables import (
     is_two_valued,
     quantiles,
 )
+from estimation.model.edits import remove_terms
+from estimation.model.imputing.chains import Imputations, rows_with_gaps
 from estimation.model.sample.groups import Groups, close_codes
 from estimation.model.sample.survey import SurveyDesign
 from estimation.model.spec import Model, Term
@@ -52,6 +55,8 @@ class Sample:
     survey: SurveyDesign | None = None
     groups: Groups | None = None  # the matched sets, or those of a random intercept
     set_aside: Mapping[str, int] = field(default_factory=dict)  # complete rows that are not used, by the reason
+    imputations: Imputations | None = None  # `values` then hold the first of them
+    seed: int = 1  # of any imputations
 
     @property
     def trials(self) -> str | None:
@@ -69,6 +74,11 @@ class Sample:
     def rows_incomplete(self) -> int:
         """Those left out for missing values."""
         return self.rows_offered - self.rows_used - sum(self.set_aside.values())
+
+    @cached_property
+    def rows_imputed(self) -> int:
+        """Those with a gap in a predictor."""
+        return rows_with_gaps(self.imputations.gaps, self.variables) if self.imputations else 0
 
     @property
     def counts(self) -> Floats | None:
@@ -127,8 +137,11 @@ class Sample:
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
 
+    def is_discrete(self, name: str) -> bool:
+        return isinstance(self.variables.get(name), Factor) or name in self.flags
+
     def title(self, name: str) -> str:
-        return self.table.column(name).label or name
+        return self.table.title(name)
 
     def landmarks(self, name: str) -> list[float]:
         variable, values = self.variables[name], self.values[name]
@@ -152,7 +165,8 @@ class Sample:
         covariance = other.model.covariance
         if covariance == "auto" and other.survey is None:
             covariance = "model" if other.clusters is None else "robust"
-        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=other.clusters)
+        clusters = row_clusters(self.table, self.rows) if other.clusters and not self.clusters else self.clusters
+        return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=clusters)
 
     def coded_by(self, encoding: Encoding) -> "Sample":
         """The same rows with another sample's levels, centres and knots, so that their coefficients mean the same."""
@@ -164,6 +178,20 @@ class Sample:
         variables = {name: variable for name, (variable, _) in coded.items()}
         values = {name: own for name, (_, own) in coded.items()}
         return dataclasses.replace(self, variables=variables, values=values)
+
+    def completed(self, place: int) -> "Sample":
+        """One imputed set, as a sample like any other."""
+        assert self.imputations
+        filled = self.imputations.completed(place)
+        values = {name: filled.get(name, own) for name, own in self.values.items()}
+        return dataclasses.replace(self, model=replace(self.model, impute=None), values=values, imputations=None)
+
+    def with_terms(self, terms: tuple[Term, ...]) -> "Sample":
+        """Some of the terms, on the same rows and imputations."""
+        model = remove_terms(self.model, [term for term in self.terms if term not in terms])
+        kept = [name for name in self.variables if (name,) in terms]
+        variables, values = {name: self.variables[name] for name in kept}, {name: self.values[name] for name in kept}
+        return dataclasses.replace(self, model=model, terms=terms, variables=variables, values=values)
 
     def as_independent(self) -> "Sample":
         """With errors that come from the likelihood alone."""
@@ -186,3 +214,9 @@ class Sample:
 
     def table_row(self, row: int) -> int:
         return int(row if self.rows is None else self.rows[row])
+
+
+def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
+    """Each row of the file as a cluster of its own trials."""
+    numbers = 1.0 + (np.arange(len(table)) if table.source_rows is None else table.source_rows)
+    return as_categories(NumberColumn("row", numbers if rows is None else numbers[rows]))

@@ -1,6 +1,7 @@
 """Choosing the rows and coding the columns that a model is fitted to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,19 +15,23 @@ from estimation.model.design.variables import (
     Variable,
     numeric_variable,
 )
+from estimation.model.imputing.chains import FEWEST_IMPUTATIONS, impute, rows_with_gaps
+from estimation.model.imputing.equations import Inputs
 from estimation.model.inference import check_choices
 from estimation.model.roles import role_columns
 from estimation.model.sample.count_tables import require_single_cases, trials_offers
 from estimation.model.sample.event import choose_event
-from estimation.model.sample.groups import Groups
+from estimation.model.sample.groups import Groups, close_codes
 from estimation.model.sample.outcome import case_counts, outcome_categories, possible_events, refuse_rows, whole_counts
 from estimation.model.sample.predictors import as_factor, check_number, count_codes
-from estimation.model.sample.sample import Sample
+from estimation.model.sample.sample import Sample, row_clusters
 from estimation.model.sample.survey import design_columns, survey_design, weighted_rows
 from estimation.model.spec import MOST_COEFFICIENTS, Cluster, Model, expand_terms, shapes_of
 from estimation.parallel import map_columns
 from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats, Indices
+
+_FEWEST_TO_IMPUTE_FROM = 5
 
 
 def model_columns(table: Table, model: Model) -> list[Column]:
@@ -36,7 +41,7 @@ def model_columns(table: Table, model: Model) -> list[Column]:
     return list(dict.fromkeys(map(table.column, [outcome, *predictors, *others])))
 
 
-def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column] = ()) -> Sample:
+def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column] = (), seed: int = 1) -> Sample:
     """Drop the rows with a missing value, code the outcome, and only then find the levels."""
 
     def resolve(name: str) -> str:
@@ -55,14 +60,18 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     if len(predictors) >= MOST_COEFFICIENTS:
         raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
     require_single_cases(table, model)
-    amounts = [column for column in predictors if column.name not in references]
+    named = dict.fromkeys(map(table.column, model.impute.auxiliary if model.impute else ()))
+    auxiliary = [column for column in named if column not in columns]
+    amounts = [column for column in (*predictors, *auxiliary) if column.name not in references]
     if model.trials is None and count_distinct(outcome, enough=2) > 2:
         amounts.append(outcome)
-    for column in columns:
+    for column in (*columns, *auxiliary):
         require_settled(table, column, as_amounts=column in amounts)
-    of_design = set(design_columns(table, model.survey)).difference([outcome, *predictors])
+    spared = set(design_columns(table, model.survey)).difference([outcome, *predictors])
+    if model.impute:
+        spared |= set(predictors).difference(map(table.column, role_columns(model).values()))
     rows, missing = _complete_rows(
-        table, [each for each in columns if each not in of_design], predictors, also_complete_in
+        table, [each for each in columns if each not in spared], predictors, also_complete_in
     )
     complete, survey_weights = len(table) if rows is None else len(rows), None
     if model.survey is not None:
@@ -74,22 +83,35 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     if not observations:
         raise InputError("Every row has a count of zero, so there is nothing to fit.")
 
+    gaps = _gaps([*predictors, *auxiliary], rows) if model.impute else {}
+
     def prepare(column: Column) -> tuple[Variable, Values]:
-        kept = _of_rows(column, rows)
-        if column.missing_count and column.name not in missing:
-            kept = _filled(kept)
+        if column.name not in gaps:
+            is_spared = column.missing_count and column.name not in missing and not model.impute
+            return code(
+                column, _filled(_of_rows(column, rows)) if is_spared else _of_rows(column, rows), rows, y, observations
+            )
+        # The levels, the scale and any knots come from the values that were seen.
+        seen = np.delete(np.arange(len(y)), gaps[column.name])
+        own = seen if rows is None else rows[seen]
+        variable, known = code(column, column.take(own), own, y[seen], len(seen))
+        values = np.full(len(y), known[0])
+        values[seen] = known
+        return variable, values
+
+    def code(column: Column, kept: Column, rows: Indices | None, y: Flags, size: float) -> tuple[Variable, Values]:
         if isinstance(kept, NumberColumn) and column.name not in references:
-            check_number(table, column, kept, shapes.get(column.name), rows, observations)
+            check_number(table, column, kept, shapes.get(column.name), rows, size)
             shaped = shapes.get(column.name)
             return numeric_variable(kept.name, shaped, kept.values, kept.extent, weights), kept.values
         if column.name in shapes and shapes[column.name].shape != "linear":
             raise InputError(f"{quoted(column.name)} holds categories, and only a number can have a shape.")
         if isinstance(kept, DateColumn) and column.name not in references:
             raise InputError(f"{quoted(column.name)} holds dates. Take its year or month on the Data tab and use that.")
-        return as_factor(table, kept, model, references, y, observations)
+        return as_factor(table, kept, model, references, y, size)
 
     prepared = list(map_columns(prepare, predictors, 0 if rows is None else len(y)))
-    return Sample(
+    sample = Sample(
         model=model,
         table=table,
         outcome=outcome.name,
@@ -110,7 +132,42 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         missing=missing,
         notices=tuple(notice for column in columns for notice in column_notices(column)),
         possible_codes={each.name: count for each, values in prepared if (count := count_codes(each, values))},
+        seed=seed,
     )
+    if gaps.keys().isdisjoint(sample.variables):
+        return sample
+    return _imputed(sample, [*prepared, *map(prepare, auxiliary)], gaps)
+
+
+def _gaps(columns: list[Column], rows: Indices | None) -> dict[str, Indices]:
+    found = {each.name: np.flatnonzero(_of_rows(each, rows).missing()) for each in columns if each.missing_count}
+    for name, gaps in found.items():
+        if len(gaps) > len(columns[0] if rows is None else rows) - _FEWEST_TO_IMPUTE_FROM:
+            raise InputError(
+                f"{quoted(name)} has fewer than {_FEWEST_TO_IMPUTE_FROM} values to impute from. Leave it out."
+            )
+    return {name: gaps for name, gaps in found.items() if len(gaps)}
+
+
+def _imputed(sample: Sample, coded: list[tuple[Variable, Values]], gaps: dict[str, Indices]) -> Sample:
+    assert sample.model.impute
+    place = sample.table.names.index
+    coded = sorted(coded, key=lambda pair: place(pair[0].name))
+    products = (tuple(sorted(term, key=place)) for term in sample.terms if len(term) > 1)
+    groupings = [close_codes(sample.survey.strata)] if sample.survey else []
+    inputs = Inputs(
+        variables={variable.name: variable for variable, _ in coded},
+        values={variable.name: values for variable, values in coded},
+        gaps={name: gaps[name] for name in sorted(gaps, key=place)},
+        interactions=tuple(sorted(products, key=lambda term: list(map(place, term)))),
+        outcome=sample.y != sample.y[0],
+        weights=sample.weights,
+        groupings=groupings + ([] if sample.units is None else [sample.units]),
+    )
+    incomplete = rows_with_gaps(gaps, sample.variables)
+    times = sample.model.impute.times or max(FEWEST_IMPUTATIONS, round(100 * incomplete / len(sample.y)))
+    found = replace(sample, imputations=impute(inputs, times, sample.seed, sample.table.donors))
+    return replace(found, values=found.completed(0).values)
 
 
 def _of_rows(column: Column, rows: Indices | None) -> Column:
@@ -186,12 +243,6 @@ def _code_outcome(
 def _filled(column: Column) -> Column:
     """A constant column with its one value in every row."""
     return column.take(np.full(len(column), np.argmin(column.missing())))
-
-
-def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
-    """Each row of the file as a cluster of its own trials."""
-    numbers = 1.0 + (np.arange(len(table)) if table.source_rows is None else table.source_rows)
-    return as_categories(NumberColumn("row", numbers if rows is None else numbers[rows]))
 
 
 def _clusters(table: Table, model: Model, rows: Indices | None) -> TextColumn | None:

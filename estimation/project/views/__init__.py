@@ -14,10 +14,12 @@ from estimation.project.views.discrimination import Discrimination
 from estimation.project.views.exact_coverage import ExactCoverage
 from estimation.project.views.forest import Forest
 from estimation.project.views.histogram import Histogram
+from estimation.project.views.imputation import Imputation
 from estimation.project.views.influence import Influence
 from estimation.project.views.likelihood import Likelihood
 from estimation.project.views.linearity import Linearity
 from estimation.project.views.matched_sets import MatchedSets
+from estimation.project.views.missing import LeftOut, Missing
 from estimation.project.views.models import Models
 from estimation.project.views.notes import Notes
 from estimation.project.views.overlap import Overlap
@@ -33,6 +35,8 @@ VIEWS: tuple[View, ...] = (
     Columns(),
     TableOne(),
     Account(),
+    Missing(),
+    LeftOut(),
     Answer(),
     Notes(),
     CoefficientTable(),
@@ -52,6 +56,7 @@ VIEWS: tuple[View, ...] = (
     Linearity(),
     Influence(),
     Overlap(),
+    Imputation(),
     Models(),
     Crude(),
     Trust(),

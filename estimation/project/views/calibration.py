@@ -32,7 +32,7 @@ class Calibration(View):
         found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
         check, deciles, bins = checks.calibration(found, validation), found.deciles, found.residual_bins
         validated = (validation.deciles.predicted, validation.deciles.observed) if validation else None
-        is_independent = found.fit.inference.offers("independent_checks")
+        is_independent = found.has_bands
         ends = deciles.observed_intervals(known.analysis.confidence) if is_independent else None
         yield from check.findings
         yield CalibrationFigure(

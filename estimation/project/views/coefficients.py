@@ -98,7 +98,7 @@ def _fit_json(known: Known) -> Json:
         "method": fit.inference.method,
         "separated": bool(fit.separation),
         "aliased": [each.name for each in fit.aliased],
-        "covariance": fit.inference.covariance,
+        "covariance": "pooled" if fit.pooling else fit.inference.covariance,
         "log_likelihood": fit.log_likelihood,
         "deviance": statistics.deviance,
         "null_deviance": statistics.null_deviance,

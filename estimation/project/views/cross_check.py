@@ -13,6 +13,7 @@ from estimation.report.document import Shown
 class CrossCheck(View):
     title, help = "Cross-check", "The same likelihood maximised by general optimisers, to confirm the fit"
     place, section, key, needs_predictors = "estimates", "cross_check", "cross_check", False
+    feature = "cross_check"
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.CROSS_CHECK]

@@ -35,15 +35,15 @@ class Discrimination(View):
         yield from check.findings
         yield check.table
         if confusion:
-            yield checks.confusion_table(confusion)
+            yield checks.confusion_table(confusion, bool(found.fit.inference.words.chances or found.fit.pooling))
         yield RocFigure("ROC curve", "ROC curve.", found, validation, confusion)
 
     def add_json(self, known: Known, output: Json) -> None:
-        ranking, validation = known.get(stages.ACCURACY).ranking, known.so_far(stages.VALIDATION)
+        found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
         confusion, is_independent = _confusion(known), known.get(stages.FIT).inference.offers("independent_checks")
         output.setdefault("diagnostics", {}).update(
-            auc=ranking.auc_and_error[0],
-            auc_interval=ranking.auc_interval(known.analysis.confidence) if is_independent else None,
+            auc=found.auc,
+            auc_interval=found.auc_interval(known.analysis.confidence) if is_independent else None,
             auc_validated=validation and validation.auc,
             classification=confusion and {"threshold": confusion.threshold, **confusion.rates()},
         )

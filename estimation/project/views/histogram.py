@@ -165,15 +165,17 @@ def _odds_ratio(known: Known) -> Iterator[Shown]:
         if own.values[name] != base[name]
     ]
     series, lead = [], ("", "")
-    sentence = "The data cannot compare these two cases. They may differ in something that the rows were matched on."
+    sentence = (
+        "The data cannot compare these two scenarios. They may differ in something that the rows were matched on."
+    )
     if contrast:
         series = [Series("Odds ratio", place, contrast.draws, contrast.estimate, contrast.interval)]
         lead = ratio(contrast.estimate), f"{interval_name} {span(*map(ratio, contrast.interval))}"
         sentence = f"The odds ratio is {lead[0]} ({lead[1]})."
-    axis = f"Odds ratio against {'a typical case' if other is None else names[other]}"
+    axis = f"Odds ratio against {'a typical row' if other is None else names[other]}"
     yield DrawsFigure(
-        _NAME, "Draws of the odds ratio between two cases.", series, axis, interval_name, False, 1.0, lead
+        _NAME, "Draws of the odds ratio between two scenarios.", series, axis, interval_name, False, 1.0, lead
     )
     yield sentence
-    yield f"For {listed(changes, most=3)}." if changes else "The two cases are the same. Change a value."
+    yield f"For {listed(changes, most=3)}." if changes else "The two scenarios are the same. Change a value."
     yield sentences.outside_sentence(fit, own) or fit.inference.why_not("probabilities")

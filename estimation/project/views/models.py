@@ -20,7 +20,7 @@ class Models(View):
     title, place, section, key, needs_predictors = "Models", "compare", "comparison", "comparison", False
 
     def is_reported(self, analysis: Analysis) -> bool:
-        return bool(analysis.kept)
+        return bool(analysis.kept or (analysis.model and analysis.model.impute))
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.COMPARISON]

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from estimation.errors import Notice
+from estimation.model.fitted import Fit
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import checks
+from estimation.report.designs import few_units
 from estimation.report.document import Shown
-from estimation.report.notices import fit_notices, sample_notices
+from estimation.report.notices import fit_notices, sample_notices, thin_references
 
 
 class Notes(View):
@@ -22,14 +25,15 @@ class Notes(View):
         return [stages.SAMPLE]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.FIT] if known.analysis.is_proportion else [stages.FIT, stages.INFLATION]
+        of_terms = [] if known.analysis.is_proportion else [stages.INFLATION, stages.LEVEL_COUNTS]
+        return [stages.FIT, stages.EFFECTIVE_CLUSTERS, *of_terms]
 
     def blocks(self, known: Known) -> Iterator[Shown]:
         sample, fit = known.get(stages.SAMPLE), known.so_far(stages.FIT)
         if known.on_screen:  # a report has these with its account of the sample
             yield from sample_notices(sample)
         if fit:
-            yield from fit_notices(fit)
+            yield from _of_fit(known, fit)
             if sample.terms and (inflation := known.so_far(stages.INFLATION)):
                 yield from checks.near_copies(fit, inflation)
 
@@ -37,4 +41,13 @@ class Notes(View):
         sample = known.get(stages.SAMPLE)
         output["notices"] += [*sample.table.notes, *(each.text for each in sample_notices(sample))]
         if fit := known.so_far(stages.FIT):
-            output["notices"] += [each.text for each in fit_notices(fit)]
+            output["notices"] += [each.text for each in _of_fit(known, fit)]
+
+
+def _of_fit(known: Known, fit: Fit) -> list[Notice]:
+    counts = known.so_far(stages.LEVEL_COUNTS) if fit.terms else None
+    return [
+        *fit_notices(fit),
+        *few_units(fit, known.so_far(stages.EFFECTIVE_CLUSTERS) or {}),
+        *thin_references(fit, counts or {}),
+    ]

@@ -1,4 +1,4 @@
-"""The model's predictors, described overall and by outcome."""
+"""Columns described overall and in groups of the rows used."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
-from estimation.report import data_tables
 from estimation.report.document import Shown
+from estimation.report.table_one import table_one
 
 
 class TableOne(View):
@@ -17,15 +17,28 @@ class TableOne(View):
         return [stages.TABLE_ONE]
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        yield data_tables.table_one(known.get(stages.TABLE_ONE))
+        yield table_one(known.get(stages.TABLE_ONE))
 
     def add_json(self, known: Known, output: Json) -> None:
+        found = known.get(stages.TABLE_ONE)
+        names = (
+            "all",
+            *(
+                ("events", "non_events")
+                if found.is_by_outcome
+                else (f"{found.grouping.name}[{each}]" for each in found.grouping.levels)
+            ),
+        )
+
         def by_group(values: Sequence[object]) -> Json:
-            return dict(zip(("all", "events", "non_events"), values, strict=True))
+            return dict(zip(names, values, strict=True))
 
         output["table_one"] = {
-            each.name: by_group(each.spreads)
-            if each.spreads
-            else {"levels": {name: by_group(counts) for name, counts in each.level_counts}}
-            for each in known.get(stages.TABLE_ONE).rows
+            each.name: (
+                by_group(each.spreads)
+                if each.spreads
+                else {"levels": {name: by_group(counts) for name, counts in each.level_counts}}
+            )
+            | {"missing": by_group(each.missing), "smd": each.difference, "p": each.p}
+            for each in found.rows
         }

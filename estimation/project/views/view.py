@@ -70,6 +70,10 @@ class View(ABC):
         """A view of one design only is not even listed under the others."""
         return True
 
+    def has_content(self, known: Known) -> bool:
+        """The same for a view of what only some data have. It is true until they are known."""
+        return True
+
     def ruled_out(self, analysis: Analysis) -> str:
         """Why the design does not allow it."""
         return chosen_inference(analysis.model).why_not(self.feature) if analysis.model and self.feature else ""

@@ -10,6 +10,7 @@ from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report.designs import spread_sentence
 from estimation.report.document import Shown
+from estimation.report.missing import imputation_sentences
 from estimation.report.paragraph import model_paragraph, proportion_paragraph
 
 
@@ -22,7 +23,7 @@ class Words(View):
         if model is None or not model.terms:
             return [stages.PROPORTION, *spread]
         effects = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
-        return [stages.COEFFICIENTS, stages.TERM_TESTS, *effects, *spread]
+        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, *effects, *spread]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.FIT]
@@ -37,7 +38,15 @@ class Words(View):
         else:
             effects = known.get(stages.EFFECTS) if stages.EFFECTS in needed else None
             fit, found, tests = known.get(stages.FIT), known.get(stages.COEFFICIENTS), known.get(stages.TERM_TESTS)
-            paragraphs = model_paragraph(fit, found, effects, tests, known.analysis.per, rows_read)
+            paragraphs = model_paragraph(
+                fit,
+                found,
+                effects,
+                tests,
+                known.analysis.per,
+                rows_read,
+                imputation_sentences(fit, known.get(stages.IMPUTED)),
+            )
         if stages.SPREAD_INTERVAL in needed:
             spread = known.get(stages.SPREAD_INTERVAL)
             paragraphs.insert(2, spread_sentence(known.get(stages.FIT), spread, known.analysis.confidence))

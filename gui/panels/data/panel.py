@@ -103,7 +103,7 @@ class DataPanel(ViewTabs):
         self.setLayout(column(top, tools, self.notices, (body, 1), margin=12, spacing=4))
 
     def wanted(self) -> Sequence[Stage[Any]]:
-        return [stages.COLUMNS, stages.FIT] if self.current else [stages.ROW_ORDER, stages.COLUMNS, stages.FIT]
+        return [*[stages.ROW_ORDER] * (not self.current), stages.COLUMNS, stages.COSTS, stages.FIT]
 
     def heading(self) -> str:
         dataset = self.session.value(stages.DATASET)

@@ -47,7 +47,7 @@ class Options(QWidget):
         self._add(self.draws, "How many sets of coefficients are drawn for the histogram.")
         self.seed = NumberField("Seed", limits=(0, 10**9), whole=True)
         self.seed.entered.connect(lambda seed: session.set(seed=seed))
-        self._add(self.seed, "The same seed gives the same draws.")
+        self._add(self.seed, "The same seed gives the same draws and imputations.")
 
         self.hint = label("Point at an option to see what it does.", "muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)

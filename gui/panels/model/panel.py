@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QMenu
 
 from estimation.analysis.describe import ColumnFacts
+from estimation.analysis.missing import Costs
 from estimation.errors import InputError, Notice
 from estimation.model import edits
 from estimation.model.sample.event import choose_event
@@ -16,6 +17,7 @@ from estimation.model.spec import Model, Term, expand_terms
 from estimation.project import stages
 from estimation.project.stage import Stage
 from gui.panel import Panel
+from gui.panels.model.missing import MissingControl
 from gui.panels.model.options import Options
 from gui.panels.model.predictors import PredictorList
 from gui.panels.model.rows import RowsChooser
@@ -59,6 +61,7 @@ class ModelPanel(Panel):
         self.setProperty("role", "side")
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 31)
         self._facts: dict[str, ColumnFacts] = {}
+        self._costs = Costs(0, 0, {}, {})
         self.outcome = Picker("Outcome")
         self.outcome.setPlaceholderText("Choose a column…")
         self.outcome.setToolTip(tip("What you want to explain: a column with two values, such as yes and no"))
@@ -82,9 +85,18 @@ class ModelPanel(Panel):
             ),
             self._offer_interactions,
         )
-        self.rows, self.options = RowsChooser(session), Options(session)
+        self.rows, self.missing, self.options = RowsChooser(session), MissingControl(session), Options(session)
         adding = row(self.add_interaction, None)
-        parts = (form, self.first_step, (self.predictors, 1), self._interaction_area, adding, self.rows, self.options)
+        parts = (
+            form,
+            self.first_step,
+            (self.predictors, 1),
+            self._interaction_area,
+            adding,
+            self.rows,
+            self.missing,
+            self.options,
+        )
         self.setLayout(column(*parts, margin=12))
 
     @property
@@ -93,13 +105,17 @@ class ModelPanel(Panel):
         return self.session.analysis.model
 
     def wanted(self) -> Sequence[Stage[Any]]:
-        return [stages.COLUMNS]
+        return [stages.COLUMNS, stages.COSTS]
 
     def refresh(self) -> None:
         analysis = self.session.analysis
         self._facts = self.session.value(stages.COLUMNS) or self._facts
         self.options.show_choices()
-        if not self.is_new("model", self._facts, analysis.model, analysis.per, self.session.value(stages.SAMPLE)):
+        self.missing.show_choice()
+        self._costs = self.session.value(stages.COSTS) or self._costs
+        if not self.is_new(
+            "model", self._facts, analysis.model, analysis.per, self._costs, self.session.value(stages.SAMPLE)
+        ):
             return
         model, terms = analysis.model, terms_of(analysis.model)
         counting = bool(model and model.trials)
@@ -113,7 +129,7 @@ class ModelPanel(Panel):
         self.first_step.show_notices([] if model or not names else [_CHOOSE_OUTCOME if suitable else _MAKE_OUTCOME])
         self._show_events(model)
         self.rows.show_model(self._facts, model)
-        self.predictors.show_model(self._facts, model, terms)
+        self.predictors.show_model(self._facts, model, terms, self._costs)
         self.add_interaction.setEnabled(len(terms) > 1)
         clear(self._interactions)
         interactions = [term for term in terms if len(term) > 1]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from estimation.analysis.describe import ColumnFacts
+from estimation.analysis.missing import Costs
 from estimation.model import edits
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.roles import role_columns
@@ -65,7 +66,9 @@ class PredictorList(QWidget):
         assert self._session.analysis.model
         return self._session.analysis.model
 
-    def show_model(self, facts: dict[str, ColumnFacts], model: Model | None, terms: tuple[Term, ...]) -> None:
+    def show_model(
+        self, facts: dict[str, ColumnFacts], model: Model | None, terms: tuple[Term, ...], costs: Costs
+    ) -> None:
         self.setEnabled(model is not None)
         self._facts, ticked = facts, dict.fromkeys(term[0] for term in terms if len(term) == 1)
         # A predictor that the data no longer have stays in the list, so that it can be unticked.
@@ -78,6 +81,9 @@ class PredictorList(QWidget):
                 self._filter()
             roles, shade = _roles(model), colours().muted.name()
             labels = {name: each.column.label for name, each in facts.items() if each.column.label}
+            if model:
+                remarks = {name: text for name, text in _cost_remarks(costs, model).items() if name not in roles}
+                labels |= {name: " · ".join(filter(None, [text, labels.get(name)])) for name, text in remarks.items()}
             self.list.setUniformRowHeights(not labels)
             for name, item in self._items.items():
                 role = "" if name in ticked else roles.get(name, "")
@@ -104,6 +110,8 @@ class PredictorList(QWidget):
         if facts is None:
             return "not in the data"
         if not ticked or model is None:
+            if model and (role := next((role for role, own in role_columns(model).items() if own == name), None)):
+                return role.name
             if facts.doubt:
                 return "needs a look"
             if facts.kind == "categories":
@@ -252,6 +260,15 @@ class PredictorList(QWidget):
     def _remove(self, name: str) -> None:
         self._last_untick = _Untick(name, self._model, edits.remove_terms(self._model, [(name,)]))
         self._session.apply(self._last_untick.after)
+
+
+def _cost_remarks(costs: Costs, model: Model) -> dict[str, str]:
+    if model.impute:
+        return {name: f"{gaps:,} imputed" for name, (gaps, _) in costs.in_model.items()}
+    remarks = {name: f"would cost {counted(cost, 'row')}" for name, cost in costs.others.items()}
+    for name, (gaps, alone) in costs.in_model.items():
+        remarks[name] = f"costs {counted(alone, 'row')}" + f" ({gaps:,} missing)" * (gaps > alone)
+    return remarks
 
 
 def _roles(model: Model | None) -> dict[str, str]:

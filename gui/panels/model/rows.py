@@ -77,6 +77,7 @@ class RowsChooser(QWidget):
         self._facts: dict[str, ColumnFacts] = {}
         self._shown: Model | None = None
         self._awaited: Kind | None = None  # chosen, but its column is not
+        self._last_survey: Survey | None = None
         self.kind = Picker("Rows", [(text, kind) for kind, (text, _) in _KINDS.items()])
         self.kind.picked.connect(self._choose_kind)
         self._form = QFormLayout()
@@ -89,7 +90,7 @@ class RowsChooser(QWidget):
             picker.setToolTip(tip(_HELP[name]))
             picker.picked.connect(partial(self._choose, name))
             self._form.addRow(label(name), picker)
-        self.prevalence = named(NumberField("Prevalence", limits=(1e-6, 99.9999)), "Prevalence, %")
+        self.prevalence = named(NumberField("Prevalence", limits=(0.0001, 99.9999)), "Prevalence, %")
         self.prevalence.setPlaceholderText("not known")
         self.prevalence.setToolTip(
             tip("How common the event is in the population. Without it there are no probabilities")
@@ -104,6 +105,7 @@ class RowsChooser(QWidget):
         if model is None or self._shown is None or kind_of(model) != kind_of(self._shown):
             self._awaited = None
         self._facts, self._shown = facts, model
+        self._last_survey = (model and model.survey) or self._last_survey
         self.setEnabled(model is not None)
         kind = self._awaited or (kind_of(model) if model else "cases")
         self.kind.show_value(kind)
@@ -147,6 +149,8 @@ class RowsChooser(QWidget):
         plain = as_single_cases(self._shown)
         if kind == "cases":
             self._session.apply(plain)
+        elif kind == "survey" and self._last_survey:
+            self._session.apply(set_design(plain, survey=self._last_survey))
         elif kind == "robust":
             self._session.apply(set_design(plain, covariance="robust"))
         elif kind == "by_outcome" != kind_of(self._shown):

@@ -51,7 +51,8 @@ def write_script(fit: Fit, confidence: float, path: Path, source: str | None = N
         raise InputError("The name of a script must end in .R or .py.")
     if path.suffix.lower() == ".py":
         fit.inference.require("python_script")
-    names = _plain_names(fit.predictors)
+    imputed = fit.sample.imputations
+    names = _plain_names(dict.fromkeys([*fit.predictors, *(imputed.variables if imputed else ())]))
     lines = r_lines if path.suffix.lower() == ".r" else python_lines
     with replacing(path) as script:
         write_rows = partial(write_csv, _rows(fit, names), mark=False)
@@ -76,7 +77,12 @@ def _rows(fit: Fit, names: dict[str, str]) -> Table:
     sample = fit.sample
     columns: list[Column] = [NumberColumn("event", sample.y.astype(float))]
     for column, name in names.items():
-        variable, values = sample.variables[column], sample.values[column]
+        source = sample.imputations.inputs if sample.imputations else sample
+        variable, values = source.variables[column], source.values[column]
+        if sample.imputations:
+            values = np.where(
+                sample.imputations.is_seen(column), values, -1 if isinstance(variable, Factor) else np.nan
+            )
         columns.append(
             TextColumn(name, values, stored_levels(variable))
             if isinstance(variable, Factor)

@@ -3,12 +3,16 @@
 from estimation.model.design.variables import Factor
 from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import MarginalLikelihood
+from estimation.report.writers.scripts.mice import mice_lines
 from estimation.report.writers.scripts.text import dispersion_ratio, has_spline, header, literal, stored_levels
+
+_FIRTH_CONTROL = "logistf::logistf.control(maxit = 2000, xconv = 1e-9, gconv = 1e-7, lconv = 1e-9)"
 
 
 def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) -> list[str]:
     sample, kind = fit.sample, fit.inference.covariance
-    factors = {names[n]: each for n in names if isinstance(each := sample.variables[n], Factor)}
+    variables = sample.imputations.variables if sample.imputations else sample.variables
+    factors = {names[n]: each for n in names if isinstance(each := variables[n], Factor)}
     classes = ", ".join(f'{name} = "character"' for name in factors)
     lines = [
         *header(fit),
@@ -30,7 +34,7 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
         weights = ""
 
     def part(column: str) -> str:
-        variable, name = sample.variables[column], names[column]
+        variable, name = variables[column], names[column]
         if isinstance(variable, Factor):
             return name
         spline = f"knotted({name}, c({', '.join(map(repr, variable.knots))}))"
@@ -47,22 +51,43 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
     terms = dict.fromkeys(each.term for each in fit.coefficients if each.term)
     if sample.model.matched:  # what the sets were matched on decides how R codes its interactions
         terms = dict.fromkeys(term for term in fit.terms if set(term) <= set(names))
-    lines += ["", f"model <- event ~ {' + '.join(':'.join(map(part, term)) for term in terms) or '1'}"]
+    fitting = [f"model <- event ~ {' + '.join(':'.join(map(part, term)) for term in terms) or '1'}"]
     if any(each.term in terms for each in fit.aliased) and not sample.model.matched:  # clogit drops them itself
-        lines += [
+        fitting += [
             "X <- model.matrix(model, d)  # without its redundant columns, below",
             "d$X <- X[, with(qr(X), pivot[2:rank]), drop = FALSE]",
             "model <- event ~ X",
         ]
-    if sample.survey or sample.groups:
-        return [*lines, *_of_design(fit), *_table(fit, confidence)]
+    if fit.pooling:
+        return [
+            *lines,
+            "",
+            *mice_lines(fit, names, part, [*fitting, *_estimates(fit, weights)]),
+            *_table("df", confidence),
+        ]
     if fit.inference.method == "firth":
         return [
             *lines,
+            "",
+            *fitting,
             f"fit <- logistf::logistf(model, d, alpha = {1 - confidence:.10g},",
-            "  control = logistf::logistf.control(maxit = 2000, xconv = 1e-9, gconv = 1e-7, lconv = 1e-9),",
+            f"  control = {_FIRTH_CONTROL},",
             "  plcontrol = logistf::logistpl.control(maxit = 5000))",
             "print(cbind(estimate = coef(fit), low = fit$ci.lower, high = fit$ci.upper, p = fit$prob), digits = 8)",
+        ]
+    return [*lines, "", *fitting, *_estimates(fit, weights), *_table(fit.inference.freedom or "Inf", confidence)]
+
+
+def _estimates(fit: Fit, weights: str) -> list[str]:
+    """Lines that leave `estimate` and `se`."""
+    kind = fit.inference.covariance
+    if fit.sample.survey or fit.sample.groups:
+        return _of_design(fit)
+    if fit.inference.method == "firth":
+        return [
+            f"fit <- logistf::logistf(model, d, pl = FALSE, control = {_FIRTH_CONTROL})",
+            "X <- model.matrix(model, d); estimate <- coef(fit)",
+            "se <- sqrt(diag(solve(crossprod(X * sqrt(fit$predict * (1 - fit$predict))))))",
         ]
     covariance = {
         "model": "vcov(fit)",
@@ -82,11 +107,9 @@ def r_lines(fit: Fit, names: dict[str, str], data_file: str, confidence: float) 
             f"      maxit = if (g %in% c({separated})) 1 else 100))))))",
         ]
     return [
-        *lines,
         f"fit <- glm(model, binomial, d{weights}, control = list(epsilon = 1e-13, maxit = 100))",
         *refits,
         f"estimate <- coef(fit); se <- sqrt(diag({covariance}))",
-        *_table(fit, confidence),
     ]
 
 
@@ -116,9 +139,9 @@ def _of_design(fit: Fit) -> list[str]:
     ]
 
 
-def _table(fit: Fit, confidence: float) -> list[str]:
+def _table(freedom: int | str, confidence: float) -> list[str]:
     return [
-        f"df <- {fit.inference.freedom or 'Inf'}; margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
+        f"df <- {freedom}; margin <- qt({(1 + confidence) / 2:.10g}, df) * se",
         "print(cbind(estimate, se, low = estimate - margin, high = estimate + margin,",
         "            p = 2 * pt(-abs(estimate / se), df)), digits = 8)",
     ]
