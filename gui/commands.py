@@ -71,6 +71,7 @@ class Commands:
         refilled(file.addMenu("Examples"), opening.offer_examples)
         _item(file, "Simulate…", opening.simulate)
         _item(file, "Type a count…", opening.ask_count)
+        _item(file, "Compare groups…", opening.ask_groups)
         file.addSeparator()
         self._save_item = _item(file, "Save project", saving.save_project, Key.Save)
         self._more_saves = refilled(file.addMenu("Save"), saving.offer).menuAction()

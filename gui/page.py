@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from estimation.errors import InputError
 from estimation.project import stages
@@ -16,7 +16,7 @@ from estimation.report.document import Shown
 from gui.panel import Panel
 from gui.plots.blocks import BlockView
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, allow_view, column, literal, switch, tip, tool
+from gui.widgets.basics import ElidedLabel, allow_view, column, literal, row, switch, tip, tool
 from gui.widgets.veil import Veil
 
 Value = TypeVar("Value")
@@ -151,6 +151,10 @@ class ViewTabs(Panel):
         for view in views_at(self._place):
             make = own.get(type(view))
             self.add_page(view.title, make(view) if make else BlockPage(self.session, view), view.help)
+
+    def under_own_title(self, *controls: QWidget) -> QLayout:
+        """For views so many that they would leave the title no room beside them."""
+        return column(row((self.title, 1), *controls, self.copy), row(self.views, None), (self.pages, 1), margin=12)
 
     def show_view(self, kind: type[View]) -> None:
         self.views.setCurrentIndex(self.pages.indexOf(next(each for each in self.all_pages if type(each.view) is kind)))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from estimation.data.table import Column
 from estimation.errors import InputError
 from estimation.files import KnownFiles
 from estimation.model.inference import Feature, chosen_inference
@@ -75,6 +76,12 @@ class Session(QObject):
         """Whether the design that is chosen allows it."""
         model = self.analysis.model if self.has_data else None
         return model is None or chosen_inference(model).offers(feature)
+
+    def columns_with_levels(self, most: int) -> list[Column]:
+        """Those that could divide the rows into groups."""
+        facts, model = self.value(stages.COLUMNS) or {}, self.analysis.model
+        taken = (model.outcome, model.weights, model.trials) if model else ()
+        return [each.column for name, each in facts.items() if 1 < len(each.levels or ()) <= most and name not in taken]
 
     def snapshot(self) -> Results:
         """What is known so far, for another thread to go on from."""

@@ -150,6 +150,7 @@ class MainWindow(QMainWindow):
             recent_files(),
             opening.open_path,
             opening.open_count,
+            opening.ask_groups,
         )
         self._start_area = roomy(self.start)
         self._pages.setCurrentIndex(self._pages.addWidget(self._start_area))

@@ -10,6 +10,7 @@ from typing import TypeVar
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
+from estimation.project.views.groups import Groups
 from estimation.project.views.view import View
 from gui.actions.editing import Editing
 from gui.actions.opening import Opening
@@ -17,7 +18,7 @@ from gui.actions.saving import Saving
 from gui.panels.checks import ChecksPanel
 from gui.panels.compare import ComparePanel
 from gui.panels.data.panel import DataPanel
-from gui.panels.effects import EffectsPanel
+from gui.panels.effects.panel import EffectsPanel
 from gui.panels.model.panel import ModelPanel
 from gui.panels.prediction import PredictionPanel
 from gui.panels.study import StudyPanel
@@ -149,7 +150,10 @@ class Workspace(QWidget):
         if self._session.analysis.model is None:
             self.model.outcome.setFocus()
         else:
-            self.show_tab(self.results)
+            wants_groups = "groups" in self._session.analysis.compute
+            self.show_tab(self.effects if wants_groups else self.results)
+            if wants_groups:
+                self.effects.show_view(Groups)
             self.setFocus()  # or it falls to the toolbar's first button
 
     def _follow_model(self) -> None:

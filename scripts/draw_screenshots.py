@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 import resources
 from estimation.data.preparing.steps import Bands, Condition, Filter, StepEdit
 from estimation.model.edits import add_terms
-from estimation.project.edits import keep_model
+from estimation.project.kept import keep_model
 from gui import recovery
 from gui.app import create_application
 from gui.window import MainWindow

@@ -97,6 +97,16 @@ class Driver:
             self._tick(self.find(QTreeWidget, among, index), level)
         self.settle()
 
+    def tick_in_menu(self, button, *names):
+        def tick(menu):
+            QApplication.processEvents()
+            for name in names:
+                self._tick(menu.findChild(QTreeWidget), name)
+            menu.close()
+
+        assert pointer.with_popup(lambda: pointer.press_button(self.find(QAbstractButton, button)), tick)
+        self.settle()
+
     def change_column(self, name, *texts):
         self.tab("Data", "Rows")
         grid = self.space.data.grid

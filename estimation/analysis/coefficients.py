@@ -67,9 +67,9 @@ def needs_profile(fit: Estimates, values: Floats) -> Flags:
     return np.asarray(~np.isfinite(values) & fit.inference.offers("profiles"))
 
 
-def wald_coefficients(fit: Estimates, confidence: float) -> Coefficients:
+def wald_coefficients(fit: Estimates, confidence: float, only: tuple[Conditional, ...] | None = None) -> Coefficients:
     """What is known as soon as the fit is."""
-    conditional = conditionals(fit)
+    conditional = conditionals(fit) if only is None else only
     combinations = np.vstack([fit.to_raw, *(each.combination for each in conditional)])
     estimates, errors = fit.value_of(combinations), fit.error_of(combinations)
     z, wald = estimates / errors, wald_intervals(estimates, fit.margin_of(combinations, confidence), 1)
@@ -80,9 +80,13 @@ def wald_coefficients(fit: Estimates, confidence: float) -> Coefficients:
     )
 
 
-def infer_coefficients(fit: Fit, confidence: float, profile: bool) -> Coefficients:
-    first = wald_coefficients(fit, confidence)
+def infer_coefficients(
+    fit: Fit, confidence: float, profile: bool, only: tuple[Conditional, ...] | None = None
+) -> Coefficients:
+    """With `only`, those are the conditional values, and nothing else is profiled."""
+    first = wald_coefficients(fit, confidence, only)
     profiled = first.profiled | fit.inference.uses_profiles(profile)
+    profiled[: 0 if only is None else len(fit.beta)] = False
     if not profiled.any():
         return first
     intervals, chi2 = first.profile.copy(), first.chi2.copy()

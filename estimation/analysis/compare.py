@@ -1,15 +1,19 @@
 """Several models side by side. Each keeps its own rows; only what compares two fits is on the rows they share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 from msgspec.structs import replace
 
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
 from estimation.analysis.likelihood.held import Peak, held_maxima
 from estimation.analysis.likelihood.span import express
 from estimation.analysis.term_tests import Test, chi2_test, wald_test
+from estimation.data.preparing.steps import Filter
+from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.design.matrix import Design
 from estimation.model.fit import fit_model
@@ -25,14 +29,21 @@ from estimation.values import Choice
 CURRENT, COMPLETE = "Current model", "Complete rows"
 
 
+class KeptFilter(Choice, frozen=True):
+    step: Filter
+    after: Annotated[int, Meta(ge=0)] = 0  # this many steps that are no filters
+
+
 class KeptModel(Choice, frozen=True):
     name: str
     model: Model
+    filters: tuple[KeptFilter, ...] | None = None  # None: those of the analysis, whatever they are
 
 
 @dataclass(frozen=True, eq=False)
 class Compared:
     name: str
+    filters: tuple[Filter, ...]
     coefficients: Coefficients
     on_common_rows: Fit | None  # those of all the models; None if it cannot be fitted to them
     against: str | None = None  # the nearest earlier model with which this one is nested
@@ -52,30 +63,58 @@ class CrudeAndAdjusted:
     adjusted: Coefficients
 
 
-def compare_models(current: Fit, kept: Sequence[KeptModel], confidence: float, profile: bool) -> Comparison:
-    own = current.sample.model
-    candidates = [*kept] if any(each.model == own for each in kept) else [*kept, KeptModel(CURRENT, own)]
-    if current.pooling and not any(each.model == replace(own, impute=None) for each in kept):
-        candidates.append(KeptModel(COMPLETE, replace(own, impute=None)))
+OwnRows = Mapping[str, tuple[Table | InputError, tuple[Filter, ...]]]  # of the kept models whose filters differ
+
+
+def compare_models(
+    current: Fit,
+    own_rows: OwnRows,
+    kept: Sequence[KeptModel],
+    filters: tuple[Filter, ...],
+    confidence: float,
+    profile: bool,
+) -> Comparison:
+    own, table = current.sample.model, current.sample.table
+    alike = [each.model for each in kept if each.name not in own_rows]
+    candidates = [(each, *own_rows.get(each.name, (table, filters))) for each in kept]
+    for name, model in {CURRENT: own, **({COMPLETE: replace(own, impute=None)} if current.pooling else {})}.items():
+        candidates += [(KeptModel(name, model), table, filters)] * (model not in alike)
     fits, left_out = [], []
-    for place, each in enumerate(candidates):
+    for place, (each, rows, used) in enumerate(candidates):
         report("Comparing models", place / len(candidates))
         try:
-            fits.append((each.name, current if each.model == own else _fit_beside(current, each.model)))
+            fits.append(
+                (
+                    each.name,
+                    used,
+                    current if (each.model, rows) == (own, table) else _fit_beside(current, each.model, rows),
+                )
+            )
         except InputError as error:
             left_out.append(f"{quoted(each.name)} is left out. {error}")
     models: list[Compared] = []
-    for place, (name, fit) in enumerate(fits):
+    for place, (name, used, fit) in enumerate(fits):
         coefficients = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"))
-        # A likelihood that is conditional on the sets is not one of the same data.
-        is_alike = fit.sample.model.matched == current.sample.model.matched and not fit.pooling
-        common = _on_rows_of(fit, [other for _, other in fits]) if is_alike else None
-        models.append(Compared(name, coefficients, common, *_nearest_test(fit, fits[:place])))
+        rivals = [other for _, _, other in fits if _is_rival(other, current)]
+        common = _on_rows_of(fit, rivals) if _is_rival(fit, current) else None
+        earlier = [(title, other) for title, _, other in fits[:place] if other.sample.table is fit.sample.table]
+        models.append(Compared(name, used, coefficients, common, *_nearest_test(fit, earlier)))
     return Comparison(tuple(models), tuple(left_out))
 
 
-def _fit_beside(current: Fit, model: Model) -> Fit:
-    sample = select_sample(current.sample.table, model, seed=current.sample.seed)
+def _is_rival(fit: Fit, current: Fit) -> bool:
+    """Whether its likelihood is one of the same data. That of matched sets is conditional on them."""
+    return (
+        fit.sample.table is current.sample.table
+        and fit.sample.model.matched == current.sample.model.matched
+        and not fit.pooling
+    )
+
+
+def _fit_beside(current: Fit, model: Model, table: Table | InputError) -> Fit:
+    if isinstance(table, InputError):
+        raise table
+    sample = select_sample(table, model, seed=current.sample.seed)
     if _cases(sample) != _cases(current.sample):
         raise InputError("It has another outcome, event or count column than the current model.")
     return fit_model(sample)
@@ -83,7 +122,7 @@ def _fit_beside(current: Fit, model: Model) -> Fit:
 
 def _cases(sample: Sample) -> tuple[object, ...]:
     roles = role_columns(sample.model).items()
-    return sample.event, {role: sample.table.column(name) for role, name in roles if role.defines_the_cases}
+    return sample.event, {role: sample.table.column(name).name for role, name in roles if role.defines_the_cases}
 
 
 def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:

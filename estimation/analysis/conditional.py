@@ -51,7 +51,7 @@ def conditionals(fit: Estimates) -> tuple[Conditional, ...]:
         if not partners or any(isinstance(each, Numeric) and each.shape == "quadratic" for each in own):
             continue
         settings = list(_settings(fit, {name: values[name] for name in partners}))
-        rows, estimable = fit.on_fitted_columns(np.array([_row(fit, coefficient, at) for at in settings]))
+        rows, estimable = fit.on_fitted_columns(np.array([row_at(fit, coefficient, at) for at in settings]))
         found += [Conditional(place, settings[at], rows[at]) for at in np.flatnonzero(estimable)]
     return tuple(found)
 
@@ -63,7 +63,7 @@ def _settings(fit: Estimates, values: dict[str, list[float]]) -> Iterator[Settin
     return iter(dict.fromkeys(tuple((usual | {name: value}).items()) for name in values for value in values[name]))
 
 
-def _row(fit: Estimates, coefficient: Coefficient, at: Setting) -> Floats:
+def row_at(fit: Estimates, coefficient: Coefficient, at: Setting) -> Floats:
     """The change in every working column for one raw unit of the coefficient's own."""
     encoding, variables = fit.encoding, fit.variables
     unit = prod(

@@ -36,7 +36,8 @@ def _leading(fit: Estimates, side: int) -> dict[str, float]:
     """Without probabilities there is only a comparison to show, so it starts as one along the first predictor."""
     if fit.inference.offers("probabilities") or not fit.slopes.size:
         return {}
-    name = fit.coefficients[fit.slopes[0]].term[0]
+    name = fit.leading if fit.leading in fit.predictors else fit.coefficients[fit.slopes[0]].term[0]
+    assert name
     marks = fit.outline.landmarks(name)
     return {name: marks[0] if not side else marks[1] if isinstance(fit.variables[name], Factor) else marks[-1]}
 

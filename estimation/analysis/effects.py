@@ -79,7 +79,7 @@ class _Links:
         return gradient
 
 
-class _Averager:
+class Averager:
     """Works on every working column, with 0 as the coefficient of those that were dropped."""
 
     def __init__(self, fit: Fit, confidence: float) -> None:
@@ -185,17 +185,17 @@ class _Averager:
         return LevelEffect(name, adjusted, self.normal(risk - base, gradient - base_gradient), ratio)
 
 
-def average_effects(fit: Fit, confidence: float) -> AverageEffects:
+def average_effects(fit: Fit, confidence: float, only: str | None = None) -> AverageEffects:
     fit.inference.require("probabilities")
     report("Averaging the effects")
     if fit.pooling:
         with quietly():
             return _pooled(
-                fit, fit.pooling, [_bare(average_effects(each, confidence)) for each in fit.members()], confidence
+                fit, fit.pooling, [_bare(average_effects(each, confidence, only)) for each in fit.members()], confidence
             )
-    averager, numbers = _Averager(fit, confidence), []
+    averager, numbers = Averager(fit, confidence), []
     settings: dict[str, dict[str, Floats]] = {}
-    for name in fit.predictors:
+    for name in (each for each in fit.predictors if only in (None, each)):
         variable = fit.variables[name]
         if isinstance(variable, Factor):
             codes = np.array([variable.reference, *variable.compared])

@@ -1,10 +1,11 @@
-"""The classical tests of whether groups of independent rows differ."""
+"""The classical tests and intervals for comparing groups of independent rows."""
 
 import numpy as np
 
+from estimation.analysis.proportion import wilson_intervals
 from estimation.analysis.term_tests import Test
-from estimation.special import chdtrc, fdtrc, gammaln
-from estimation.values import Floats, Indices
+from estimation.special import chdtrc, fdtrc, gammaln, ndtri
+from estimation.values import Floats, Indices, Interval
 
 _FEWEST_EXPECTED = 5
 
@@ -68,3 +69,40 @@ def rank_p(values: Floats, groups: Indices, counts: Floats | None) -> float:
         return np.nan
     between = sizes @ (means - np.average(means, weights=sizes)) ** 2
     return float(chdtrc(len(sizes) - 1, (sizes.sum() - 1) * between / (between + squares.sum())))
+
+
+def newcombe_interval(own: Floats, base: Floats, confidence: float) -> Interval:
+    """Of the difference of two proportions, each given as events and size."""
+    events, sizes = np.array([own, base]).T
+    (first, second), ends = events / sizes, wilson_intervals(events, sizes, confidence)
+    low = first - second - np.hypot(first - ends[0, 0], ends[1, 1] - second)
+    return float(low), float(first - second + np.hypot(ends[1, 0] - first, second - ends[0, 1]))
+
+
+def koopman_interval(own: Floats, base: Floats, confidence: float) -> Interval:
+    """Of their ratio, by bisection on its logarithm."""
+    (events, size), (base_events, base_size) = own, base
+    if not events + base_events:
+        return 0.0, np.inf
+    centre = np.clip(np.log(max(events, 1e-300) / size) - np.log(max(base_events, 1e-300) / base_size), -80, 80)
+    inside, outside, critical = np.full(2, centre), np.array([-80.0, 80.0]), ndtri((1 + confidence) / 2) ** 2
+    for _ in range(60):
+        ratios = np.exp(middle := (inside + outside) / 2)
+        linear, total = ratios * (size + base_events) + events + base_size, events + base_events
+        chances = 2 * total / (linear + np.sqrt(np.maximum(linear**2 - 4 * ratios * (size + base_size) * total, 0)))
+        chi2 = _misfit(events, size, ratios * chances) + _misfit(base_events, base_size, chances)
+        inside, outside = np.where(chi2 <= critical, middle, inside), np.where(chi2 <= critical, outside, middle)
+    return float(np.exp(inside[0])) if events else 0.0, float(np.exp(inside[1])) if base_events else np.inf
+
+
+def _misfit(events: float, size: float, chances: Floats) -> Floats:
+    chances = np.clip(chances, 1e-200, 1 - 1e-15)
+    return np.asarray((events - size * chances) ** 2 / (size * chances * (1 - chances)))
+
+
+def holm(p_values: Floats) -> Floats:
+    """A test that could not be made does not count."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted

@@ -1,10 +1,16 @@
-"""The odds ratio between two scenarios, which is all that a design without probabilities can say of them."""
+"""The odds ratio between two scenarios, and along a curve."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from estimation.analysis.contrasts import Contrast
+from estimation.analysis.curves import curve_values
 from estimation.analysis.draws import Draws, percentile_interval
+from estimation.analysis.predictions import Predictions
 from estimation.model.design.matrix import Design
+from estimation.model.design.variables import Numeric
+from estimation.values import Floats
 
 
 def odds_contrast(draws: Draws, base: dict[str, float], own: dict[str, float], confidence: float) -> Contrast | None:
@@ -21,3 +27,26 @@ def odds_contrast(draws: Draws, base: dict[str, float], own: dict[str, float], c
         low, high = np.exp(np.clip(log_ratio + fit.margin_of(row, confidence) * np.array([-1, 1]), -99, 99))
         ratios, estimate = np.exp(np.clip(draws.betas @ row, -99, 99)), float(np.exp(np.clip(log_ratio, -99, 99)))
     return Contrast(estimate, estimate * error, ratios, percentile_interval(ratios, confidence), (low, high))
+
+
+@dataclass(frozen=True, eq=False)
+class RatioCurve:
+    against: float
+    values: Floats
+    ratios: Floats  # rows: the estimate, and the ends of its interval
+
+
+def ratio_curves(predictions: Predictions, scenario: int) -> dict[str, RatioCurve]:
+    """Of each spline and quadratic, against its value in the scenario."""
+    fit, at, curves = predictions.draws.fit, predictions.each[scenario].values, {}
+    for name in fit.predictors:
+        variable = fit.variables[name]
+        if isinstance(variable, Numeric) and variable.shape in ("spline", "quadratic"):
+            values = np.union1d(curve_values(fit, name), at[name])
+            held = {other: np.full(len(values), value) for other, value in at.items()}
+            with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
+                full = Design(fit.encoding, held | {name: values}, len(values)).block(slice(None)).matrix()
+                rows, is_estimable = fit.on_fitted_columns(full - full[values == at[name]])
+                logs = fit.value_of(rows) + np.outer([0, -1, 1], fit.margin_of(rows, predictions.confidence))
+            curves[name] = RatioCurve(at[name], values, np.where(is_estimable, np.exp(np.clip(logs, -99, 99)), np.nan))
+    return curves

@@ -79,7 +79,14 @@ def surface_axes(fit: Fit, choice: SurfaceChoice) -> tuple[str, str]:
     names = fit.finite_names
     if len(names) < 2:
         raise InputError("A likelihood surface needs two finite coefficients, and this model has fewer.")
-    defaults = names if len(names) == 2 else [name for name in names if name != INTERCEPT][:2]
+    defaults = (
+        names
+        if len(names) == 2
+        else sorted(
+            (name for name in names if name != INTERCEPT),
+            key=lambda name: fit.coefficients[fit.place(name)].term != (fit.outline.main,),
+        )[:2]
+    )
     x = choice.x if choice.x in names else next(name for name in defaults if name != choice.y)
     y = choice.y if choice.y in names and choice.y != x else next(name for name in defaults if name != x)
     return x, y

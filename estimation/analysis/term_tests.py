@@ -60,8 +60,8 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
 
 
 def leading_terms(fit: Estimates) -> tuple[Term, ...]:
-    """What the answer is about: the first predictor or, where it has any, all its interactions."""
-    terms = [term for term in fit.term_sizes if fit.predictors[0] in term]
+    """What the answer is about: the leading predictor or, where it has any, all its interactions."""
+    terms = [term for term in fit.term_sizes if fit.leading in term]
     return tuple(term for term in terms if len(term) > 1) or tuple(terms)
 
 
@@ -72,10 +72,12 @@ def needs_joint_test(fit: Estimates) -> bool:
 
 
 def leading_test(fit: Fit) -> Test | None:
-    terms = frozenset(leading_terms(fit))
-    if not (needs_joint_test(fit) and len(rows := _constraints(fit, terms))):
-        return None
-    return _test_at_zero(fit, terms, rows)
+    return joint_test(fit, frozenset(leading_terms(fit))) if needs_joint_test(fit) else None
+
+
+def joint_test(fit: Fit, terms: Terms) -> Test | None:
+    """The terms must come with all those above them."""
+    return _test_at_zero(fit, terms, rows) if len(rows := _constraints(fit, terms)) else None
 
 
 def has_too_few_clusters(fit: Estimates, test: Test) -> bool:

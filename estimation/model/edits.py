@@ -20,6 +20,7 @@ def add_terms(model: Model, terms: list[Term]) -> Model:
 def remove_terms(model: Model, terms: list[Term]) -> Model:
     """The interactions that contain a term go with it."""
     kept = [each for each in expand_terms(model) if not any(map(set(each).issuperset, terms))]
+    model = set_main(model, None) if (model.exposure,) in terms else model
     return _with_terms(model, kept, shapes_of(model))
 
 
@@ -60,6 +61,13 @@ def set_reference(model: Model, name: str, level: str | None) -> Model:
     return replace(plain, categorical={**plain.categorical, name: level})
 
 
-def put_first(model: Model, name: str) -> Model:
-    """The first predictor is the one that the headline is about."""
-    return _with_terms(model, sorted(expand_terms(model), key=lambda term: term != (name,)), shapes_of(model))
+def set_main(model: Model, name: str | None) -> Model:
+    return replace(model, exposure=name, randomised=model.randomised and name == model.exposure)
+
+
+def with_only(model: Model, name: str) -> Model:
+    """That column alone, as categories. Any imputation still draws on the other predictors."""
+    others = tuple(term[0] for term in expand_terms(model) if len(term) == 1)
+    impute = model.impute and replace(model.impute, auxiliary=(*model.impute.auxiliary, *others))
+    categorical = {name: None, **model.categorical}
+    return replace(set_main(model, None), terms=(name,), categorical=categorical, impute=impute)

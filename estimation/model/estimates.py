@@ -82,6 +82,11 @@ class Estimates:
         present = {name for coefficient in self.coefficients for name in coefficient.term}
         return tuple(name for name in self.variables if name in present)
 
+    @property
+    def leading(self) -> str | None:
+        """What the answer is about: the main predictor, or else the first."""
+        return self.outline.main or next(iter(self.predictors), None)
+
     @cached_property
     def unfilled(self) -> Indices:
         """Which of the aliased columns belong to terms that stay in the model, such as an empty cell."""

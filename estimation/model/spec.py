@@ -58,6 +58,7 @@ class Model(Choice, frozen=True):
     sampled_by_outcome: ByOutcome | None = None
     impute: Impute | None = None
     exposure: str | None = None  # the main predictor
+    randomised: bool = False  # its values were assigned at random
 
     @property
     def asks_robust(self) -> bool:
@@ -99,6 +100,12 @@ def expand_terms(model: Model, resolve: Callable[[str], str] = str) -> tuple[Ter
                 terms.setdefault(frozenset(term), term)
     terms.update({frozenset(columns): columns for columns in reversed(written)})  # keep the user's order
     return tuple(sorted(terms.values(), key=len))
+
+
+def main_of(model: Model | None) -> str | None:
+    """The starred predictor, or a lone one."""
+    names = {column_of(part) for term in model.terms for part in parts_of(term)} if model else set()
+    return model.exposure if model and model.exposure else names.pop() if len(names) == 1 else None
 
 
 def shapes_of(model: Model, resolve: Callable[[str], str] = str) -> dict[str, Shaped]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from estimation.analysis.compare import KeptModel
 from estimation.analysis.contrasts import Against
+from estimation.analysis.groups import GroupsChoice
 from estimation.analysis.study.run import Study
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
@@ -31,6 +32,7 @@ SectionName = Literal[
     "sample",
     "columns",
     "table_one",
+    "groups",
     "coefficients",
     "cross_check",
     "comparison",
@@ -74,6 +76,8 @@ class Analysis(Choice, frozen=True):
     surface: SurfaceChoice | None = None
     profile_of: str | None = None  # a coefficient whose profile the window shows in place of the surface
     compute: tuple[str, ...] = ()  # “profile_intervals”, and the views that a batch run is to print
+    groups: GroupsChoice | None = None
+    subgroups: tuple[str, ...] = ()
     table_one: TableOneChoice | None = None
     kept: tuple[KeptModel, ...] = ()
     split_by: str | None = None  # the predictor by which the effect curves are split

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from estimation.analysis.compare import KeptModel
 from estimation.analysis.predictions import given_values, spell_value
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice, surface_axes
@@ -120,12 +119,6 @@ def with_event_fixed(analysis: Analysis, shown: Sample) -> Analysis:
     return with_models(analysis, fixed)
 
 
-def keep_model(analysis: Analysis, name: str) -> Analysis:
-    assert analysis.model
-    others = tuple(each for each in analysis.kept if each.name != name)
-    return replace(analysis, kept=(*others, KeptModel(name, analysis.model)))
-
-
 def apply(analysis: Analysis, change: Choice) -> Analysis:
     """Carry out a remedy, or any other change of the model or the steps."""
     if isinstance(change, Model):
@@ -173,7 +166,7 @@ def with_models(analysis: Analysis, change: Callable[[Model], Model]) -> Analysi
         analysis,
         model=analysis.model and change(analysis.model),
         like=analysis.like and replace(analysis.like, model=change(analysis.like.model)),
-        kept=tuple(KeptModel(each.name, change(each.model)) for each in analysis.kept),
+        kept=tuple(replace(each, model=change(each.model)) for each in analysis.kept),
     )
 
 
@@ -189,6 +182,9 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
     def keys(mapping: dict[str, Any]) -> dict[str, Any]:
         return {rename(name): value for name, value in mapping.items()}
 
+    def one(name: str | None) -> str | None:
+        return name and rename(name)
+
     def part(each: str | Shaped) -> str | Shaped:
         return rename(each) if isinstance(each, str) else replace(each, column=rename(column_of(each)))
 
@@ -202,6 +198,16 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
 
     return replace(
         with_models(analysis, of_model),
+        subgroups=tuple(map(rename, analysis.subgroups)),
+        groups=analysis.groups
+        and replace(analysis.groups, by=one(analysis.groups.by), split=one(analysis.groups.split)),
+        table_one=(table := analysis.table_one)
+        and replace(
+            table,
+            by=one(table.by),
+            columns=tuple(map(rename, table.columns)),
+            medians=tuple(map(rename, table.medians)),
+        ),
         split_by=analysis.split_by and rename(analysis.split_by),
         per=keys(analysis.per),
         scenarios=tuple(map(keys, analysis.scenarios)),

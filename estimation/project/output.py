@@ -23,7 +23,9 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
     known = Computed(analysis, results)
     sample = known.get(stages.SAMPLE)
     # A proportion, or a study of rare events, goes ahead even if the sample has one outcome only and so no fit.
-    lacks_fit = not has_both_outcomes(sample) and bool(not sample.terms or (analysis.study and analysis.data.simulate))
+    lacks_fit = not has_both_outcomes(sample) and bool(
+        not sample.terms or "groups" in analysis.compute or (analysis.study and analysis.data.simulate)
+    )
     output: Json = {"notices": []}
     for view in VIEWS:
         try:

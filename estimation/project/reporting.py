@@ -22,6 +22,7 @@ SECTION_TITLES: dict[SectionName, str] = {
     "sample": "Sample",
     "columns": "Columns",
     "table_one": "Table 1",
+    "groups": "Groups and subgroups",
     "coefficients": "Estimates",
     "cross_check": "Cross-check",
     "comparison": "Comparison of models",

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from estimation.analysis.averaged_curves import averaged_curves
 from estimation.analysis.between_groups import group_effects, spread_interval
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
@@ -18,11 +19,14 @@ from estimation.analysis.curves import effect_curves, rugs
 from estimation.analysis.describe import describe_columns, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
+from estimation.analysis.groups import compare_groups
 from estimation.analysis.likelihood.span import true_chance, true_coefficients
+from estimation.analysis.main_effect import main_effect
 from estimation.analysis.matched_sets import describe_sets
 from estimation.analysis.method.ground import model_ground, proportion_ground
 from estimation.analysis.missing import complete_against_incomplete, missing_costs, missing_patterns
 from estimation.analysis.observed import level_tallies, observed_shares
+from estimation.analysis.odds_contrast import ratio_curves
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
 from estimation.analysis.proportion import estimate_proportion, likelihood_curve
@@ -30,6 +34,7 @@ from estimation.analysis.study.coverage import exact_coverage
 from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
 from estimation.analysis.study.world import World
+from estimation.analysis.subgroups import subgroup_effects
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface, profile_axis
 from estimation.analysis.table_one import describe_sample
 from estimation.analysis.term_tests import leading_test, null_test, term_tests
@@ -42,6 +47,7 @@ from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
 from estimation.project import sources
 from estimation.project.analysis import Analysis
+from estimation.project.kept import filters_of, own_rows
 from estimation.project.stage import Stage
 
 
@@ -92,7 +98,16 @@ MATCHED_SETS = Stage("fit", describe_sets, (SAMPLE,))
 SPREAD_INTERVAL = Stage("random_intercept", spread_interval, (FIT,), _confidence, slow=True)
 GROUP_EFFECTS = Stage("random_intercept", group_effects, (FIT,), _confidence)
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
-COMPARISON = Stage("compare", compare_models, (FIT,), lambda a: (a.kept, a.confidence, wants_profile(a)))
+OWN_ROWS = Stage("compare", own_rows, (SOURCE,), lambda a: (a.prepare, () if a.like else a.kept))
+COMPARISON = Stage(
+    "compare",
+    compare_models,
+    (FIT, OWN_ROWS),
+    lambda a: (a.kept, filters_of(a.prepare), a.confidence, wants_profile(a)),
+)
+MAIN = Stage("main", main_effect, (FIT, COEFFICIENTS))
+GROUPS = Stage("groups", compare_groups, (SAMPLE,), lambda a: (a.groups, a.confidence))
+SUBGROUPS = Stage("subgroups", subgroup_effects, (FIT,), lambda a: (a.subgroups, a.confidence, wants_profile(a)))
 CRUDE = Stage("compare", crude_and_adjusted, (FIT, COEFFICIENTS))
 
 SURFACE = Stage(
@@ -131,6 +146,12 @@ SOME_CURVES = Stage(
 FIRST_CURVES = Stage(
     "effects", effect_curves, (PREDICTIONS, RUGS), lambda a: (a.scenario_place, a.split_by, 0, CURVES_IN_REPORTS)
 )
+
+SOME_AVERAGED = Stage(
+    "effects", averaged_curves, (FIT,), lambda a: (a.confidence, a.first_curve, CURVES_ON_SCREEN), slow=True
+)
+FIRST_AVERAGED = Stage("effects", averaged_curves, (FIT,), lambda a: (a.confidence, 0, CURVES_IN_REPORTS))
+RATIO_CURVES = Stage("effects", ratio_curves, (PREDICTIONS,), lambda a: (a.scenario_place,), instant=True)
 
 ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))
 VALIDATION = Stage("diagnostics", cross_validate, (FIT,), lambda a: (a.seed,), slow=True)

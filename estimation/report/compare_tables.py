@@ -10,7 +10,7 @@ from estimation.model.estimates import Estimates
 from estimation.model.inference import Words
 from estimation.phrases import capitalised, listed
 from estimation.report.event import chance_phrase
-from estimation.report.labels import Effect, Units, effects, unit_of
+from estimation.report.labels import Effect, Units, effects, effects_of, unit_of
 from estimation.report.model_tables import P_HEADING, interval_note, reading_notes
 from estimation.report.numbers import level, number, p_value
 from estimation.report.sentences import sample_line, test_phrase
@@ -74,6 +74,13 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
     same_rows = all(model.on_common_rows in (None, model.coefficients.fit) for model in models)
     common = max((model.on_common_rows.sample.rows_used for model in models if model.on_common_rows), default=0)
     basis = "lower is better" if same_rows else f"on {common:,} common rows"
+    if len({model.filters for model in models}) > 1:
+        add(
+            "Filter",
+            lambda model: Cell(
+                "; ".join(str(each).removeprefix("Keep rows where ") for each in model.filters) or "None"
+            ),
+        )
     add("Rows used", lambda model: whole(model.coefficients.fit.outline.rows_used))
     add("Events", lambda model: whole(model.coefficients.fit.outline.events))
     add("Coefficients", lambda model: whole(len(model.coefficients.fit.listed_names)))
@@ -94,6 +101,8 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
             "Fits can be compared only on the same rows. So for AIC and BIC (lower is better) the models were "
             "refitted to the rows that all can use, and for a test to those that its two models can use."
         )
+    if len({model.filters for model in models}) > 1:
+        notes.append("Only models with the current filters have an AIC and a BIC, as others are fits to other rows.")
     notes += filter(None, dict.fromkeys(model.coefficients.fit.inference.why_not("criteria") for model in models))
     headings = (Heading("Predictor", numeric=False), *(Heading(model.name) for model in models))
     return ResultTable(
@@ -103,6 +112,22 @@ def comparison_table(comparison: Comparison, per: Units) -> ResultTable:
         (*comparison.left_out, *notes),
         name="Models side by side",
     )
+
+
+def main_effects(comparison: Comparison, per: Units, main: str) -> list[Effect]:
+    """The main predictor's odds ratios in each model that has it, all in the same unit."""
+    models = [each for each in comparison.models if main in each.coefficients.fit.predictors]
+    units = {**per, **(_straight_units(models[-1].coefficients.fit, per) if models else {})}
+    rows = [
+        (line, f"{each.name} (n = {each.coefficients.fit.outline.observations:,})")
+        for each in models
+        for line in effects_of(each.coefficients, units, main)
+    ]
+    labels = list(dict.fromkeys(line.label for line, _ in rows))
+    return [
+        Effect(name, line.odds_ratio, coefficient=line.coefficient.name, group=line.label, brief=name)
+        for line, name in sorted(rows, key=lambda row: labels.index(row[0].label))
+    ]
 
 
 def crude_table(found: CrudeAndAdjusted, per: Units) -> ResultTable:

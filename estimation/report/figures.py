@@ -10,7 +10,9 @@ from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
 from estimation.analysis.checks.validation import Validation
 from estimation.analysis.curves import Curve, Curves
+from estimation.analysis.groups import Groups
 from estimation.analysis.observed import Tally
+from estimation.analysis.odds_contrast import RatioCurve
 from estimation.analysis.profile_curve import ProfileCurve
 from estimation.analysis.study.coverage import ExactCoverage
 from estimation.analysis.study.power import PowerCurve
@@ -74,6 +76,7 @@ class EffectFigure(Figure):
     curve: Curve
     among: Curves
     observed: Tally | None
+    averaged: Floats | None = None  # rows: the values, the mean probability, and the ends of its interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,3 +150,16 @@ class ImputedFigure(Figure):
 @dataclass(frozen=True, eq=False)
 class ChainsFigure(ImputedFigure):
     pass
+
+
+@dataclass(frozen=True, eq=False)
+class GroupsFigure(Figure):
+    found: Groups
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class RatioCurveFigure(Figure):
+    curve: RatioCurve
+    axis: str
+    interval_name: str

@@ -1,8 +1,11 @@
-"""The answer in one sentence, about the first predictor, and the line that says what it rests on."""
+"""The answer in one sentence, about the main or first predictor, and the line that says what it rests on."""
 
 import math
 
+import numpy as np
+
 from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.groups import Groups
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test, has_too_few_clusters, leading_terms, needs_joint_test
 from estimation.model.design.variables import Factor, Variable
@@ -10,7 +13,7 @@ from estimation.model.estimates import Estimates
 from estimation.phrases import counted, quoted
 from estimation.report.event import chance_phrase, event_words
 from estimation.report.labels import OddsRatio, Units, odds_ratio, rise_phrase, unit_of
-from estimation.report.numbers import level, p_phrase, percent, ratio, short, span
+from estimation.report.numbers import level, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import counts_line
 
 
@@ -25,10 +28,13 @@ def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
     """`test` is the joint test of the leading term, where it needs one and has it."""
     fit, terms = found.fit, leading_terms(found.fit)
     odds = f"odds of {event_words(fit.outline)}"
+    if not terms and fit.predictors:
+        return f"The main predictor was dropped, so the data say nothing of it and the {odds}."
     if not terms:
         return f"No predictor is left to explain the {odds}."
-    term, name = terms[0], quoted(fit.outline.title(fit.predictors[0]))
-    if any(each.variable.name == fit.predictors[0] for each in fit.doubtful):
+    assert fit.leading
+    term, name = terms[0], quoted(fit.outline.title(fit.leading))
+    if any(each.variable.name == fit.leading for each in fit.doubtful):
         return f"Some values of {name} have too few rows for one answer about the {odds}."
     if needs_joint_test(fit):
         return _joint(fit, odds, test, 1 - found.confidence)
@@ -37,7 +43,29 @@ def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
     if found_ratio is None or any(map(math.isnan, found_ratio.interval)):
         return f"See the table for how the {odds} go with {name}."
     comparison = _comparison(fit, fit.variables[term[0]], fit.coefficients[place].parts[0][1], per)
-    return _single(found_ratio, odds, name, comparison, level(found.confidence))
+    sentence = _single(found_ratio, odds, name, comparison, level(found.confidence))
+    is_cause = fit.outline.is_randomised and sentence.startswith(f"The {odds} were")
+    return f"{name} changed the {odds}: they were{sentence.removeprefix(f'The {odds} were')}" if is_cause else sentence
+
+
+def two_groups_headline(found: Groups) -> str | None:
+    """With nothing to adjust for, the two proportions say it best."""
+    sample, (pair, *others) = found.sample, found.against_reference
+    if others or np.isnan(pair.p) or np.isnan(pair.difference.interval).any():
+        return None
+    name, (base, own), chance = quoted(sample.title(found.name)), found.shares, chance_phrase(sample)
+    first, second = f"where {name} is {quoted(own.level)}", f"where it is {quoted(base.level)}"
+    if found.name in sample.flags:
+        first, second = f"with {name}", "without"
+    low, high = pair.difference.interval
+    ends = f"{level(found.confidence)} interval {span(points(low), points(high))}"
+    size = (
+        f"{percent(own.estimate)} {first} and {percent(base.estimate)} {second}, a difference of "
+        f"{points(pair.difference.estimate)} points ({ends})."
+    )
+    if not (low * high > 0 and pair.p < 1 - found.confidence):
+        return f"No clear difference: the {chance} was {size}"
+    return f"{name} changed the {chance}: it was {size}" if sample.is_randomised else f"The {chance} was {size}"
 
 
 def basis_line(fit: Estimates) -> str:
@@ -72,7 +100,7 @@ def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence:
 
 
 def _joint(fit: Estimates, odds: str, test: Test | None, alpha: float) -> str:
-    first = fit.predictors[0]
+    first = fit.leading or ""
     name = quoted(fit.outline.title(first))
     others = dict.fromkeys(each for term in leading_terms(fit) for each in term if each != first)
     partners = " or ".join(quoted(fit.outline.title(each)) for each in others)

@@ -170,7 +170,7 @@ def lines(found: Coefficients, per: Units) -> Iterator[Line]:
             others.pop(base, None)
         for at, index in others.items():
             label, brief = (make(fit, coefficient, per, at) for make in (coefficient_label, _brief_label))
-            yield Line(index, coefficient, label, _odds_ratio(found, index, coefficient, per), brief)
+            yield Line(index, coefficient, label, odds_ratio_at(found, index, coefficient, per), brief)
 
 
 def _counts_label(fit: Estimates, place: int) -> str:
@@ -206,10 +206,10 @@ def odds_ratio(found: Coefficients, place: int, per: Units) -> OddsRatio | None:
         or _outweighed(found.fit, found.fit.coefficients[place])
     ):
         return None
-    return _odds_ratio(found, place, found.fit.coefficients[place], per)
+    return odds_ratio_at(found, place, found.fit.coefficients[place], per)
 
 
-def _odds_ratio(found: Coefficients, index: int, coefficient: Coefficient, per: Units) -> OddsRatio | None:
+def odds_ratio_at(found: Coefficients, index: int, coefficient: Coefficient, per: Units) -> OddsRatio | None:
     numbers = [
         variable
         for name in coefficient.term
@@ -232,6 +232,11 @@ def lines_by_term(found: Coefficients, per: Units) -> Iterator[tuple[Term, Facto
     for term, group in groupby(lines(found, per), lambda line: line.coefficient.term):
         variable = found.fit.variables[term[0]] if len(term) == 1 else None
         yield term, variable if isinstance(variable, Factor) else None, list(group)
+
+
+def effects_of(found: Coefficients, per: Units, name: str) -> list[Line]:
+    """The odds ratios of one predictor."""
+    return [line for line in lines(found, per) if line.coefficient.term == (name,) and line.odds_ratio]
 
 
 def effects(found: Coefficients, per: Units, with_references: bool = False) -> Iterator[Effect]:

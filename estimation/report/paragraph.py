@@ -6,6 +6,7 @@ import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.effects import Average, AverageEffects, LevelEffect
+from estimation.analysis.main_effect import MainEffect
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test
 from estimation.model.design.variables import Factor, Numeric
@@ -18,6 +19,7 @@ from estimation.phrases import counted, listed
 from estimation.report.designs import design_sentences
 from estimation.report.event import chance_phrase, event_phrase
 from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, rise_phrase, slope_unit
+from estimation.report.main_effect import adjustments, comparisons, needed_to_treat
 from estimation.report.model_tables import INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import dispersion_phrase, test_phrase
@@ -61,16 +63,42 @@ def model_paragraph(
     per: Units,
     rows_read: int,
     imputed: Sequence[str] = (),
+    main: MainEffect | None = None,
 ) -> list[str]:
     """Three paragraphs: methods, results, and what they do not say."""
     results, model = _Results(fit, found, effects, tests, per), fit.sample.model
-    sentences = [results.interaction(term) for term in tests if len(term) > 1]
-    sentences += [sentence for name in fit.predictors for sentence in results.predictor(name)]
-    adjusted = "Each result is adjusted for the other predictors. " if len(fit.predictors) > 1 else ""
+    names = [main.name] if main else fit.predictors
+    sentences = _crude_sentences(main, per) if main else []
+    sentences += [results.interaction(term) for term in tests if len(term) > 1 and not set(term).isdisjoint(names)]
+    if main and main.adjusted:
+        sentences.append(f"The following is adjusted for {adjustments(main)}.")
+    sentences += [sentence for name in names for sentence in (*results.overall(name), *results.predictor(name))]
+    if main and fit.sample.is_randomised and len(own := comparisons(main, per)) == 1 and main.counts:
+        needed = needed_to_treat((own[0].adjusted or own[0].crude).difference)
+        sentences += [f"The number needed to treat, for one event more or fewer, was {needed}."] * bool(needed)
+    adjusted = "Each result is adjusted for the other predictors. " if len(fit.predictors) > 1 and not main else ""
     limits = f"{adjusted}These are associations, and do not show cause."
+    if main and fit.sample.is_randomised:
+        limits = f"As {fit.sample.title(main.name)} was assigned at random, these results estimate its effect."
     if effects and model.survey is None and model.sampled_by_outcome is None:
         limits += f" Every chance given here {_SAMPLING}."
     return [" ".join([_methods(fit, found, rows_read), *imputed]), " ".join(sentences), limits]
+
+
+def _crude_sentences(main: MainEffect, per: Units) -> list[str]:
+    title, own = main.fit.sample.title(main.name), comparisons(main, per)
+    counts = [f"{each.counts[0].text} with {title} = {each.level}" for each in own if each.counts]
+    if counts and own[0].counts:
+        counts.append(f"{own[0].counts[1].text} with {title} = {own[0].reference}")
+    ratios = [
+        f"{each.crude.odds_ratio}{f' for {each.level}' * (len(own) > 1)}"
+        for each in own
+        if each.crude.odds_ratio and each.adjusted
+    ]
+    return [
+        *[f"The event occurred in {listed(counts, most=len(counts))}."] * bool(counts),
+        *[f"The crude odds ratio was {listed(ratios, most=len(ratios))}."] * bool(ratios),
+    ]
 
 
 def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
@@ -99,7 +127,8 @@ def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
     elif fit.separation:
         sentences.append(f"Firth’s method was needed because the data were separated: {describe(fit.separation)}")
     if dropped := [sample.title(name) for name in sample.variables if name not in fit.predictors]:
-        sentences.append(f"Dropped as constant or redundant: {listed(dropped, most=len(dropped))}.")
+        why = "the same within each matched set" if sample.model.matched else "constant or redundant"
+        sentences.append(f"Dropped as {why}: {listed(dropped, most=len(dropped))}.")
     kind, test = (words.profile, words.test) if found.all_profiled else ("Wald", "Wald")
     sentences.append(
         f"Odds ratios have {level(found.confidence)} {kind} confidence intervals (CI) and "
@@ -127,6 +156,17 @@ class _Results:
         first, *others = (self._fit.sample.title(name) for name in term)
         evidence = "was evidence" if self._tests[term].p < 1 - self._found.confidence else "was no clear evidence"
         return f"There {evidence} that the association with {first} depends on {listed(others)} ({self._test(term)})."
+
+    def overall(self, name: str) -> list[str]:
+        """Of a factor's levels together, which comes before any one of them."""
+        test, fit = self._tests.get((name,)), self._fit
+        is_alone = not any(name in term and len(term) > 1 for term in fit.terms)
+        if not (test and test.df > 1 and not np.isnan(test.p) and isinstance(fit.variables[name], Factor) and is_alone):
+            return []
+        evidence = "evidence" if test.p < 1 - self._found.confidence else "no clear evidence"
+        return [
+            f"Overall, there was {evidence} that the odds differed by {fit.sample.title(name)} ({self._test((name,))})."
+        ]
 
     def predictor(self, name: str) -> list[str]:
         fit, title = self._fit, self._fit.sample.title(name)
@@ -173,7 +213,16 @@ class _Results:
             return [f"{title} is part of an interaction{self._conditional(name)}."]
         if not any(each.odds_ratio for each in own):
             return [f"{title} has no single odds ratio ({self._test((name,))})."]
-        return [f"{each.label} {self._association(each.odds_ratio, each.index)}." for each in own if each.odds_ratio]
+        variable = self._fit.variables[name]
+        is_amount = isinstance(variable, Numeric) and variable.shape != "spline" and name not in self._fit.sample.flags
+        subject = (
+            f"Each {rise_phrase(variable, self._per)} {title}" if is_amount and isinstance(variable, Numeric) else ""
+        )
+        return [
+            f"{subject or each.label} {self._association(each.odds_ratio, each.index)}."
+            for each in own
+            if each.odds_ratio
+        ]
 
     def _conditional(self, name: str) -> str:
         own = [each for each in lines(self._found, self._per) if each.coefficient.term == (name,) and each.odds_ratio]
@@ -191,8 +240,11 @@ class _Results:
     def _association(self, odds: OddsRatio, place: int) -> str:
         low, high = odds.interval
         verdict = "was associated with " + ("higher" if low > 1 else "lower") + " odds"
+        is_cause = self._fit.sample.is_randomised
+        if is_cause:
+            verdict = ("raised" if low > 1 else "lowered") + " the odds"
         if not (low > 1 or high < 1):
-            verdict = "had no clear association with the odds"
+            verdict = "had no clear effect on the odds" if is_cause else "had no clear association with the odds"
         estimate, interval = odds.texts()
         if interval and odds.estimate in (0, np.inf):
             bound = ratio(high if odds.estimate == 0 else low)

@@ -47,6 +47,10 @@ def test_phrase(fit: Estimates, test: Test) -> str:
             if (fit.inference.clusters or fit.inference.covariance == "survey") and not fit.limits
             else "could not be tested"
         )
+    return statistic_phrase(test)
+
+
+def statistic_phrase(test: Test) -> str:
     if isinstance(test, FTest):
         return f"F({test.df}, {test.f_df:,.0f}) = {number(test.f, 2)}, {p_phrase(test.p)}"
     return f"χ²({test.df}) = {number(test.chi2, 2)}, {p_phrase(test.p)}"
@@ -143,4 +147,5 @@ def surface_caption(surface: Surface) -> str:
 
 def observed_note(fit: Estimates) -> str:
     unadjusted = ", not adjusted for the other predictors" if len(fit.predictors) > 1 else ""
-    return f"Rings are the observed proportions{unadjusted}."
+    averaged = " Unless curves are split, dashes or diamonds are averaged over the sample." * bool(unadjusted)
+    return f"Rings are the observed proportions{unadjusted}.{averaged}"

@@ -21,6 +21,7 @@ from estimation.project.sources import load_project, respelled
 from gui.dialogs.import_options import ImportDialog
 from gui.dialogs.simulate import SimulateDialog
 from gui.dialogs.truth import TruthDialog
+from gui.dialogs.typed_groups import GroupsDialog
 from gui.session import Session
 from gui.widgets.basics import add_action
 from gui.widgets.fields import NumberField
@@ -129,6 +130,10 @@ class Opening(QObject):
         dialog = FormDialog(self._window, "Type a count", "How many events, out of how many?", "Estimate the chance")
         field = dialog.add("Events of a total", QLineEdit(placeholderText="7 of 10"))
         dialog.ask(lambda: typed_count(field.text()), partial(self.load, is_new=True))
+
+    def ask_groups(self) -> None:
+        dialog = GroupsDialog(self._window)
+        dialog.ask(dialog.analysis, partial(self.load, is_new=True))
 
     def simulate(self) -> None:
         presets = {example.title: read_analysis(example.path) for example in PRESETS}

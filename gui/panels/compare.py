@@ -3,9 +3,12 @@
 from functools import partial
 from itertools import count
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QLineEdit, QMenu
 
+from estimation.analysis.compare import KeptModel
 from estimation.project import edits, stages
+from estimation.project.kept import keep_model, steps_for
 from estimation.project.views.models import Models
 from estimation.project.views.view import View
 from gui.page import BlockPage, ViewTabs
@@ -37,7 +40,9 @@ class _ModelsPage(BlockPage):
         self.name.setFixedWidth(160)
         self.keep = button("Keep this model", self._keep)
         self.kept = with_menu(tool("Kept models ▾"), self._offer_kept)
-        hint = ElidedLabel("Keep the current model, then change the predictors to see the two side by side.", "muted")
+        hint = ElidedLabel(
+            "Keep the current model, then change it or the filters to see the two side by side.", "muted"
+        )
         super().__init__(session, view, top=holding(row(self.name, self.keep, self.kept, (hint, 1))))
         self.name.returnPressed.connect(self._keep)
 
@@ -51,12 +56,16 @@ class _ModelsPage(BlockPage):
         if self.keep.isEnabled():
             name = self.name.text().strip() or self.name.placeholderText()
             self.name.clear()
-            self.session.edit(edits.keep_model(self.session.analysis, name))
+            self.session.edit(keep_model(self.session.analysis, name))
+
+    def _restore(self, kept: KeptModel) -> None:
+        analysis = self.session.analysis
+        self.session.edit(edits.with_model(replace(analysis, prepare=steps_for(kept, analysis.prepare)), kept.model))
 
     def _offer_kept(self, menu: QMenu) -> None:
         kept = self.session.analysis.kept
         for each in kept:
             submenu = menu.addMenu(literal(each.name))
-            add_action(submenu, "Make it the current model", partial(self.session.apply, each.model))
+            add_action(submenu, "Make it the current model", partial(self._restore, each))
             others = tuple(other for other in kept if other is not each)
             add_action(submenu, "Forget it", partial(self.session.set, kept=others))

@@ -1,6 +1,7 @@
 """The top of the Results tab: the answer, the notes, and the views of the estimates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from estimation.errors import Notice
@@ -12,6 +13,7 @@ from estimation.project.views.view import View
 from estimation.report.document import Shown
 from estimation.report.figures import ForestFigure
 from estimation.report.notices import reading_notices
+from estimation.report.table import ResultTable
 from gui.page import BlockPage, Page, ViewTabs, model_error
 from gui.plots.forest import ForestPlot
 from gui.session import Session
@@ -20,11 +22,15 @@ from gui.widgets.basics import (
     label,
     row,
     scrolling,
+    tip,
 )
 from gui.widgets.enlarge import Enlarger
 from gui.widgets.notices import NoticeList
+from gui.widgets.result_view import ResultView
 from gui.widgets.text import unbroken
 from gui.widgets.veil import Veil
+
+_MAIN_LINES = 6
 
 
 class EstimatesPanel(ViewTabs):
@@ -44,6 +50,7 @@ class EstimatesPanel(ViewTabs):
         page = self.current
         if isinstance(page, BlockPage):
             inner = sum(table.wanted_height for table in page.blocks.tables if table.table.rows)
+            inner += page.main.sizeHint().height() + 6 if isinstance(page, TablePage) and page.main.isVisible() else 0
         else:
             inner = self.page(ForestPage).wanted_height
         return self.head_height + max(inner, 3 * self.fontMetrics().height())
@@ -118,14 +125,40 @@ class NotesPage(Page):
             self.notices.show_notices(notices, error)
 
 
-class TablePage(BlockPage):
+class MainPage(Page):
+    """It stands above the coefficients, which stay in view."""
+
+    is_beside_notes = True
+
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
+        self.table = ResultView("Main predictor")
+        self.table.keep_within(_MAIN_LINES)
+        self.veil = Veil(self)
+        self.setLayout(column(self.table))
+        self.hide()
+
+    def show_blocks(self, blocks: Sequence[Shown]) -> None:
+        """Its note would push the plots out of the window, so it waits under the pointer."""
+        self.table.setVisible(bool(blocks))
+        for table in (each for each in blocks if isinstance(each, ResultTable)):
+            self.table.show_table(replace(table, notes=()))
+            self.setToolTip(tip(" ".join(table.notes)))
+
+
+class TablePage(BlockPage):
+    def __init__(self, session: Session, view: View) -> None:
+        self.main = MainPage(session, *views_at("main"))
+        super().__init__(session, view, top=self.main)
         self.table = self.blocks.table()
         self.table.folds_notes = True
         self.table.view.setObjectName("coefficient-table")
         self.table.view.setAccessibleName("Coefficient table")
         self.table.row_chosen.connect(self._put_on_axis)
+
+    def show_controls(self) -> None:
+        main = self.main.view
+        self.main.setVisible(main.is_present(self.session.analysis) and main.has_content(self.known))
 
     def _put_on_axis(self, name: str) -> None:
         if (fit := self.session.value(stages.FIT)) and name in fit.names:

@@ -49,6 +49,7 @@ class StartPage(QWidget):
         recent: Sequence[Path],
         open_path: Callable[[Path], None],
         open_count: Callable[[str], None],
+        ask_groups: Callable[[], None],
     ) -> None:
         super().__init__()
         name = label("LogitLab", "title")
@@ -71,7 +72,14 @@ class StartPage(QWidget):
         self.count.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 20)
         self.count.returnPressed.connect(lambda: open_count(self.count.text()))
         estimate = button("Estimate the chance", self.count.returnPressed.emit)
-        typed = row(label("Or type a count", "muted"), self.count, estimate, None, spacing=10)
+        typed = row(
+            label("Or type a count", "muted"),
+            self.count,
+            estimate,
+            None,
+            button("Compare groups…", ask_groups),
+            spacing=10,
+        )
         content = column(
             title,
             column(ways, typed, spacing=14),

@@ -24,7 +24,7 @@ class _Framed(QWidget):
     def __init__(self, plot: Plot) -> None:
         super().__init__()
         self.plot, self.name, self.menu = plot, ElidedLabel(role="heading"), plot.menu_button()
-        self.setLayout(column(row((self.name, 1), self.menu), (plot, 1), spacing=0))
+        self.setLayout(column(row((self.name, 1), self.menu), (plot, 1000), None, spacing=0))
 
     def show_figure(self, figure: Figure) -> None:
         self.name.setText(figure.name)
@@ -34,6 +34,8 @@ class _Framed(QWidget):
 
 class BlockView(QWidget):
     plot_made = Signal(object)
+
+    stacks = False  # whether a lone figure stands under the tables, which need the width
 
     def __init__(self, controls: QWidget | None = None) -> None:
         """`controls` stand with the tables, above the last."""
@@ -80,16 +82,17 @@ class BlockView(QWidget):
 
     def _arrange(self, tables: int, kinds: list[type[Figure]], tables_lead: bool) -> None:
         """One figure stands beside the tables. Several share the width, with the tables above or below."""
-        self._place_tables(tables, are_cramped=len(kinds) > 1)
+        self._place_tables(tables, are_cramped=len(kinds) > 1 - self.stacks)
         self._place_figures(kinds)
-        is_beside = len(kinds) == 1
+        is_beside = len(kinds) == 1 and not self.stacks
         self._grid.addWidget(self._figure_area, 1 if tables_lead and not is_beside else 0, 0)
         self._grid.addWidget(self._table_area, 0 if tables_lead or len(kinds) < 2 else 1, 1 if is_beside else 0)
         self._table_area.setVisible(bool(tables))
         self._figure_area.setVisible(bool(kinds))
         self._grid.setColumnStretch(0, 1)
         self._grid.setColumnStretch(1, 1 if is_beside and tables else 0)
-        self._grid.setRowStretch(1 if tables_lead and not is_beside else 0, 1)
+        for place in (0, 1):
+            self._grid.setRowStretch(place, int(place == (tables_lead and not is_beside)))
 
     def _place_tables(self, count: int, are_cramped: bool) -> None:
         while self._tables.takeAt(0):

@@ -13,7 +13,7 @@ from estimation.model.design.variables import Factor, Variable
 from estimation.report.figures import EffectFigure
 from estimation.report.numbers import short
 from estimation.values import Floats
-from gui.plots.plot import Plot, key_entry
+from gui.plots.plot import DASHED, Plot, key_entry
 from gui.theme import colours, faded
 from gui.widgets.text import wrapped
 
@@ -73,6 +73,9 @@ class EffectPlot(Plot):
             self.line(marks.repeat(2), np.tile([0, 3 * top], len(marks)), faded(shades.ink, 0.35), 1, pairs=True)
         for place, line in enumerate(curve.lines):
             self._draw_line(curve, place, 100 * line.chances, shades.muted if is_split else shades.series(place))
+        if figure.averaged is not None:
+            self._draw_averaged(curve, figure.averaged)
+            top = max(top, min(1.1 * float(np.nanmax(figure.averaged[1], initial=0)), 1))
         if seen := figure.observed:
             beside = seen.places + (0.3 if curve.discrete else 0)
             self.rings(*self._turned(beside, 100 * seen.shares), shades.muted)
@@ -116,6 +119,21 @@ class EffectPlot(Plot):
         self.canvas.viewport().setCursor(
             Qt.CursorShape.SizeVerCursor if self.is_sideways else Qt.CursorShape.SizeHorCursor
         )
+
+    def _draw_averaged(self, curve: Curve, averaged: Floats) -> None:
+        x, (estimate, low, high), colour = averaged[0], 100 * averaged[1:], self.colours.second
+        if curve.discrete:
+            self.line(
+                *self._turned((x - 0.22).repeat(2), np.column_stack([low, high]).ravel()),
+                faded(colour, 0.6),
+                1.4,
+                pairs=True,
+            )
+            self.points(*self._turned(x - 0.22, estimate), colour, size=9, symbol="d")
+        else:
+            known = np.isfinite(low)
+            self.area(x[known], low[known], high[known], colour, 0.08)
+            self.line(x, estimate, colour, 1.6, DASHED)
 
     def _draw_line(self, curve: Curve, place: int, chances: Floats, colour: QColor) -> None:
         x, (estimate, low, high) = curve.values, chances

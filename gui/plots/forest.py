@@ -17,12 +17,12 @@ _MOST_LINES = 4
 _WIDEST_POWER = 6  # intervals that reach past a million run off the edge
 
 
-def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
+def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
     """Round values between two powers of ten."""
     if high - low < 0.7:
         step = 10 ** np.floor(np.log10(10**high - 10**low) - 0.3)
         step *= next(size for size in (1, 2, 5) if (10**high - 10**low) / (size * step) <= 8)
-        values = np.arange(np.ceil(10**low / step), 10**high / step) * step
+        values = np.arange(np.ceil(10**low / step), 10**high / step + 1e-9) * step
         return [(float(np.log10(value)), f"{value:.12g}") for value in values]
     leads = (1, 2, 5) if high - low < 3 else (1,)
     powers = range(-_WIDEST_POWER, _WIDEST_POWER + 1, 1 if high - low < 7 else 2)
@@ -103,6 +103,6 @@ class ForestPlot(Plot):
             axis.setPen(shades.paper)
             axis.setTextPen(shades.ink)
         across = self.width() - sum(self.item.getAxis(side).fixedWidth for side in ("left", "right")) - 24
-        self.item.getAxis("bottom").setTicks([_apart(_log_ticks(low, high), across / (high - low), metrics)])
+        self.item.getAxis("bottom").setTicks([_apart(log_ticks(low, high), across / (high - low), metrics)])
         margin = 0.03 * (high - low)
         self.finish((low - margin, high + margin), (-sizes.sum() - 0.1, 0.1), padding=0)

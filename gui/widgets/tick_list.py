@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from gui.theme import colours
 from gui.widgets.text import cut_short, shortened
 
-LABEL = Qt.ItemDataRole.UserRole
+LABEL, IS_STARRED = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 
 
 def is_ticked(item: QTreeWidgetItem) -> bool:
@@ -33,6 +33,7 @@ class _Names(QStyledItemDelegate):
         room = style.subElementRect(QStyle.SubElement.SE_ItemViewItemText, option, option.widget).adjusted(3, 0, 0, 0)
         name, option.text = " ".join(option.text.split()), ""
         style.drawControl(QStyle.ControlElement.CE_ItemViewItem, option, painter, option.widget)
+        name = f"{name} ★" if index.data(IS_STARRED) else name
         is_enabled = bool(option.state & QStyle.StateFlag.State_Enabled)
         lines = [(name, shades.ink if is_enabled else shades.muted)]
         lines += [(" ".join(label.split()), shades.muted)] if (label := index.data(LABEL)) else []

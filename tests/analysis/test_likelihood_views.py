@@ -109,7 +109,7 @@ def test_models_keep_their_rows_and_are_compared_on_common_ones():
     columns["z"][:40] = np.nan
     kept = [("line", ("x",)), ("other", ("h",)), ("curve", (Shaped("x", "spline"),))]
     kept = [KeptModel(name, Model("y", terms=terms)) for name, terms in kept] + [KeptModel("gone", Model("h"))]
-    found = compare_models(fit(columns, ["x", "z"]), kept, 0.95, False)
+    found = compare_models(fit(columns, ["x", "z"]), {}, kept, (), 0.95, False)
     assert [each.coefficients.fit.sample.rows_used for each in found.models] == [300, 300, 300, 260]
     assert {each.on_common_rows.sample.rows_used for each in found.models} == {260}
     assert [each.rows_tested for each in found.models] == [0, 0, 300, 260]

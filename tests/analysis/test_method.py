@@ -102,18 +102,18 @@ def answer(tmp_path, columns, label=None, **model):
 @pytest.mark.parametrize(
     "values, event, label, words",
     [
-        ((1, 0), 1, "Low birth weight", "low birth weight were 6.00"),
-        ((1, 0), 0, "Low birth weight", "“no” for low birth weight were 0.17"),
-        ((1, 2), 1, "Low birth weight", "“1” for low birth weight were 6.00"),
-        ((1, 0), 1, "Alive or dead", "“1” for alive or dead were 6.00"),
-        (("Yes", "No"), "Yes", "Did you vote?", "a yes to “Did you vote?” were 6.00"),
-        (("Died", "Lived"), "Died", "ICU outcome", "“Died” for ICU outcome were 6.00"),
+        ((1, 0), 1, "Low birth weight", "low birth weight was 75.0%"),
+        ((1, 0), 0, "Low birth weight", "“no” for low birth weight was 25.0%"),
+        ((1, 2), 1, "Low birth weight", "“1” for low birth weight was 75.0%"),
+        ((1, 0), 1, "Alive or dead", "“1” for alive or dead was 75.0%"),
+        (("Yes", "No"), "Yes", "Did you vote?", "a yes to “Did you vote?” was 75.0%"),
+        (("Died", "Lived"), "Died", "ICU outcome", "“Died” for ICU outcome was 75.0%"),
     ],
 )
 def test_the_headline_names_the_event_that_is_modelled(tmp_path, values, event, label, words):
     columns = {"y": [*values, *values], "arm": ["new", "new", "control", "control"], "n": [30, 10, 20, 40]}
     sentence, basis = answer(tmp_path, columns, label, event=event, terms=["arm"], weights="n")["answer"]
-    assert sentence.startswith(f"The odds of {words} times as high where “arm” is “new” as where it is “control”")
+    assert sentence.startswith(f"The chance of {words} where “arm” is “new” and ")
     assert basis.startswith("4 of 4 rows · 100 observations")
 
 
@@ -146,7 +146,10 @@ def test_a_few_rows_without_events_are_never_called_harm(tmp_path, doses, method
     columns = {"y": [5, 0, 0], "n": [10_000, 3, 2], "x": doses}
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "compute": ["answer", "paragraph", "odds_ratios"]}
     found = run(tmp_path, analysis | {"model": {"outcome": "y", "trials": "n", "terms": ["x"], "method": method}})
-    assert found["coefficients"]["x"]["estimate"] > 0 and "too few rows" in found["answer"][0]
+    assert found["coefficients"]["x"]["estimate"] > 0
+    assert ("too few rows" if doses[2] == 2 else "No clear difference: the chance of “y” was 0.0% with") in found[
+        "answer"
+    ][0]
     if method == "auto":
         assert not found["odds_ratios"] and "x above 0 has 0 events in 5, too few" in found["paragraph"][1]
 

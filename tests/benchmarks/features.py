@@ -4,6 +4,12 @@ import numpy as np
 import pandas as pd
 from workloads import full_model, make_frame, results_for, separated
 
+from estimation.analysis.compare import KeptFilter, KeptModel
+from estimation.analysis.groups import GroupsChoice
+from estimation.analysis.table_one import TableOneChoice
+from estimation.data.preparing.steps import Condition, Filter
+from estimation.model.edits import set_shape
+from estimation.model.spec import Shaped
 from estimation.project import stages
 
 FEATURES = {
@@ -19,6 +25,16 @@ FEATURES = {
     "influence": stages.INFLUENCE,
     "linearity": stages.LINEARITY,
     "Table 1": stages.TABLE_ONE,
+}
+QUESTIONS = {
+    "fit": stages.FIT,
+    "main predictor": stages.MAIN,
+    "groups, split, every pair": stages.GROUPS,
+    "three subgroups": stages.SUBGROUPS,
+    "Table 1 with tests": stages.TABLE_ONE,
+    "two kept filters": stages.COMPARISON,
+    "averaged curves": stages.SOME_AVERAGED,
+    "odds ratio curve": stages.RATIO_CURVES,
 }
 
 
@@ -37,19 +53,41 @@ def shapes(rows):
     yield "separated", separated(plain), None
 
 
-def time_features(frame, terms):
-    model = full_model(frame) if terms is None else full_model(frame, terms=terms)
-    analysis, results = results_for(frame, model=model, compute=("profile_intervals",))
-    for stage in FEATURES.values():
+def time_stages(features, analysis, results):
+    for stage in features.values():
         known = set(results.latest)
         results.get(stage, analysis)
         yield sum(result.seconds for each, result in results.latest.items() if each not in known)
 
 
+def time_features(frame, terms):
+    model = full_model(frame) if terms is None else full_model(frame, terms=terms)
+    return time_stages(FEATURES, *results_for(frame, model=model, compute=("profile_intervals",)))
+
+
+def time_questions(rows):
+    frame = make_frame(rows, 6, (2, 3, 4, 5), seed=8)
+    model = set_shape(full_model(frame, exposure="f0"), Shaped("x0", "spline"))
+    filters = (Filter((Condition("x1", test, (0,)),)) for test in "<>")
+    choices = {
+        "groups": GroupsChoice("f3", "f0", pairs=True),
+        "subgroups": ("f1", "f2", "f3"),
+        "table_one": TableOneChoice(medians=("x1",), tests=True),
+        "kept": tuple(KeptModel(str(each), model, (KeptFilter(each),)) for each in filters),
+    }
+    return time_stages(QUESTIONS, *results_for(frame, model=model, **choices))
+
+
+def print_table(features, lines):
+    print("| Milliseconds |", " | ".join(features), "|\n" + "|---" * (len(features) + 1) + "|")
+    for name, times in lines:
+        print(f"| {name} |", " | ".join(f"{1000 * seconds:,.0f}" for seconds in times), "|", flush=True)
+    print()
+
+
 def main(sizes=(200, 20_000, 1_000_000)):
     list(time_features(separated(make_frame(300, 3)), None))  # loads the libraries
-    print("| Milliseconds |", " | ".join(FEATURES), "|\n" + "|---" * (len(FEATURES) + 1) + "|")
-    for rows in sizes:
-        for name, frame, terms in shapes(rows):
-            times = (f"{1000 * seconds:,.0f}" for seconds in time_features(frame, terms))
-            print(f"| {rows:,} {name} |", " | ".join(times), "|", flush=True)
+    list(time_questions(300))
+    print_table(QUESTIONS, ((f"{rows:,}", time_questions(rows)) for rows in sizes))
+    cases = ((f"{rows:,} {name}", frame, terms) for rows in sizes for name, frame, terms in shapes(rows))
+    print_table(FEATURES, ((name, time_features(frame, terms)) for name, frame, terms in cases))

@@ -31,7 +31,7 @@ def test_every_view_of_long_names_fits_a_laptop(app, tmp_path):
     for tab in ("Results", "Data", "Effects", "Checks", "Compare"):
         app.tab(tab)
         views = next(bar for bar in app.space.tabs.currentWidget().findChildren(QTabBar) if bar.isVisible())
-        for place in filter(views.isTabVisible, range(views.count())):
+        for place in filter(views.isTabEnabled, filter(views.isTabVisible, range(views.count()))):
             app.tab(views.tabText(place))
             area, smallest = app.space.tabs.currentWidget(), app.window.minimumSizeHint()
             assert not (area.horizontalScrollBar().isVisible() or area.verticalScrollBar().isVisible()), (tab, place)

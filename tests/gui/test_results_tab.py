@@ -35,13 +35,13 @@ def survey(app, tmp_path):
     return app
 
 
-def test_the_answer_comes_first_and_follows_the_first_predictor(births):
+def test_the_answer_comes_first_and_follows_the_main_predictor(births):
     assert births.answer == (
         "The odds of low birth weight were 2.90 times as high with “Smoked” as without (95% interval 1.35 to 6.22)."
     )
     panel = births.space.prediction
     assert (panel.number.text(), panel.interval.text()) == ("14.2%", "95% interval 7.2% to 25.9%")
-    births.menu("How race enters the model", "Put it first")
+    births.menu("How race enters the model", "Make it the main predictor")
     births.tab("Term tests")
     assert f"differ by “race” (p = {births.rows('Term tests')['race']['p']})" in births.answer
 

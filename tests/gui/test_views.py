@@ -13,6 +13,10 @@ def test_every_view_that_applies_has_a_page_that_fills(app, example):
     for view in VIEWS:
         if not view.why_not(app.session.analysis) and view.has_content(OnScreen(app.session)):
             app.tab(TABS.get(view.place, "Results"), *[view.title] * (view.place in (*TABS, "estimates")))
+            if view.title == "Groups" and example == "A coin":
+                continue  # it has no other column
+            if view.title == "Groups":
+                app.pick("Groups by", "Pressure")
             pages = [each for each in app.pages(view.title) if each.isVisible()]
             assert pages and (view.place == "notes" or not pages[0].veil.is_covering), view.title
             shown += 1

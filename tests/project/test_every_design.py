@@ -36,7 +36,10 @@ def analysis_of(design, terms):
     model = {"outcome": "low", "terms": terms, "categorical": {"ftv": None}} | DESIGNS[design]
     if "impute" in model and terms == ["smoke"]:
         model["terms"] = ["smoke", "gaps"]
+    main = {"exposure": "smoke"} if terms else {}
     return {
+        "subgroups": ["ui"] if terms else [],
+        "groups": {"by": "race", "split": "smoke", "pairs": True},
         "data": {"path": str(EXAMPLES / "births.csv")},
         "prepare": [
             {"step": "formula", "into": "family", "formula": "ROUND((age * 7 + lwt) / 4) + 0.5"},
@@ -44,7 +47,7 @@ def analysis_of(design, terms):
             {"step": "formula", "into": "gaps", "formula": 'IF(AND(bwt > 2400, bwt < 2700), "", age / 10)'},
             {"step": "filter", "conditions": [{"column": "age", "test": ">", "values": [15]}]},
         ],
-        "model": model,
+        "model": model | main,
         "scenarios": [{}, {"smoke": 0}] if terms else [{}],
         "study": {"replications": 20},
         "kept": [

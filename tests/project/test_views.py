@@ -22,14 +22,17 @@ BASE = {
     "profile_of": "smoke",
     "study": {"replications": 20},
     "kept": KEPT,
+    "subgroups": ["race"],
     "compute": sorted({view.key for view in VIEWS} - {""}),
     "report": get_args(SectionName),
 }
-REGRESSION = BASE | {"model": {"outcome": "low", "terms": ["age", "smoke"]}}
+REGRESSION = BASE | {"model": {"outcome": "low", "terms": ["age", "smoke"], "exposure": "smoke"}}
 PROPORTION = BASE | {"model": {"outcome": "low"}, "scenarios": [{}], "surface": None, "profile_of": None}
+PROPORTION |= {"subgroups": [], "groups": {"by": "race"}}
 OF_DESIGNS = [REGRESSION | {"model": REGRESSION["model"] | {key: "ftv"}} for key in ("matched", "random_intercept")]
 GAPS = [{"step": "missing", "column": "age", "values": [20]}]
 OF_DESIGNS.append(REGRESSION | {"model": REGRESSION["model"] | {"impute": {"times": 2}}, "prepare": GAPS})
+OF_DESIGNS.append(REGRESSION | {"model": {"outcome": "low", "terms": ["smoke", {"column": "age", "shape": "spline"}]}})
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,9 @@ def test_a_view_has_json_and_blocks(view, computed):
     before = {"notices": [], "scenarios": [{}, {}]}
     output = json.loads(json.dumps(before))
     if view.place == "notes":  # these need something to remark on
-        known = Computed(replace(known.analysis, model=replace(known.analysis.model, terms=("race",))), Results())
+        known = Computed(
+            replace(known.analysis, model=replace(known.analysis.model, terms=("race",), exposure=None)), Results()
+        )
         known.on_screen = True
     view.add_json(known, output)
     assert view.is_printed(known.analysis) and json.loads(to_json(output)) != before
@@ -61,7 +66,7 @@ def test_a_report_holds_what_used_to_be_on_the_screen_alone(computed):
 
 
 def test_the_command_line_prints_the_same_figures_by_every_route(tmp_path):
-    output = run(tmp_path, REGRESSION)
+    output = run(tmp_path, REGRESSION | {"table_one": {"by": "low"}})
     alone = run(tmp_path, {"data": BASE["data"], "model": KEPT[0]["model"]})
     assert output["crude"]["age"] == output["comparison"]["Age"]["coefficients"]["age"] == alone["coefficients"]["age"]
     assert output["comparison"]["Current model"]["test"] == pytest.approx(output["term_tests"]["smoke"])

@@ -39,6 +39,13 @@ class Outline(Protocol):
     def typical(self) -> Mapping[str, float]:
         """The median of each number; the code of the commonest level of each factor."""
 
+    @property
+    def main(self) -> str | None:
+        """The starred predictor, or a lone one."""
+
+    @property
+    def is_randomised(self) -> bool: ...
+
     def title(self, name: str) -> str:
         """A column's label, or else its name."""
 

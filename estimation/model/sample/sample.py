@@ -28,7 +28,7 @@ from estimation.model.edits import remove_terms
 from estimation.model.imputing.chains import Imputations, rows_with_gaps
 from estimation.model.sample.groups import Groups, close_codes
 from estimation.model.sample.survey import SurveyDesign
-from estimation.model.spec import Model, Term
+from estimation.model.spec import Model, Term, main_of
 from estimation.parallel import map_columns
 from estimation.values import Flags, Floats, Indices
 
@@ -136,6 +136,14 @@ class Sample:
             return float(quantiles(values, np.array([0.5]), self.weights)[0])
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
+
+    @property
+    def main(self) -> str | None:
+        return (name := main_of(self.model)) and self.table.column(name).name
+
+    @property
+    def is_randomised(self) -> bool:
+        return self.model.randomised and self.model.exposure is not None
 
     def is_discrete(self, name: str) -> bool:
         return isinstance(self.variables.get(name), Factor) or name in self.flags

@@ -54,6 +54,8 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     references = {resolve(name): level for name, level in model.categorical.items()}
     if outcome in predictors:
         raise InputError(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
+    if model.exposure is not None and table.column(model.exposure) not in predictors:
+        raise InputError(f"The main predictor {quoted(model.exposure)} must be one of the terms.")
     grouping = model.matched or model.random_intercept
     if grouping is not None and table.column(grouping) in (outcome, *predictors):
         raise InputError(f"{quoted(grouping)} names the groups, so it cannot also be the outcome or a predictor.")

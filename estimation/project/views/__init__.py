@@ -13,18 +13,23 @@ from estimation.project.views.curves import Curves
 from estimation.project.views.discrimination import Discrimination
 from estimation.project.views.exact_coverage import ExactCoverage
 from estimation.project.views.forest import Forest
+from estimation.project.views.groups import Groups
 from estimation.project.views.histogram import Histogram
 from estimation.project.views.imputation import Imputation
 from estimation.project.views.influence import Influence
 from estimation.project.views.likelihood import Likelihood
 from estimation.project.views.linearity import Linearity
+from estimation.project.views.main_effect import MainEffect
 from estimation.project.views.matched_sets import MatchedSets
 from estimation.project.views.missing import LeftOut, Missing
 from estimation.project.views.models import Models
 from estimation.project.views.notes import Notes
 from estimation.project.views.overlap import Overlap
 from estimation.project.views.power import Power
+from estimation.project.views.ratio_curves import RatioCurves
 from estimation.project.views.scenarios import Scenarios
+from estimation.project.views.sensitivity import Sensitivity
+from estimation.project.views.subgroups import Subgroups
 from estimation.project.views.table_one import TableOne
 from estimation.project.views.term_tests import TermTests
 from estimation.project.views.trust import Trust
@@ -39,6 +44,7 @@ VIEWS: tuple[View, ...] = (
     LeftOut(),
     Answer(),
     Notes(),
+    MainEffect(),
     CoefficientTable(),
     TermTests(),
     Forest(),
@@ -48,7 +54,10 @@ VIEWS: tuple[View, ...] = (
     Histogram(),
     Curves(),
     AverageEffects(),
+    Groups(),
+    Subgroups(),
     Scenarios(),
+    RatioCurves(),
     BetweenGroups(),
     Words(),
     Discrimination(),
@@ -58,6 +67,7 @@ VIEWS: tuple[View, ...] = (
     Overlap(),
     Imputation(),
     Models(),
+    Sensitivity(),
     Crude(),
     Trust(),
     Power(),

@@ -22,7 +22,10 @@ class Answer(View):
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         fit = None if known.analysis.is_proportion else known.so_far(stages.FIT)
-        return [] if fit is None else [stages.LEADING_TEST] if needs_joint_test(fit) else profile_stages(known)
+        if fit is None or needs_joint_test(fit):
+            return [stages.LEADING_TEST] if fit else []
+        is_lone = len(fit.variables) == 1 and fit.sample.is_discrete(fit.sample.main or "")
+        return [*profile_stages(known), *[stages.MAIN] * is_lone]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
         return (analysis.per,)
@@ -39,7 +42,9 @@ class Answer(View):
         if is_waiting and known.on_screen:
             yield "Working out the answer…"
         else:
-            yield headline.model_headline(found, known.analysis.per, known.so_far(stages.LEADING_TEST))
+            main = known.so_far(stages.MAIN) if stages.MAIN in self.later(known) else None
+            of_groups = main and main.groups and headline.two_groups_headline(main.groups)
+            yield of_groups or headline.model_headline(found, known.analysis.per, known.so_far(stages.LEADING_TEST))
         yield headline.basis_line(found.fit)
 
     def add_json(self, known: Known, output: Json) -> None:

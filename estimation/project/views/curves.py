@@ -23,11 +23,13 @@ class Curves(View):
         return [stages.SOME_CURVES if known.on_screen else stages.FIRST_CURVES]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.OBSERVED]
+        averaged = stages.SOME_AVERAGED if known.on_screen else stages.FIRST_AVERAGED
+        return [stages.OBSERVED, averaged]
 
     def blocks(self, known: Known) -> Iterator[Shown]:
         (stage,), analysis = self.needs(known), known.analysis
         found, observed = known.get(stage), known.so_far(stages.OBSERVED) or {}
+        averaged = {} if found.split_by else known.so_far(self.later(known)[1]) or {}
         for curve in found.each:
             title = found.fit.outline.title(curve.name)
             caption = (
@@ -35,10 +37,12 @@ class Curves(View):
                 f"{analysis.scenario_name(analysis.scenario_place)} and {level(analysis.confidence)} normal intervals"
                 f"{found.fit.inference.words.with_caveat}. {observed_note(found.fit)}"
             )
-            yield EffectFigure(f"Effect of {title}", caption, curve, found, observed.get(curve.name))
+            yield EffectFigure(
+                f"Effect of {title}", caption, curve, found, observed.get(curve.name), averaged.get(curve.name)
+            )
 
     def add_json(self, known: Known, output: Json) -> None:
-        found = known.get(stages.FIRST_CURVES)
+        found, averaged = known.get(stages.FIRST_CURVES), known.get(stages.FIRST_AVERAGED)
 
         def spelled(name: str | None, value: float | None) -> str | float | None:
             variable = found.fit.variables.get(name or "")
@@ -55,6 +59,9 @@ class Curves(View):
                     }
                     for line in curve.lines
                 ],
+                "averaged": None
+                if (own := averaged.get(curve.name)) is None
+                else {"values": own[0], "probability": own[1], "interval": own[2:].T},
             }
             for curve in found.each
         }

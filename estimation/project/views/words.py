@@ -23,7 +23,7 @@ class Words(View):
         if model is None or not model.terms:
             return [stages.PROPORTION, *spread]
         effects = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
-        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, *effects, *spread]
+        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, stages.MAIN, *effects, *spread]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.FIT]
@@ -46,6 +46,7 @@ class Words(View):
                 known.analysis.per,
                 rows_read,
                 imputation_sentences(fit, known.get(stages.IMPUTED)),
+                known.get(stages.MAIN),
             )
         if stages.SPREAD_INTERVAL in needed:
             spread = known.get(stages.SPREAD_INTERVAL)

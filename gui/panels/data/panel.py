@@ -18,10 +18,12 @@ from estimation.model.sample.count_tables import first_reading
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.project.views.columns import Columns
+from estimation.project.views.table_one import TableOne
 from estimation.report.data_tables import data_line
 from estimation.report.notices import reading_notices
 from gui.page import ViewTabs
 from gui.panels.data.columns import ColumnsPage
+from gui.panels.data.table_one import TableOnePage
 from gui.session import Session
 from gui.widgets.basics import (
     add_action,
@@ -69,7 +71,7 @@ class DataPanel(ViewTabs):
         self.grid = DataGrid("Data grid")
         self._veil = Veil(self.grid)
         self.add_page("Rows", self.grid)
-        self.add_views({Columns: partial(ColumnsPage, session)})
+        self.add_views({Columns: partial(ColumnsPage, session), TableOne: partial(TableOnePage, session)})
         self.columns = self.page(ColumnsPage)
 
         self._wanted_row: int | None = None

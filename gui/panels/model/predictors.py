@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidgetItem, QWidget
@@ -12,7 +13,7 @@ from estimation.analysis.missing import Costs
 from estimation.model import edits
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.roles import role_columns
-from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
+from estimation.model.spec import Model, Shape, Shaped, Term, main_of, parts_of
 from estimation.phrases import counted
 from estimation.project import stages
 from estimation.report.labels import unit_of
@@ -24,7 +25,7 @@ from gui.widgets.fields import NumberField, Picker
 from gui.widgets.form import FormDialog
 from gui.widgets.search import SearchBox
 from gui.widgets.text import cut_short
-from gui.widgets.tick_list import LABEL, TickList, is_ticked, set_ticked
+from gui.widgets.tick_list import IS_STARRED, LABEL, TickList, is_ticked, set_ticked
 
 _MOST_LEVELS_IN_A_MENU = 15
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -79,7 +80,7 @@ class PredictorList(QWidget):
                 self._items, self._shown = {name: QTreeWidgetItem([name]) for name in names}, {}
                 self.list.addTopLevelItems(list(self._items.values()))
                 self._filter()
-            roles, shade = _roles(model), colours().muted.name()
+            roles, shade, main = _roles(model), colours().muted.name(), main_of(model)
             labels = {name: each.column.label for name, each in facts.items() if each.column.label}
             if model:
                 remarks = {name: text for name, text in _cost_remarks(costs, model).items() if name not in roles}
@@ -88,8 +89,11 @@ class PredictorList(QWidget):
             for name, item in self._items.items():
                 role = "" if name in ticked else roles.get(name, "")
                 state = (name in ticked, bool(role), role or self._describe(name, model, name in ticked))
-                if (*state, shade, labels.get(name)) != self._shown.get(name):
-                    self._shown[name] = (*state, shade, labels.get(name))
+                if (look := (*state, shade, labels.get(name), name == main)) != self._shown.get(name):
+                    self._shown[name] = look
+                    item.setData(0, IS_STARRED, name == main)
+                    if bool(item.data(0, LABEL)) != bool(labels.get(name)):
+                        self.list.scheduleDelayedItemsLayout()  # or the menus stay where the shorter rows were
                     item.setData(0, LABEL, labels.get(name))
                     self._show_row(item, name, *state)
 
@@ -170,9 +174,25 @@ class PredictorList(QWidget):
 
     def _offer_forms(self, name: str, menu: QMenu) -> None:
         facts, model, apply = self._facts[name], self._model, self._session.apply
-        if (moved := edits.put_first(model, name)).terms[:1] != model.terms[:1]:
-            add_action(menu, "Put it first", partial(apply, moved), help="The headline is about the first predictor")
-            menu.addSeparator()
+        starred, about = edits.set_main(model, name), "The headline, the first table and the text are then about it"
+        is_main = model.exposure == name
+        add_action(
+            menu,
+            "Make it the main predictor",
+            partial(apply, edits.set_main(model, None) if is_main else starred),
+            is_main,
+            about,
+        )
+        if main_of(model) == name:
+            is_random = is_main and model.randomised
+            add_action(
+                menu,
+                "It was randomised",
+                partial(apply, replace(starred, randomised=not is_random)),
+                is_random,
+                "The words may then speak of cause",
+            )
+        menu.addSeparator()
         if facts.kind == "categories" or name in model.categorical:
             menu.addAction("Compare each level with (reference level)").setEnabled(False)
             reference = self._reference(name)

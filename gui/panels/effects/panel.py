@@ -9,6 +9,9 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QPlainTextEdit, 
 from estimation.model.design.variables import Factor
 from estimation.project import stages
 from estimation.project.views.curves import Curves
+from estimation.project.views.groups import Groups
+from estimation.project.views.ratio_curves import RatioCurves
+from estimation.project.views.subgroups import Subgroups
 from estimation.project.views.view import View
 from estimation.project.views.words import Words
 from estimation.report.document import Shown
@@ -16,6 +19,7 @@ from estimation.report.figures import EffectFigure
 from estimation.report.numbers import level
 from estimation.report.sentences import observed_note
 from gui.page import Page, ViewTabs
+from gui.panels.effects.questions import GroupsPage, RatioCurvesPage, SubgroupsPage
 from gui.plots.effects import EffectPlot, split_key
 from gui.session import Session
 from gui.widgets.basics import (
@@ -38,11 +42,19 @@ _LINES_FOR_THREE_ACROSS = 80
 class EffectsPanel(ViewTabs):
     def __init__(self, session: Session, histogram: QWidget, offer_scoring: Callable[[QMenu], None]) -> None:
         super().__init__(session, "effects", "View of the effects")
-        self.add_views({Curves: partial(CurvesPage, session, histogram), Words: partial(WordsPage, session)})
+        self.add_views(
+            {
+                Curves: partial(CurvesPage, session, histogram),
+                Groups: partial(GroupsPage, session),
+                Subgroups: partial(SubgroupsPage, session),
+                RatioCurves: partial(RatioCurvesPage, session),
+                Words: partial(WordsPage, session),
+            }
+        )
         self.score = with_menu(
             tool("Score rows ▾", help="Save a probability and its interval for every row"), offer_scoring
         )
-        self.setLayout(column(row((self.title, 1), self.score, self.views, self.copy), (self.pages, 1), margin=12))
+        self.setLayout(self.under_own_title(self.score))
 
     def refresh(self) -> None:
         super().refresh()

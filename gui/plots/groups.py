@@ -1,0 +1,57 @@
+"""The proportion in each group, and the odds ratio along a curve."""
+
+import numpy as np
+
+from estimation.report.figures import GroupsFigure, RatioCurveFigure
+from estimation.report.numbers import short
+from gui.plots.forest import log_ticks
+from gui.plots.plot import DOTTED, Plot
+from gui.widgets.text import wrapped
+
+MARKERS = (("o", "●"), ("d", "◆"), ("s", "■"), ("t1", "▲"), ("t", "▼"), ("star", "★"), ("t2", "▶"), ("t3", "◀"))
+
+
+def draw_groups(plot: Plot, figure: GroupsFigure) -> None:
+    """On its side, so that long names have room."""
+    found, shades, metrics = figure.found, plot.colours, plot.fontMetrics()
+    plot.begin(figure.axis, "", "%")
+    places, series = {each.level: -at for at, each in enumerate(found.shares)}, found.splits or (("", found.shares),)
+    plot.setMinimumHeight((len(places) + 5) * metrics.lineSpacing())
+    lines = max(min((plot.height() // metrics.lineSpacing() - 5) // len(places), 3), 1)
+    names = [wrapped(level, metrics, plot.width() / 3, lines) for level in places]
+    axis = plot.item.getAxis("left")
+    axis.setStyle(textFillLimits=[(0, 9)])
+    axis.setTicks([list(zip(places.values(), map("\n".join, names), strict=True))])
+    axis.setWidth(max(metrics.horizontalAdvance(line) for name in names for line in name) + 14)
+    top = 0.0
+    for number, (name, shares) in enumerate(series):
+        colour, (symbol, mark) = shades.series(number), MARKERS[number]
+        heights = np.array([places.get(each.level, np.nan) for each in shares]) - 0.7 * (
+            number - (len(series) - 1) / 2
+        ) / len(series)
+        values = 100 * np.array([(each.estimate, *each.interval) for each in shares])
+        plot.line(values[:, 1:].ravel(), heights.repeat(2), colour, 2, pairs=True)
+        plot.points(values[:, 0], heights, colour, size=10, symbol=symbol)
+        top = max(top, float(np.nanmax(values, initial=0)))
+        if found.split:
+            plot.key(mark, colour, name if number else f"{found.sample.title(found.split)}: {name}")
+    plot.finish((0, min(1.05 * top, 100) or 100), (0.5 - len(places), 0.5), padding=0.02)
+
+
+def draw_ratio_curve(plot: Plot, figure: RatioCurveFigure) -> None:
+    curve, shades = figure.curve, plot.colours
+    plot.begin(figure.axis, f"Odds ratio against {short(curve.against)}")
+    known = np.isfinite(curve.ratios).all(axis=0)
+    values, powers = curve.values[known], np.log10(curve.ratios[:, known])
+    low, high = (
+        max(powers.min(initial=-0.05), powers[0].min(initial=0) - 1),
+        min(powers.max(initial=0.05), powers[0].max(initial=0) + 1),
+    )
+    plot.item.getAxis("left").setTicks([log_ticks(low, high)])
+    plot.rule(0, shades.muted, vertical=False, style=DOTTED)
+    plot.area(values, powers[1], powers[2], shades.accent, 0.16)
+    plot.line(values, powers[0], shades.accent, 2)
+    plot.points([curve.against], [0], shades.ink, size=8)
+    plot.key("━", shades.accent, f"odds ratio, with its {figure.interval_name}")
+    plot.key("●", shades.ink, "reference")
+    plot.finish((curve.values[0], curve.values[-1]), (low, high))
