@@ -53,6 +53,7 @@ def _run(arguments: list[str]) -> int:
         "--save": "also save a project (.logitlab)",
         "--report": "also write a report (.docx, .html, .pdf or .xlsx)",
         "--script": "also write a script that repeats the fit (.R or .py)",
+        "--calculator": "also write a calculator of the probability (.xlsx or .html)",
     }.items():
         parser.add_argument(option, type=Path, action="append", default=[], metavar="FILE", help=help)
     options = parser.parse_args(arguments)
@@ -65,7 +66,7 @@ def _run(arguments: list[str]) -> int:
             from estimation.project.batch import BatchRun
             from estimation.project.output import to_json
 
-            run = BatchRun(options.file, options.save, options.script, options.report)
+            run = BatchRun(options.file, options.save, options.script, options.report, options.calculator)
             output = run.results_as_json()
             run.write_files()
             if options.report:

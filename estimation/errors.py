@@ -20,6 +20,11 @@ class Notice:
 
     text: str
     remedies: tuple[Remedy, ...] = ()
+    advice: str = ""  # to the user: it follows the text in the window, and is left out of reports
+
+    @property
+    def on_screen(self) -> str:
+        return f"{self.text} {self.advice}".strip()
 
 
 class Concern(Notice):

@@ -1,7 +1,7 @@
 """Unsaved work, kept in a folder that only the user can read until the application ends cleanly."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -40,7 +40,7 @@ class Leftover:
     lock: QLockFile
 
     def read(self) -> Project:
-        return Project(read_analysis(self.folder / _CHOICES), read_project(self.folder / _DATA).source)
+        return replace(read_project(self.folder / _DATA), analysis=read_analysis(self.folder / _CHOICES))
 
     def discard(self) -> None:
         self.lock.unlock()
@@ -72,7 +72,7 @@ class Autosave(QObject):
         self.problem = ""
         self._folder: Path | None = None
         self._lock: QLockFile | None = None
-        self._source: Dataset | None = None
+        self._data: tuple[Dataset, Dataset | None] | None = None
         self._inherited: Leftover | None = None
         session.changed.connect(self._schedule)
 
@@ -104,7 +104,7 @@ class Autosave(QObject):
         except OSError as error:
             self._fail(InputError(str(error.strerror)))
             return
-        folder, has_data = self._folder, project.source is self._source
+        folder, has_data = self._folder, (project.source, project.other) == self._data
 
         def write() -> Project:
             if not has_data:
@@ -116,14 +116,14 @@ class Autosave(QObject):
         self.worker.start(write, self._note, self._fail)
 
     def _note(self, project: Project) -> None:
-        self.written, self._source, self.problem = project, project.source, ""
+        self.written, self._data, self.problem = project, (project.source, project.other), ""
         self._drop_inherited()
         self._schedule()
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, InputError):
             raise error
-        self.written, self._source = self._session.project, None
+        self.written, self._data = self._session.project, None
         if not self.problem:
             self.problem = f"Work cannot be saved automatically, so save it yourself. {error}"
             self._session.errands.failed.emit(InputError(self.problem))
@@ -139,4 +139,4 @@ class Autosave(QObject):
             self._lock.unlock()
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
-        self.written = self._folder = self._lock = self._source = None
+        self.written = self._folder = self._lock = self._data = None

@@ -38,7 +38,7 @@ class Session(QObject):
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
         self.path: Path | None = None  # of the project
-        self.writing = Writing(self.errands, lambda: self.analysis.data)
+        self.writing = Writing(self.errands, lambda: (self.analysis.data, self.analysis.judging.source))
         self._data: tuple[object, ...] | None = None  # what the panels have been showing results of
         self._is_coin = False
         self._history: History | None = None
@@ -108,7 +108,7 @@ class Session(QObject):
         return found.error if found else None
 
     def edit(self, analysis: Analysis, gesture: Hashable = None) -> None:
-        self.continue_with(Project(analysis, self.project.source), gesture)
+        self.continue_with(self.project.with_analysis(analysis), gesture)
 
     def set(self, gesture: Hashable = None, **choices: Any) -> None:
         self.edit(replace(self.analysis, **choices), gesture)
@@ -163,7 +163,7 @@ class Session(QObject):
 
     def continue_with(self, project: Project, gesture: Hashable = None) -> None:
         if project != self.project and (shown := self.value(stages.SAMPLE)):
-            project = Project(edits.with_event_fixed(project.analysis, shown), project.source)
+            project = project.with_analysis(edits.with_event_fixed(project.analysis, shown))
         self.history.add(project, gesture)
         self.resume()
 
@@ -184,7 +184,7 @@ class Session(QObject):
     def resume(self, *, is_same_work: bool = True) -> None:
         self.paused = False
         if self.has_data:
-            self._results.put(stages.SOURCE, self.analysis, self.project.source)
+            stages.supply(self._results, self.project)
             self._asked_of = None
             before, self._data = self._data, (self.project.source, self.analysis.like)
             was_coin, self._is_coin = self._is_coin, is_coin(self.analysis)

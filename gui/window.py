@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from estimation.phrases import listed, quoted
 from estimation.project.project import Project
 from gui.actions.editing import Editing
+from gui.actions.judging import Judge
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving
 from gui.commands import Commands
@@ -49,7 +50,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.session = session = Session(self)
-        self.saving = Saving(self, session)
+        judge = Judge(self, session)
+        self.saving = Saving(self, session, judge.offer)
         self.opening = Opening(self, session, self.saving.before_discarding)
         self.autosave = Autosave(session)
         self._given_up: Project | None = None  # what the user chose not to save before closing
@@ -57,7 +59,7 @@ class MainWindow(QMainWindow):
         self._spare = Spare(
             self,
             self._empty_workspace,
-            lambda workspace: workspace.build(self.opening, self.saving, editing),
+            lambda workspace: workspace.build(self.opening, self.saving, editing, judge),
             lambda: session.worker.busy,
         )
         self.commands = Commands(self, session, self.opening, self.saving, self.resize_text, self._open_manual)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 from estimation.project.views.groups import Groups
 from estimation.project.views.view import View
 from gui.actions.editing import Editing
+from gui.actions.judging import Judge
 from gui.actions.opening import Opening
 from gui.actions.saving import Saving
 from gui.panels.checks import ChecksPanel
@@ -35,7 +36,7 @@ class Workspace(QWidget):
         super().__init__()
         self._session = session
 
-    def build(self, opening: Opening, saving: Saving, editing: Editing) -> Iterator[None]:
+    def build(self, opening: Opening, saving: Saving, editing: Editing, judging: Judge) -> Iterator[None]:
         """Yields between panels, where the window may attend to the user."""
         session = self._session
         # Panels are served in the order in which they are made.
@@ -54,9 +55,9 @@ class Workspace(QWidget):
         yield
         histogram = self._own(PredictionPanel(session, upright=True))
         yield
-        self.effects = self._own(EffectsPanel(session, histogram, saving.offer_scoring))
+        self.effects = self._own(EffectsPanel(session, histogram, saving.offer_scoring, saving.offer_calculators))
         yield
-        self.checks = self._own(ChecksPanel(session))
+        self.checks = self._own(ChecksPanel(session, judging.ask))
         self.checks.row_wanted.connect(self._show_row)
         yield
         self.study = self._own(StudyPanel(session, editing.ask_study_truth))
@@ -83,6 +84,7 @@ class Workspace(QWidget):
         self.setLayout(row(self._whole))
         self.model.missing.view_wanted.connect(self._show_data_view)
         self.results.enlarged.connect(self._make_way)
+        judging.began.connect(self._show_checks)
         self.data.scenario_added.connect(self._show_prediction)
 
     def enter(self) -> None:
@@ -141,6 +143,9 @@ class Workspace(QWidget):
     def _show_data_view(self, kind: type[View]) -> None:
         self.show_tab(self.data)
         self.data.show_view(kind)
+
+    def _show_checks(self) -> None:
+        self.show_tab(self.checks)
 
     def _show_prediction(self) -> None:
         self.results.show_all()

@@ -14,14 +14,14 @@ from gui.errands import Errands, Kind
 class Writing(QObject):
     saved = Signal(object)  # (the path of any file that was written, a remark on it)
 
-    def __init__(self, errands: Errands, source: Callable[[], DataSource]) -> None:
+    def __init__(self, errands: Errands, sources: Callable[[], tuple[DataSource | None, ...]]) -> None:
         super().__init__(errands)
-        self._errands, self._source = errands, source
+        self._errands, self._sources = errands, sources
         self.files = KnownFiles()
 
     def may_write(self, path: Path, other_source: DataSource | None = None) -> bool:
         try:
-            for source in filter(None, (self._source(), other_source)):
+            for source in filter(None, (*self._sources(), other_source)):
                 require_other_file(path, source.path)
             require_replaceable(path, self.files)
         except InputError as error:

@@ -169,4 +169,4 @@ class Driver:
     @property
     def notices(self):
         lists = [each for each in (self.dialog or self.window).findChildren(NoticeList) if each.isVisible()]
-        return " ".join(notice.text for each in lists for notice in each.shown)
+        return " ".join(notice.on_screen for each in lists for notice in each.shown)

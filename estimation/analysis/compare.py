@@ -1,5 +1,6 @@
 """Several models side by side. Each keeps its own rows; only what compares two fits is on the rows they share."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -22,6 +23,7 @@ from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
+from estimation.model.stepwise import selected
 from estimation.phrases import quoted
 from estimation.progress import each_reported, report
 from estimation.values import Choice
@@ -114,10 +116,15 @@ def _is_rival(fit: Fit, current: Fit) -> bool:
 def _fit_beside(current: Fit, model: Model, table: Table | InputError) -> Fit:
     if isinstance(table, InputError):
         raise table
-    sample = select_sample(table, model, seed=current.sample.seed)
+    sample = selected(select_sample(_held_like(table, current), model, seed=current.sample.seed))
     if _cases(sample) != _cases(current.sample):
         raise InputError("It has another outcome, event or count column than the current model.")
     return fit_model(sample)
+
+
+def _held_like(table: Table, current: Fit) -> Table:
+    own = current.sample.table
+    return table if table is own else dataclasses.replace(table, held_out=own.held_out)
 
 
 def _cases(sample: Sample) -> tuple[object, ...]:
@@ -131,7 +138,9 @@ def _on_rows_of(fit: Fit, others: Sequence[Fit]) -> Fit | None:
     if set(columns) == set(fit.sample.gappy_columns):
         return fit
     try:
-        return fit_model(select_sample(fit.sample.table, fit.sample.model, columns).with_covariance_of(fit.sample))
+        return fit_model(
+            select_sample(fit.sample.table, fit.sample.fitted_model, columns).with_covariance_of(fit.sample)
+        )
     except InputError:
         return None
 

@@ -11,6 +11,7 @@ from estimation.data.preparing.questions import code_doubt, column_notices, doub
 from estimation.data.table import Column, DateColumn, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
 from estimation.model.design.variables import quantiles
+from estimation.model.sample.predictors import is_label
 from estimation.parallel import map_columns
 from estimation.values import Floats
 
@@ -27,6 +28,7 @@ class ColumnFacts:
     levels: tuple[str, ...] | None  # those that occur, if they are few
     doubt: Notice | None
     notices: tuple[Notice, ...]
+    may_predict: bool  # it is no ID, free text, date or constant
 
     @cached_property
     def is_flag(self) -> bool:
@@ -51,7 +53,8 @@ class ColumnSummary:
 
 def describe_columns(table: Table) -> dict[str, ColumnFacts]:
     def facts(column: Column) -> ColumnFacts:
-        few = count_distinct(column, FEW_LEVELS) <= FEW_LEVELS
+        count = count_distinct(column, FEW_LEVELS)
+        few = count <= FEW_LEVELS
         return ColumnFacts(
             column,
             "number"
@@ -62,6 +65,7 @@ def describe_columns(table: Table) -> dict[str, ColumnFacts]:
             as_categories(column).levels if few else None,
             doubt(table, column) or code_doubt(table, column),
             column_notices(column),
+            count > 1 and not isinstance(column, DateColumn) and not is_label(column),
         )
 
     return dict(zip(table.names, map_columns(facts, table.columns, len(table)), strict=True))

@@ -95,7 +95,7 @@ def compare_groups(sample: Sample, choice: GroupsChoice | None, confidence: floa
 
 def _judged_as(sample: Sample) -> Sample | None:
     """The sample whose kind of errors the groups get; None for independent rows."""
-    model = sample.model if sample.imputations else replace(sample.model, impute=None)
+    model = sample.model if sample.imputations else replace(sample.fitted_model, impute=None)
     if chosen_inference(model) not in (LIKELIHOOD, PENALISED):
         return sample
     with suppress(InputError):

@@ -209,7 +209,8 @@ def prediction_profiles(fit: Fit, predictions: Predictions, wanted: bool) -> tup
     rows = predictions.profiled(wanted)
     if not (needed := [row for row in rows if row is not None]):
         return (None,) * len(rows)
-    ends = iter(expit(profile_intervals(fit, np.array(needed), predictions.confidence) + fit.link.shift).tolist())
+    link = predictions.draws.fit.link
+    ends = iter(expit(link.log_odds(profile_intervals(fit, np.array(needed), predictions.confidence))).tolist())
     return tuple(None if row is None else tuple(next(ends)) for row in rows)
 
 

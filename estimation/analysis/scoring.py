@@ -1,5 +1,7 @@
 """A probability and its interval for each row of a table, or the reason why there is none."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from estimation.analysis.predictions import log_odds_at
@@ -10,10 +12,10 @@ from estimation.model.design.variables import Factor, Numeric, Values
 from estimation.model.estimates import Estimates
 from estimation.progress import report
 from estimation.special import expit
-from estimation.values import Flags
+from estimation.values import Flags, Floats
 
 
-class _Notes:
+class Notes:
     """The first remark that applies to each row."""
 
     def __init__(self, rows: int) -> None:
@@ -27,22 +29,36 @@ class _Notes:
             self.texts.append(text)
 
 
-def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float) -> Table:
-    """`shown` with the scores added. `prepared` has the same rows, with the predictors as the model knows them."""
-    fit.inference.require("probabilities")
+@dataclass(frozen=True, eq=False)
+class Scores:
+    log_odds: Floats  # NaN in a row without a probability
+    margins: Floats
+    notes: Notes  # why it has none, or else that it is an extrapolation
+
+
+def score(fit: Estimates, prepared: Table, confidence: float = 0.95) -> Scores:
+    """`prepared` has the predictors as the model knows them."""
     report("Scoring the rows")
-    variables, notes = fit.variables, _Notes(len(prepared))
+    variables, notes = fit.variables, Notes(len(prepared))
     values = {name: _values(fit, name, prepared.column(name), notes) for name in variables}
     log_odds, margins = log_odds_at(fit, values, len(prepared), confidence)
     notes.add(np.isnan(log_odds), "The data cannot estimate this combination of values")
     for level in fit.limits.levels if fit.limits else ():
         notes.add(values[level.variable.name] == level.value, f"No estimate: in the fitted data, {level}")
     notes.add(np.isnan(margins), "No estimate: a value of a predictor has one outcome only in the fitted data")
-    chances = np.where(notes.codes < 0, expit(log_odds + np.outer([0, -1, 1], margins)), np.nan)
+    log_odds = np.where(notes.codes < 0, log_odds, np.nan)
     for name, each in variables.items():
         if isinstance(each, Numeric):
             outside = (values[name] < each.extent[0]) | (values[name] > each.extent[1])
             notes.add(outside, f"Extrapolation: {name} is outside the fitted data")
+    return Scores(log_odds, margins, notes)
+
+
+def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float) -> Table:
+    """`shown` has the same rows as `prepared`, and gets the scores added."""
+    fit.inference.require("probabilities")
+    found = score(fit, prepared, confidence)
+    chances, notes = expit(found.log_odds + np.outer([0, -1, 1], found.margins)), found.notes
 
     def free(name: str) -> str:
         return free(f"{name} (new)") if name in shown.names else name
@@ -53,7 +69,7 @@ def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float)
     return Table((*shown.columns, *added, TextColumn(free("Note"), notes.codes, tuple(notes.texts))))
 
 
-def _values(fit: Estimates, name: str, column: Column, notes: _Notes) -> Values:
+def _values(fit: Estimates, name: str, column: Column, notes: Notes) -> Values:
     variable = fit.variables[name]
     gaps_matter = not variable.is_constant
     if isinstance(variable, Factor):
@@ -61,7 +77,7 @@ def _values(fit: Estimates, name: str, column: Column, notes: _Notes) -> Values:
     return _numbers(variable, column, notes, gaps_matter)
 
 
-def _codes(factor: Factor, column: Column, notes: _Notes, gaps_matter: bool) -> Values:
+def _codes(factor: Factor, column: Column, notes: Notes, gaps_matter: bool) -> Values:
     text = as_categories(column)
     notes.add(text.missing() & gaps_matter, f"{factor.name} is missing")
     places = [same_level(level, factor.levels) for level in text.levels]
@@ -70,7 +86,7 @@ def _codes(factor: Factor, column: Column, notes: _Notes, gaps_matter: bool) -> 
     return np.maximum(codes, 0)
 
 
-def _numbers(variable: Numeric, column: Column, notes: _Notes, gaps_matter: bool) -> Values:
+def _numbers(variable: Numeric, column: Column, notes: Notes, gaps_matter: bool) -> Values:
     name = variable.name
     if isinstance(column, NumberColumn):
         values, stray = column.values, np.zeros(len(column), bool) if column.stray is None else ~column.stray.missing()

@@ -69,7 +69,8 @@ def subgroup_effects(fit: Fit, columns: Sequence[str], confidence: float, profil
 
     def within(name: str) -> Subgroup | None:
         try:
-            own = select_sample(sample.table, subgroup_model(sample.table, sample.model, name), seed=sample.seed)
+            model = subgroup_model(sample.table, sample.fitted_model, name)
+            own = select_sample(sample.table, model, sample.gappy_columns, sample.seed)
             return _subgroup(fit_model(own.with_covariance_of(sample)), main, name, confidence, profile)
         except InputError as error:
             left_out[name] = str(error)

@@ -145,6 +145,7 @@ class Table:
     unfiltered: "Table | None" = None  # as it was before the first filter
     # After a filter: a way to have the named columns prepared for the rows that it removed too.
     with_filtered_rows: Callable[[Sequence[str]], "Table"] | None = None
+    held_out: Callable[["Table"], Flags] | None = None  # finds the rows that no model is fitted to
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
     weighted_by: str | None = None  # the column that the file itself names as its weight
     donors: DonorStore = field(default_factory=DonorStore)  # shared with every table that is prepared from this one

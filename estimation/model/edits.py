@@ -70,4 +70,4 @@ def with_only(model: Model, name: str) -> Model:
     others = tuple(term[0] for term in expand_terms(model) if len(term) == 1)
     impute = model.impute and replace(model.impute, auxiliary=(*model.impute.auxiliary, *others))
     categorical = {name: None, **model.categorical}
-    return replace(set_main(model, None), terms=(name,), categorical=categorical, impute=impute)
+    return replace(set_main(model, None), terms=(name,), categorical=categorical, impute=impute, select=None)

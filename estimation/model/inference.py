@@ -283,6 +283,10 @@ def chosen_inference(model: Model) -> Inference:
         inference = robust_inference("robust", "robust standard errors")
     else:
         inference = PENALISED if model.method == "firth" else LIKELIHOOD
+    if model.select:
+        inference = inference.without(
+            "A simulation cannot repeat the selection. Turn that off to run one.", "simulation"
+        )
     return as_sampled(pooled_inference(inference) if model.impute else inference, model)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from estimation.special import expit
+from estimation.special import expit, logit
 from estimation.values import Floats
 
 _REACH = 7.0  # in standard deviations
@@ -26,10 +26,11 @@ class Response(NamedTuple):
 class Link:
     shift: float = 0.0  # from the sample's log-odds to the population's
     spread: float | None = None  # of the groups that probabilities are averaged over; it is the last coefficient
+    recalibration: tuple[float, float] = (0.0, 1.0)  # an intercept and a slope for the log-odds; `response` lacks it
 
     def response(self, predictors: Floats) -> Response:
         total = None
-        for node, weight in zip(*_nodes(self.spread or 0), strict=True):
+        for node, weight in zip(*normal_nodes(self.spread or 0), strict=True):
             log_odds = predictors + (self.shift + (self.spread or 0) * node)
             chance, other = expit(log_odds), expit(-log_odds)
             slope = chance * other
@@ -43,30 +44,33 @@ class Link:
 
     def log_odds(self, predictors: Floats) -> Floats:
         """Of the probability that is shown."""
+        intercept, slope = self.recalibration
         if not self.spread:
-            return predictors + self.shift
+            return slope * predictors + (slope * self.shift + intercept)
         found = self.response(np.clip(predictors, -500, 500))
-        return np.asarray(np.log(found.chance) - np.log(found.other))
+        return np.asarray(intercept + slope * (np.log(found.chance) - np.log(found.other)))
 
     def gradients(self, rows: Floats, predictors: Floats) -> Floats:
         """Of those log-odds by the coefficients, for these rows of the design."""
+        slope = self.recalibration[1]
         if not self.spread:
-            return rows
+            return rows if slope == 1 else slope * rows
         found = self.response(np.clip(predictors, -500, 500))
         gradients = rows * np.expand_dims(found.slope, -1)
         gradients[..., -1] = found.chance_by_spread
-        return np.asarray(gradients / np.expand_dims(found.chance * found.other, -1))
+        return np.asarray(slope * gradients / np.expand_dims(found.chance * found.other, -1))
 
     def drawn_chances(self, row: Floats, betas: Floats) -> Floats:
         """For each draw of the coefficients, with its own spread."""
-        predictors = betas @ row + self.shift
         if self.spread is None:
-            return np.asarray(expit(predictors))
-        nodes = zip(*_nodes(min(float(np.quantile(np.abs(betas[:, -1]), 0.99)), 20)), strict=True)
-        return np.asarray(sum(weight * expit(predictors + node * betas[:, -1]) for node, weight in nodes))
+            return np.asarray(expit(self.log_odds(betas @ row)))
+        predictors, (intercept, slope) = betas @ row + self.shift, self.recalibration
+        nodes = zip(*normal_nodes(min(float(np.quantile(np.abs(betas[:, -1]), 0.99)), 20)), strict=True)
+        chances = sum(weight * expit(predictors + node * betas[:, -1]) for node, weight in nodes)
+        return np.asarray(expit(intercept + slope * logit(np.minimum(chances, 1))))
 
 
-def _nodes(spread: float) -> tuple[Floats, Floats]:
+def normal_nodes(spread: float) -> tuple[Floats, Floats]:
     """The trapezoid rule over a standard normal. Steps of 1/spread leave an error near 10⁻⁸ for a logistic curve."""
     if not spread:
         return np.zeros(1), np.ones(1)

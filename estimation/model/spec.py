@@ -59,6 +59,7 @@ class Model(Choice, frozen=True):
     impute: Impute | None = None
     exposure: str | None = None  # the main predictor
     randomised: bool = False  # its values were assigned at random
+    select: Literal["backward"] | None = None
 
     @property
     def asks_robust(self) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,7 +18,7 @@ from estimation.analysis.study.run import Study
 from estimation.analysis.study.world import Likeness
 from estimation.analysis.surface import SurfaceChoice
 from estimation.analysis.table_one import TableOneChoice
-from estimation.data.preparing.steps import Step
+from estimation.data.preparing.steps import Condition, Step
 from estimation.data.reading.options import ImportOptions
 from estimation.data.simulate import Seed, Simulation
 from estimation.data.sorting import Sort
@@ -40,6 +41,7 @@ SectionName = Literal[
     "scenarios",
     "effects",
     "checks",
+    "equation",
     "study",
     "versions",
 ]
@@ -62,6 +64,25 @@ class DataSource(ImportOptions, frozen=True):
         return self.pasted == ""
 
 
+class Judging(ImportOptions, frozen=True):
+    """What the model is judged on, in place of cross-validation. The import options are those of `path`."""
+
+    bootstrap: Annotated[int, Meta(ge=10, le=100_000)] | None = None
+    hold_out: Condition | Annotated[float, Meta(gt=0, lt=1)] | None = None
+    path: str | None = None
+    filters: bool = True  # whether they apply to the other file
+    recalibrate: bool = False  # the predictions, by what is found
+
+    @classmethod
+    def of_file(cls, source: DataSource) -> "Judging":
+        return cls(path=source.path, **{key: getattr(source, key) for key in ImportOptions.__struct_fields__})
+
+    @property
+    def source(self) -> DataSource | None:
+        options = {key: getattr(self, key) for key in ImportOptions.__struct_fields__}
+        return DataSource(path=self.path, **options) if self.path else None
+
+
 class Analysis(Choice, frozen=True):
     data: DataSource
     model: Model | None = None
@@ -79,6 +100,7 @@ class Analysis(Choice, frozen=True):
     groups: GroupsChoice | None = None
     subgroups: tuple[str, ...] = ()
     table_one: TableOneChoice | None = None
+    validation: Judging | None = None
     kept: tuple[KeptModel, ...] = ()
     split_by: str | None = None  # the predictor by which the effect curves are split
     first_curve: Annotated[int, Meta(ge=0)] = 0  # the place of the first predictor whose curve the window shows
@@ -93,6 +115,10 @@ class Analysis(Choice, frozen=True):
     @property
     def title(self) -> str:
         return f"Simulated like {self.data.title}" if self.like else self.data.title
+
+    @property
+    def judging(self) -> Judging:
+        return self.validation or Judging()
 
     @property
     def scenario_place(self) -> int:
@@ -136,27 +162,37 @@ def decode_analysis(text: str, path: Path) -> Analysis:
     data = analysis.data
     if sum(each is not None for each in (data.path, data.pasted, data.simulate)) != 1:
         raise InputError("“data” needs exactly one of “path”, “simulate” and “pasted”.")
-    if data.path is None:
-        return analysis
-    return replace(analysis, data=replace(data, path=os.path.normpath(Path(os.path.realpath(path)).parent / data.path)))
+    judging = analysis.validation
+    if judging and sum(each is not None for each in (judging.bootstrap, judging.hold_out, judging.path)) != 1:
+        raise InputError("“validation” needs exactly one of “bootstrap”, “hold_out” and “path”.")
+    folder = Path(os.path.realpath(path)).parent
+    return _with_paths(analysis, lambda given: os.path.normpath(folder / given))
+
+
+def _with_paths(analysis: Analysis, change: Callable[[str], str]) -> Analysis:
+    if analysis.data.path:
+        analysis = replace(analysis, data=replace(analysis.data, path=change(analysis.data.path)))
+    if other := analysis.judging.path:
+        analysis = replace(analysis, validation=replace(analysis.judging, path=change(other)))
+    return analysis
 
 
 def encode_analysis(analysis: Analysis, path: Path, look_outside: bool = True) -> bytes:
-    """The data file is named relative to `path` where it can be, so that the two can move together.
+    """A data file is named relative to `path` where it can be, so that the two can move together.
 
     Without `look_outside`, a data file that is neither beside nor below `path` keeps only its name.
     """
-    if analysis.data.path:
-        given, folder = Path(analysis.data.path), Path(os.path.realpath(path)).parent
+    folder = Path(os.path.realpath(path)).parent
+
+    def stored(name: str) -> str:
+        given = Path(name)
         source = given if given.is_relative_to(folder) else Path(os.path.realpath(given.parent), given.name)
         if look_outside or source.is_relative_to(folder):
             with suppress(ValueError):  # on Windows there is no way from one drive to another
                 source = Path(os.path.relpath(source, folder))
-        stored = (
-            source.as_posix() if look_outside or not (source.is_absolute() or ".." in source.parts) else source.name
-        )
-        analysis = replace(analysis, data=replace(analysis.data, path=stored))
-    return msgspec.json.format(msgspec.json.encode(analysis)) + b"\n"
+        return source.as_posix() if look_outside or not (source.is_absolute() or ".." in source.parts) else source.name
+
+    return msgspec.json.format(msgspec.json.encode(_with_paths(analysis, stored))) + b"\n"
 
 
 def write_analysis(analysis: Analysis, path: Path, private: bool = False, known: KnownFiles | None = None) -> None:

@@ -26,7 +26,7 @@ from estimation.values import Choice
 SUFFIX = ".logitlab"
 FORMAT, FORMAT_VERSION = "logitlab-project", 2
 _CELLS_PER_GROUP = 2_000_000
-_TRUTH = "true_log_odds"
+_TRUTH, _OTHER = "true_log_odds", "validation-"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError, OSError)
 
 
@@ -64,34 +64,36 @@ def write_project(
 ) -> None:
     """Without `donors`, only the imputations that came with the project are kept."""
     donors = project.source.table.donors.saved if donors is None else donors
-    entries = []
-    arrays: dict[str, Any] = {}
-    for place, column in enumerate(project.source.table.columns):
-        entry, own = _take_apart(column)
-        entries.append(entry)
-        arrays |= {f"{place}{suffix}": values for suffix, values in own.items()}
-    if project.source.true_log_odds is not None:
-        arrays[_TRUTH] = project.source.true_log_odds
+    other = project.other if project.analysis.judging.path else None
     with replacing(path, private, known) as stream, zipfile.ZipFile(stream, "w") as archive:
         texts = {
             "manifest.json": msgspec.json.encode(_Manifest(FORMAT, FORMAT_VERSION, f"LogitLab {VERSION}")),
             "analysis.json": encode_analysis(project.analysis, path, look_outside=False),
-            "table.json": msgspec.json.encode(
-                _TableEntry(
-                    tuple(entries),
-                    project.source.table.notes,
-                    project.source.table.weighted_by,
-                    {key: each.traces.tolist() for key, each in donors.items()},
-                )
-            ),
         }
         for name, text in texts.items():
             archive.writestr(name, text, zipfile.ZIP_DEFLATED)
-        with archive.open("data.parquet", "w", force_zip64=True) as member:
-            _write_parquet(arrays, member)
-        for key, each in donors.items():
-            with archive.open(f"imputed-{key}.parquet", "w", force_zip64=True) as member:
-                _write_parquet({"row": each.rows.ravel()}, member)
+        _write_dataset(archive, "", project.source, donors)
+        if other:
+            _write_dataset(archive, _OTHER, other, {})
+
+
+def _write_dataset(archive: zipfile.ZipFile, prefix: str, dataset: Dataset, donors: Mapping[str, Donors]) -> None:
+    table, entries = dataset.table, []
+    arrays: dict[str, Any] = {}
+    for place, column in enumerate(table.columns):
+        entry, own = _take_apart(column)
+        entries.append(entry)
+        arrays |= {f"{place}{suffix}": values for suffix, values in own.items()}
+    if dataset.true_log_odds is not None:
+        arrays[_TRUTH] = dataset.true_log_odds
+    traces = {key: each.traces.tolist() for key, each in donors.items()}
+    text = msgspec.json.encode(_TableEntry(tuple(entries), table.notes, table.weighted_by, traces))
+    archive.writestr(f"{prefix}table.json", text, zipfile.ZIP_DEFLATED)
+    with archive.open(f"{prefix}data.parquet", "w", force_zip64=True) as member:
+        _write_parquet(arrays, member)
+    for key, each in donors.items():
+        with archive.open(f"imputed-{key}.parquet", "w", force_zip64=True) as member:
+            _write_parquet({"row": each.rows.ravel()}, member)
 
 
 def read_project(path: Path) -> Project:
@@ -109,20 +111,24 @@ def read_project(path: Path) -> Project:
             if manifest.version > FORMAT_VERSION:
                 raise InputError(f"{name} was saved by a newer version of LogitLab. Update LogitLab to open it.")
             analysis = decode_analysis(archive.read("analysis.json").decode(), path)
-            entry = msgspec.json.decode(archive.read("table.json"), type=_TableEntry)
-            arrays = _read_parquet(archive.read("data.parquet"))
-            columns = tuple(_put_together(each, arrays, str(place)) for place, each in enumerate(entry.columns))
-            if not columns or len({column.name for column in columns}) < len(columns):
-                raise ValueError("its columns have no distinct names")
-            truth = _checked(arrays[_TRUTH], "float64") if _TRUTH in arrays else None
-            donors = {key: _read_donors(archive, key, np.array(traces)) for key, traces in entry.imputed.items()}
+            source = _read_dataset(archive, "")
+            other = _read_dataset(archive, _OTHER) if f"{_OTHER}table.json" in archive.namelist() else None
     except _DAMAGE as error:
         reason = " ".join(str(error).split())[:150] or type(error).__name__
         raise InputError(f"{name} is damaged or is not a LogitLab project ({reason}). Try an earlier copy.") from None
+    return Project(from_format_1(analysis, source.table) if manifest.version == 1 else analysis, source, other)
+
+
+def _read_dataset(archive: zipfile.ZipFile, prefix: str) -> Dataset:
+    entry = msgspec.json.decode(archive.read(f"{prefix}table.json"), type=_TableEntry)
+    arrays = _read_parquet(archive.read(f"{prefix}data.parquet"))
+    columns = tuple(_put_together(each, arrays, str(place)) for place, each in enumerate(entry.columns))
+    if not columns or len({column.name for column in columns}) < len(columns):
+        raise ValueError("its columns have no distinct names")
+    truth = _checked(arrays[_TRUTH], "float64") if _TRUTH in arrays else None
+    donors = {key: _read_donors(archive, key, np.array(traces)) for key, traces in entry.imputed.items()}
     table = Table(columns, entry.notes, weighted_by=entry.weighted_by, donors=DonorStore(donors))
-    if manifest.version == 1:
-        analysis = from_format_1(analysis, table)
-    return Project(analysis, Dataset(table, len(table), truth))
+    return Dataset(table, len(table), truth)
 
 
 def _read_donors(archive: zipfile.ZipFile, key: str, traces: Any) -> Donors:

@@ -12,7 +12,7 @@ from estimation.analysis.surface import SurfaceChoice, surface_axes
 from estimation.data.dataset import SIMULATED_OUTCOME
 from estimation.data.levels import find_level
 from estimation.data.preparing.sequence import renamed
-from estimation.data.preparing.steps import Levels, Rename, StepEdit, made_by
+from estimation.data.preparing.steps import Condition, Levels, Rename, StepEdit, made_by
 from estimation.data.simulate import Simulation
 from estimation.data.table import find_name
 from estimation.model.design.variables import Factor
@@ -21,7 +21,7 @@ from estimation.model.inference import chosen_inference
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Model, Shaped, column_of
-from estimation.project.analysis import Analysis, DataSource
+from estimation.project.analysis import Analysis, DataSource, Judging
 from estimation.values import Choice
 
 
@@ -123,6 +123,8 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     """Carry out a remedy, or any other change of the model or the steps."""
     if isinstance(change, Model):
         return with_model(analysis, change)
+    if isinstance(change, Judging):
+        return replace(analysis, validation=None if change == Judging() else change)
     assert isinstance(change, StepEdit)
     steps = analysis.prepare
     start = len(steps) if change.position is None else change.position
@@ -158,6 +160,9 @@ def _relevelled(analysis: Analysis, column: str, names: dict[str, str]) -> Analy
         event = level(model.event) if model.outcome == column else model.event
         return replace(model, event=event, categorical=values(model.categorical))
 
+    if isinstance(rule := analysis.judging.hold_out, Condition) and rule.column == column:
+        rule = replace(rule, values=tuple(map(level, rule.values)))
+        analysis = replace(analysis, validation=replace(analysis.judging, hold_out=rule))
     return replace(with_models(analysis, of_model), scenarios=tuple(map(values, analysis.scenarios)))
 
 
@@ -208,6 +213,9 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
             columns=tuple(map(rename, table.columns)),
             medians=tuple(map(rename, table.medians)),
         ),
+        validation=replace(analysis.judging, hold_out=replace(rule, column=rename(rule.column)))
+        if isinstance(rule := analysis.judging.hold_out, Condition)
+        else analysis.validation,
         split_by=analysis.split_by and rename(analysis.split_by),
         per=keys(analysis.per),
         scenarios=tuple(map(keys, analysis.scenarios)),

@@ -1,6 +1,7 @@
 """The imputations that a saved project must hold, so that no later release can change its numbers."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from estimation.analysis.subgroups import subgroup_model
 from estimation.data.donors import Donors
@@ -20,12 +21,13 @@ def donors_of(analysis: Analysis, results: Results) -> dict[str, Donors]:
         with suppress(InputError):  # unfinished work is saved as it stands
             if model and model.impute and isinstance(table, Table):
                 model = model if subgroup is None else subgroup_model(table, model, subgroup)
+                table = replace(table, held_out=results.get(stages.FITTED_TABLE, analysis).held_out)
                 if imputations := select_sample(table, model, seed=analysis.seed).imputations:
                     found[imputations.key] = imputations.donors
 
     if any(each and each.impute for each in (analysis.model, *(kept.model for kept in analysis.kept))):
         with suppress(InputError):
-            table, own = results.get(stages.TABLE, analysis), results.get(stages.OWN_ROWS, analysis)
+            table, own = results.get(stages.FITTED_TABLE, analysis), results.get(stages.OWN_ROWS, analysis)
             for subgroup in (None, *analysis.subgroups):
                 keep(table, analysis.model, subgroup)
             for each in analysis.kept:

@@ -12,3 +12,8 @@ class Project:
 
     analysis: Analysis
     source: Dataset
+    other: Dataset | None = None  # the file that the model is judged on, if that has been read
+
+    def with_analysis(self, analysis: Analysis) -> "Project":
+        is_same_file = analysis.judging.source == self.analysis.judging.source
+        return Project(analysis, self.source, self.other if is_same_file else None)

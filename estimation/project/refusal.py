@@ -5,6 +5,7 @@ import msgspec
 from estimation.data.preparing.steps import StepEdit
 from estimation.errors import InputError, Remedy
 from estimation.model.spec import Model
+from estimation.project.analysis import Judging
 
 
 def spelled_out(error: InputError, model: Model | None) -> str:
@@ -17,6 +18,8 @@ def _as_typed(remedy: Remedy, model: Model | None) -> str:
     if isinstance(change, Model):
         changes = {key: new for key, new in msgspec.structs.asdict(change).items() if new != getattr(model, key, None)}
         return f"set {_json(changes)[1:-1]} in “model”"
+    if isinstance(change, Judging):
+        return 'set "filters": false in “validation”'
     assert isinstance(change, StepEdit)
     if not change.insert:
         return ""

@@ -30,10 +30,11 @@ SECTION_TITLES: dict[SectionName, str] = {
     "scenarios": "Scenarios",
     "effects": "Effects on the probability",
     "checks": "Checks of the model",
+    "equation": "The equation and a points score",
     "study": "Simulation study",
     "versions": "Versions and seed",
 }
-_ONLY_ON_REQUEST = ("columns", "cross_check", "study")
+_ONLY_ON_REQUEST = ("columns", "cross_check", "equation", "study")
 
 
 def possible_sections(analysis: Analysis) -> list[SectionName]:
@@ -68,7 +69,7 @@ def _blocks(section: SectionName, known: Computed) -> Iterator[Block]:
 
 
 def _versions(analysis: Analysis) -> str:
-    seeds = [f"{analysis.seed} for the {analysis.draws:,} draws and cross-validation"]
+    seeds = [f"{analysis.seed} for the {analysis.draws:,} draws and any resampling"]
     owners = {"the simulated data": analysis.like or analysis.data.simulate, "the study": analysis.study}
     seeds += [f"{owner.seed} for {what}" for what, owner in owners.items() if owner]
     return (

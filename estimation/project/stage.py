@@ -21,6 +21,7 @@ class Stage(Generic[Value]):
     reads: Callable[[Analysis], tuple[Any, ...]] = lambda _: ()
     slow: bool = False  # waits until the quick stages that are wanted are done
     instant: bool = False  # never looks at the rows, so it need not wait for the worker
+    instead: Callable[[Analysis], "Stage[Any] | None"] = lambda _: None  # one whose result it is, under these choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ class Results:
 
     def status(self, stage: Stage[Any], analysis: Analysis) -> Result | Task:
         """The stage's result for this analysis if it is known; otherwise the next task on the way to it."""
+        if other := stage.instead(analysis):
+            return self.status(other, analysis)
         needed = []
         for need in stage.needs:
             found = self.status(need, analysis)

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from estimation.analysis.averaged_curves import averaged_curves
 from estimation.analysis.between_groups import group_effects, spread_interval
+from estimation.analysis.candidates import list_candidates
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.effective_clusters import effective_clusters
 from estimation.analysis.checks.imputed import imputed_columns
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
-from estimation.analysis.checks.validation import cross_validate
 from estimation.analysis.coefficients import infer_coefficients, wald_coefficients
 from estimation.analysis.compare import compare_models, crude_and_adjusted
 from estimation.analysis.contrasts import against_the_first, chosen_contrast
@@ -20,6 +20,8 @@ from estimation.analysis.describe import describe_columns, summarise_columns
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.groups import compare_groups
+from estimation.analysis.handover.equation import equation_of
+from estimation.analysis.handover.points import drivers, points_score
 from estimation.analysis.likelihood.span import true_chance, true_coefficients
 from estimation.analysis.main_effect import main_effect
 from estimation.analysis.matched_sets import describe_sets
@@ -38,23 +40,43 @@ from estimation.analysis.subgroups import subgroup_effects
 from estimation.analysis.surface import SurfaceChoice, likelihood_surface, profile_axis
 from estimation.analysis.table_one import describe_sample
 from estimation.analysis.term_tests import leading_test, null_test, term_tests
+from estimation.analysis.validation.auc_tests import compare_aucs
+from estimation.analysis.validation.bootstrap import USUAL_SAMPLES, corrected, resample
+from estimation.analysis.validation.cross import cross_validate
+from estimation.analysis.validation.judgement import recalibrated
+from estimation.analysis.validation.new_rows import NewRows, judge_on
 from estimation.data.sorting import row_order
 from estimation.data.table import Table
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
+from estimation.model.sample.hold_out import unit_columns, with_hold_out
 from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model
+from estimation.model.stepwise import selected
 from estimation.project import sources
 from estimation.project.analysis import Analysis
 from estimation.project.kept import filters_of, own_rows
-from estimation.project.stage import Stage
+from estimation.project.project import Project
+from estimation.project.stage import Results, Stage
 
 
 def _select(table: Table, model: Model | None, seed: int) -> Sample:
     if model is None:
         raise InputError("Choose an outcome: a column with two values, such as yes and no.")
-    return select_sample(table, model, seed=seed)
+    return selected(select_sample(table, model, seed=seed))
+
+
+def supply(results: Results, project: Project) -> None:
+    """A project's data are never read from their files again."""
+    results.put(SOURCE, project.analysis, project.source)
+    if project.other:
+        results.put(OTHER, project.analysis, project.other)
+
+
+def _hold_out(analysis: Analysis) -> tuple[object, ...]:
+    rule, model = analysis.judging.hold_out, analysis.model
+    return rule, unit_columns(model), bool(model and model.weights), analysis.seed
 
 
 def wants_profile(analysis: Analysis) -> bool:
@@ -73,7 +95,8 @@ TABLE = Stage("read", lambda dataset: dataset.table, (DATASET,), instant=True)
 COLUMNS = Stage("columns", describe_columns, (TABLE,))
 SUMMARIES = Stage("columns", summarise_columns, (TABLE,))
 ROW_ORDER = Stage("columns", row_order, (TABLE,), lambda a: (a.sort,))
-SAMPLE = Stage("fit", _select, (TABLE,), lambda a: (a.model, a.seed if a.model and a.model.impute else 1))
+FITTED_TABLE = Stage("fit", with_hold_out, (TABLE,), _hold_out, instead=lambda a: None if a.judging.hold_out else TABLE)
+SAMPLE = Stage("fit", _select, (FITTED_TABLE,), lambda a: (a.model, a.seed if a.model and a.model.impute else 1))
 COSTS = Stage("missing", missing_costs, (TABLE,), lambda a: (a.model,))
 PATTERNS = Stage("missing", missing_patterns, (TABLE, COSTS))
 LEFT_OUT = Stage("missing", complete_against_incomplete, (SAMPLE,))
@@ -121,7 +144,37 @@ PROFILE_CURVE = Stage(
     slow=True,
 )
 
-DRAWS = Stage("scenarios", draw_coefficients, (FIT,), lambda a: (a.draws, a.seed))
+ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))
+OTHER = Stage("validation", sources.load_other, reads=lambda a: (a.judging.source,))
+_HELD_OUT = Stage("validation", lambda table: NewRows.among(table, table.held_out(table)), (FITTED_TABLE,))
+_NO_ROWS = Stage("validation", lambda: None, instant=True)
+NEW_ROWS: Stage[NewRows | None] = Stage(
+    "validation",
+    sources.rows_of_file,
+    (SOURCE, OTHER),
+    lambda a: (a.prepare, replace(a.judging, recalibrate=False)),
+    instead=lambda a: None if a.judging.path else _HELD_OUT if a.judging.hold_out else _NO_ROWS,
+)
+RESAMPLED = Stage("validation", resample, (FIT,), lambda a: (a.judging.bootstrap or USUAL_SAMPLES, a.seed), slow=True)
+_CORRECTED = Stage("validation", corrected, (ACCURACY, RESAMPLED), slow=True)
+_ON_NEW_ROWS = Stage("validation", judge_on, (ACCURACY, NEW_ROWS))
+VALIDATION = Stage(
+    "diagnostics",
+    cross_validate,
+    (ACCURACY,),
+    lambda a: (a.seed,),
+    slow=True,
+    instead=lambda a: _CORRECTED if a.judging.bootstrap else _ON_NEW_ROWS if a.validation else None,
+)
+AUC_TESTS = Stage("compare", compare_aucs, (FIT, COMPARISON, NEW_ROWS), _confidence)
+CANDIDATES = Stage("candidates", list_candidates, (FIT, COLUMNS))
+PREDICTOR = Stage(
+    "scenarios", recalibrated, (VALIDATION,), instant=True, instead=lambda a: None if a.judging.recalibrate else FIT
+)
+EQUATION = Stage("equation", equation_of, (PREDICTOR,))
+POINTS = Stage("equation", lambda equation: points_score(equation.fit), (EQUATION,))
+DRIVERS = Stage("equation", lambda equation: drivers(equation.fit), (EQUATION,))
+DRAWS = Stage("scenarios", draw_coefficients, (PREDICTOR,), lambda a: (a.draws, a.seed))
 PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
 CONTRASTS = Stage("differences", against_the_first, (PREDICTIONS,))
 CONTRAST = Stage("differences", chosen_contrast, (PREDICTIONS,), lambda a: (a.scenario_place, a.contrast), instant=True)
@@ -153,8 +206,6 @@ SOME_AVERAGED = Stage(
 FIRST_AVERAGED = Stage("effects", averaged_curves, (FIT,), lambda a: (a.confidence, 0, CURVES_IN_REPORTS))
 RATIO_CURVES = Stage("effects", ratio_curves, (PREDICTIONS,), lambda a: (a.scenario_place,), instant=True)
 
-ACCURACY = Stage("diagnostics", assess_accuracy, (FIT,))
-VALIDATION = Stage("diagnostics", cross_validate, (FIT,), lambda a: (a.seed,), slow=True)
 LINEARITY = Stage("diagnostics", check_linearity, (FIT,), slow=True)
 INFLUENCE = Stage("diagnostics", find_influence, (FIT,))
 EFFECTIVE_CLUSTERS = Stage("diagnostics", effective_clusters, (FIT,))

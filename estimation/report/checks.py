@@ -1,14 +1,14 @@
 """Each check of the model as a table, and a sentence on what it shows here and what to do about it."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
-from estimation.analysis.checks.accuracy import Accuracy, Confusion, Ranking
 from estimation.analysis.checks.collinearity import Inflation
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
-from estimation.analysis.checks.validation import Validation
+from estimation.analysis.checks.size import NeededSize
 from estimation.analysis.term_tests import Test
 from estimation.errors import Concern, Notice, Remedy
 from estimation.model.fitted import Fit
@@ -17,17 +17,14 @@ from estimation.model.spec import Term
 from estimation.phrases import counted, listed
 from estimation.report.labels import term_title
 from estimation.report.model_tables import P_HEADING
-from estimation.report.numbers import level, number, p_phrase, p_value, percent
-from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
+from estimation.report.numbers import number, p_phrase, p_value, percent
+from estimation.report.table import Cell, Heading, ResultTable, figure, whole
 
 _ROWS_LISTED = 50
 _HIGH_ERROR_MULTIPLE = 5**0.5  # a variance inflation of 5
 _EXTREME_ERROR_MULTIPLE = 10
 _FEW_EVENTS_EACH = 10
 _FEW_GROUPS_EACH = 3
-_MEASURE = Heading("Measure", numeric=False)
-_APPARENT = Heading("These data", "Measured on the rows that the model was fitted to (apparent)")
-_VALIDATED = Heading("Cross-validated", "Each row predicted by a model fitted without it; closer to new data")
 
 
 @dataclass(frozen=True)
@@ -36,140 +33,8 @@ class Check:
     table: ResultTable
 
 
-def threshold_of(ranking: Ranking, chosen: float | None) -> float:
-    return float(f"{ranking.event_share:.2g}") if chosen is None else chosen
-
-
-def _finding(text: str, is_concern: bool) -> Notice:
-    return Concern(text) if is_concern else Notice(text)
-
-
-def _validation_note(fit: Fit, validation: Validation | None) -> tuple[str, ...]:
-    if validation is None:
-        return ()
-    note = f"{validation.folds}-fold cross-validation"
-    if fit.sample.units is not None:
-        note += f", with each {'group' if fit.sample.groups else 'cluster'} kept whole"
-    if fit.pooling:
-        note += (
-            f", in each of {validation.repeats} imputations, which have seen every outcome and so flatter it a little"
-        )
-    elif validation.repeats > 1:
-        note += f", repeated {validation.repeats} times"
-    note += "; the AUC compares cases within each fold"
-    if validation.unpredicted:
-        note += f"; {counted(validation.unpredicted, 'observation')} could not be predicted from the other folds"
-    return (note + ".",)
-
-
-def discrimination(found: Accuracy, validation: Validation | None, confidence: float) -> Check:
-    auc, independent = found.auc, found.fit.inference.offers("independent_checks")
-    text = (
-        f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
-        f"time (AUC {auc:.2f}; 0.5 is chance)."
-    )
-    new = validation.auc if validation else auc
-    is_flattered = new < auc - 0.03
-    if new <= 0.5:
-        text += " On new data expect it to do no better than chance."
-    elif is_flattered:
-        text += f" On new data expect about {new:.2f}: quote that, or use fewer predictors."
-    elif auc < 0.7:
-        text += " That is weak for classifying single cases, though the odds ratios can still be sound."
-    elif validation:
-        text += " Cross-validation gives about the same, so the figure can be quoted."
-    rows = [(Cell("AUC"), figure(auc), figure(validation.auc) if validation else Cell())]
-    if independent:
-        rows.append(
-            (
-                Cell(f"{level(confidence)} CI (DeLong)"),
-                between(found.auc_interval(confidence)),
-                Cell(),
-            )
-        )
-    notes = _validation_note(found.fit, validation)
-    if not independent:
-        notes += (found.fit.inference.why_not("independent_checks"),)
-    if whose := found.fit.inference.words.chances:
-        notes += (f"Probabilities and rates are {whose}.",)
-    finding = _finding(text, is_flattered or auc < 0.7)
-    return Check((finding,), ResultTable("Discrimination", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes))
-
-
-def confusion_table(found: Confusion, as_shares: bool = False) -> ResultTable:
-    """Weighted or imputed rows are no counts, and are given as shares of all."""
-    total = found.true_positives + found.false_positives + found.false_negatives + found.true_negatives
-
-    def amount(count: float) -> Cell:
-        return figure(count / total, percent) if as_shares else whole(count)
-
-    rates = {name: figure(value, percent) for name, value in found.rates().items()}
-    headings = (
-        Heading("Predicted", numeric=False),
-        Heading("Event"),
-        Heading("No event"),
-        Heading("Predictive value", "How often this prediction is right (positive and negative predictive value)"),
-    )
-    rows = (
-        (Cell("Event"), amount(found.true_positives), amount(found.false_positives), rates["ppv"]),
-        (Cell("No event"), amount(found.false_negatives), amount(found.true_negatives), rates["npv"]),
-        (Cell("Sensitivity"), rates["sensitivity"], Cell(), Cell()),
-        (Cell("Specificity"), Cell(), rates["specificity"], Cell()),
-    )
-    note = f"A probability of {percent(found.threshold)} or more predicts the event. Columns are what happened."
-    return ResultTable("Classification", headings, rows, (note,))
-
-
-def calibration(found: Accuracy, validation: Validation | None) -> Check:
-    bins, test = found.residual_bins, found.hosmer_lemeshow
-    outside = int((np.abs(bins.events - bins.expected) > 2 * np.sqrt(bins.variances)).sum())
-    gap = float(np.max(np.abs(found.deciles.events - found.deciles.expected) / found.deciles.sizes))
-    text = (
-        f"Predicted and observed rates differ by at most {number(100 * gap, 1, 1)} percentage points in "
-        f"{counted(len(found.deciles.sizes), 'group')}"
-    )
-    if test is None:
-        text += "; judge from the plot whether the points follow the diagonal."
-    elif test.p < 0.05:
-        text += (
-            f", more than chance explains ({p_phrase(test.p)}). If that size matters, try a curve or an interaction."
-        )
-    else:
-        text += f", which chance can explain ({p_phrase(test.p)}), so nothing here asks for a change."
-    residuals = (
-        f"{outside} of {counted(len(bins.sizes), 'binned residual')} {'lies' if outside == 1 else 'lie'} outside "
-        "the band, where about 1 in 20 is expected"
-    )
-    is_misfit = outside > max(2, 0.15 * len(bins.sizes))
-    residuals += ": look for a missing curve or predictor." if is_misfit else ", so they show no misfit."
-    rows = [
-        (
-            Cell("Brier score (lower is better)"),
-            figure(found.ranking.brier),
-            figure(validation.brier) if validation else Cell(),
-        ),
-        (Cell("Tjur’s R²"), figure(found.ranking.tjur), Cell()),
-    ]
-    if not np.isnan(found.mcfadden):
-        rows += [
-            (Cell("McFadden’s R²"), figure(found.mcfadden), Cell()),
-            (Cell("Nagelkerke’s R²"), figure(found.nagelkerke), Cell()),
-        ]
-    notes = _validation_note(found.fit, validation)
-    if test:
-        rows += [
-            (Cell(f"Hosmer–Lemeshow χ²({test.df})"), figure(test.chi2, lambda v: number(v, 2)), Cell()),
-            (Cell("Hosmer–Lemeshow p"), figure(test.p, p_value), Cell()),
-        ]
-    else:
-        too_few = "The Hosmer–Lemeshow test needs more distinct probabilities than coefficients."
-        pooled = "The Hosmer–Lemeshow test cannot be pooled." * bool(found.fit.pooling)
-        notes += (found.fit.inference.why_not("independent_checks") or pooled or too_few,)
-    findings = (_finding(text, bool(test and test.p < 0.05)), _finding(residuals, is_misfit))
-    return Check(
-        findings if found.has_bands else findings[:1],
-        ResultTable("Calibration", (_MEASURE, _APPARENT, _VALIDATED), tuple(rows), notes),
-    )
+def finding(text: str, is_concern: bool, advice: str = "") -> Notice:
+    return (Concern if is_concern else Notice)(text, (), advice)
 
 
 def _linearity_tests(found: dict[str, Linearity]) -> dict[str, Test]:
@@ -264,7 +129,7 @@ def influence(found: Influence) -> Check:
     )
     notes = () if sample.trials or not sample.is_counted else ("The figures are for one of a row’s cases.",)
     table = ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
-    return Check((_finding(text, largest > 0.5),), table)
+    return Check((finding(text, largest > 0.5),), table)
 
 
 def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:
@@ -325,5 +190,24 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     )
     note = "* In an interaction: a high value depends on the coding and is no cause for concern."
     notes = (note,) if any(each.in_interaction for each in found.values()) else ()
-    findings = (_finding(overlap, bool(high)), _finding(events, each_has < _FEW_EVENTS_EACH))
+    findings = (finding(overlap, bool(high)), finding(events, each_has < _FEW_EVENTS_EACH))
     return Check(findings, ResultTable("Overlap among predictors", headings, rows, notes))
+
+
+def size_check(fit: Fit, found: NeededSize) -> Check:
+    have, share = fit.sample.observations, fit.sample.event_share
+    text = (
+        f"To predict with {counted(found.coefficients, 'coefficient')}, the criteria of Riley and others (2020) "
+        f"ask for {found.observations:,} observations, with {ceil(found.observations * share):,} events. There are {have:,}."
+    )
+    text += " Rows that are not independent count for less." * (not fit.inference.offers("independent_checks"))
+    sizes = {
+        "Shrinkage of no more than 10%": found.for_shrinkage,
+        "Optimism in Nagelkerke’s R² of no more than 0.05": found.for_optimism,
+        "The overall risk within 5 points": found.for_overall_risk,
+    }
+    source = "this model’s own, adjusted for chance" if found.is_own_r2 else "15% of its greatest possible value"
+    note = f"With a Cox–Snell R² of {number(found.r2)}: {source}. Count every coefficient that was ever tried."
+    rows = tuple((Cell(name), whole(size)) for name, size in sizes.items())
+    headings = (Heading("Criterion", numeric=False), Heading("Observations"))
+    return Check((Notice(text),), ResultTable("Observations needed for prediction", headings, rows, (note,)))

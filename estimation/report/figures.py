@@ -8,7 +8,6 @@ from estimation.analysis.checks.accuracy import Accuracy, Confusion
 from estimation.analysis.checks.imputed import ImputedColumn
 from estimation.analysis.checks.influence import Influence
 from estimation.analysis.checks.linearity import Linearity
-from estimation.analysis.checks.validation import Validation
 from estimation.analysis.curves import Curve, Curves
 from estimation.analysis.groups import Groups
 from estimation.analysis.observed import Tally
@@ -19,6 +18,8 @@ from estimation.analysis.study.power import PowerCurve
 from estimation.analysis.study.replicate import Method
 from estimation.analysis.study.run import Performance
 from estimation.analysis.surface import Surface
+from estimation.analysis.validation.judgement import Judgement
+from estimation.analysis.validation.usefulness import NetBenefit
 from estimation.report.labels import Effect
 from estimation.values import Floats, Interval
 
@@ -82,7 +83,7 @@ class EffectFigure(Figure):
 @dataclass(frozen=True, eq=False)
 class RocFigure(Figure):
     accuracy: Accuracy
-    validation: Validation | None
+    judged: Judgement | None
     confusion: Confusion | None  # None without probabilities
 
 
@@ -91,7 +92,9 @@ class CalibrationFigure(Figure):
     predicted: Floats
     observed: Floats
     intervals: Floats | None  # None unless the rows are independent
-    validated: tuple[Floats, Floats] | None
+    points_name: str
+    curve: Floats | None = None  # rows: the predicted probability, the observed rate, and the ends of its band
+    curve_name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,3 +166,24 @@ class RatioCurveFigure(Figure):
     curve: RatioCurve
     axis: str
     interval_name: str
+
+
+@dataclass(frozen=True, eq=False)
+class GainsFigure(Figure):
+    lines: dict[str, Floats]  # rows: the share of the cases that is taken, and of the events found
+
+
+@dataclass(frozen=True, eq=False)
+class LiftFigure(GainsFigure):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class BenefitFigure(Figure):
+    lines: dict[str, NetBenefit]
+
+
+@dataclass(frozen=True, eq=False)
+class BarsFigure(Figure):
+    bars: dict[str, float]
+    axis: str

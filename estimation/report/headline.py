@@ -71,7 +71,17 @@ def two_groups_headline(found: Groups) -> str | None:
 def basis_line(fit: Estimates) -> str:
     others = len(fit.predictors) - len({name for term in leading_terms(fit) for name in term})
     adjusted = f"adjusted for {counted(others, 'other predictor')}" if others else ""
-    return " · ".join(filter(None, [counts_line(fit.outline), adjusted, fit.inference.words.remark]))
+    return " · ".join(
+        filter(
+            None,
+            [
+                counts_line(fit.outline),
+                adjusted,
+                fit.inference.words.remark,
+                "after selection" * fit.outline.is_selected,
+            ],
+        )
+    )
 
 
 def _comparison(fit: Estimates, variable: Variable, column: int, per: Units) -> str:

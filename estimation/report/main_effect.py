@@ -13,7 +13,7 @@ from estimation.model.design.variables import Factor, Numeric
 from estimation.phrases import listed
 from estimation.report.groups import difference_cell, ratio_cell
 from estimation.report.labels import OddsRatio, Units, effects_of, rise_phrase, slope_unit
-from estimation.report.model_tables import P_HEADING, interval_note
+from estimation.report.model_tables import AFTER_SELECTION, P_HEADING, interval_note
 from estimation.report.numbers import level, p_value, percent, short
 from estimation.report.table import Cell, Heading, ResultTable, compound, figure
 
@@ -150,6 +150,7 @@ def _note(found: MainEffect) -> str:
     parts.append(f"In brackets, {level(shown.confidence)} intervals. Odds ratios: {interval_note(shown)}")
     if found.groups and found.groups.inference is None:
         parts.append("Crude risks have score intervals, and p from Pearson’s test or, with small counts, Fisher’s.")
+    parts += [AFTER_SELECTION] * found.fit.sample.is_selected
     if found.adjusted_effects:
         parts.append("Adjusted risks are averaged over the sample.")
     if any(found.name in term and len(term) > 1 for term in found.fit.terms):

@@ -17,6 +17,7 @@ from estimation.report.sentences import fit_heading, fit_line, sample_line
 from estimation.report.table import Cell, Heading, ResultTable, between, figure, whole
 
 P_HEADING = Heading("p", "How often chance alone would give a result this far from “no association”")
+AFTER_SELECTION = "The data chose the predictors, so intervals are too narrow and p-values too small."
 INTERVAL_NAMES = {
     "wilson": ("Wilson", "Recommended: accurate at any size, even with no events"),
     "wald": ("Normal (Wald)", "Estimate ± a multiple of its SE; poor with few events"),
@@ -45,7 +46,7 @@ def truth_heading(truth: object, help: str) -> list[Heading]:
 
 def reading_notes(fit: Estimates) -> list[str]:
     """What a reader could get wrong about this model's odds ratios."""
-    variables, notes = fit.variables, []
+    variables, notes = fit.variables, [AFTER_SELECTION] * fit.outline.is_selected
     if fit.encoding.has_spread:
         notes.append("Odds ratios compare cases within a group.")
     if any(len(term) > 1 for term in fit.terms):
@@ -115,6 +116,7 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
         note += " A blank test has more coefficients than the clusters can bear."
     if any(has_too_few_clusters(fit, test) and not np.isnan(test.p) for test in tests.values()):
         note += " With so few clusters, tests on several degrees of freedom give p-values that are too small."
+    note += f" {AFTER_SELECTION}" * fit.outline.is_selected
     return ResultTable(fit_heading(fit), headings, rows, (note,), name="Term tests")
 
 

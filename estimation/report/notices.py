@@ -18,9 +18,11 @@ from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
 from estimation.model.sample.sample import Sample
 from estimation.phrases import counted, listed, quoted
+from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_notices
 from estimation.report.labels import coefficient_label
 from estimation.report.missing import imputation_notices, loss_notice
+from estimation.report.model_tables import AFTER_SELECTION
 from estimation.report.sentences import dispersion_phrase
 
 _FEW_IN_A_REFERENCE = 3
@@ -35,6 +37,9 @@ def sample_notices(sample: Sample) -> list[Notice]:
     notices += [Notice(f"Not used: {counted(count, 'row')} {reason}.") for reason, count in sample.set_aside.items()]
     if sample.rows_incomplete:
         notices.insert(0, loss_notice(sample))
+    if sample.selection:
+        off = Remedy("Keep them all", replace(sample.model, select=None))
+        notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (off,)))
     return notices + _category_offers(sample)
 
 

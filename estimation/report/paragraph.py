@@ -16,11 +16,12 @@ from estimation.model.inference import Words
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Term
 from estimation.phrases import counted, listed
+from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_sentences
 from estimation.report.event import chance_phrase, event_phrase
 from estimation.report.labels import OddsRatio, Units, lines, odds_ratio, rise_phrase, slope_unit
 from estimation.report.main_effect import adjustments, comparisons, needed_to_treat
-from estimation.report.model_tables import INTERVAL_NAMES
+from estimation.report.model_tables import AFTER_SELECTION, INTERVAL_NAMES
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import dispersion_phrase, test_phrase
 
@@ -115,11 +116,13 @@ def _methods(fit: Fit, found: Coefficients, rows_read: int) -> str:
     terms = [with_shape(name) for name in sample.variables]
     terms += [f"the interaction of {listed([sample.title(n) for n in term])}" for term in sample.terms if len(term) > 1]
     sentences = [
-        f"The {chance_phrase(sample)} was modelled by {words.kind} on {listed(terms, most=len(terms))}, "
-        f"fitted by {words.method}.",
+        f"The {chance_phrase(sample)} was modelled by {words.kind} on "
+        f"{listed(terms, most=len(terms)) or 'no predictor'}, fitted by {words.method}.",
         _sample_sentence(sample, rows_read),
         *design_sentences(fit),
     ]
+    if sample.selection:
+        sentences += [selection_sentence(sample), AFTER_SELECTION]
     if fit.limits:
         pure = listed([str(each) for each in fit.limits.levels], most=10)
         bound = ", with a one-sided profile-likelihood bound" if fit.inference.offers("profiles") else ""

@@ -88,7 +88,8 @@ class Opening(QObject):
         def go_on(before: Analysis, project: Project) -> None:
             """Choices made while only the data were being read again are kept."""
             if replace(analysis, data=before.data) == before:
-                project = respelled(Project(replace(self._session.analysis, data=analysis.data), project.source))
+                now = self._session.project
+                project = respelled(Project(replace(now.analysis, data=analysis.data), project.source, now.other))
             self._session.continue_with(project)
 
         if is_new:

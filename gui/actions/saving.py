@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
+from estimation.analysis.handover.equation import Equation
 from estimation.analysis.scoring import score_rows
+from estimation.data.dataset import Dataset
 from estimation.data.reading.limits import plain_lack_of_memory
 from estimation.data.table import Table
 from estimation.errors import ImportOptionsError, InputError
@@ -16,12 +18,12 @@ from estimation.project import edits, sources, stages
 from estimation.project.analysis import Analysis, DataSource, SectionName, write_analysis
 from estimation.project.archive import SUFFIX, write_project
 from estimation.project.imputed import donors_of
-from estimation.project.project import Project
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
 from estimation.report.document import REPORT_KINDS, Document
 from estimation.report.figures import Figure
 from estimation.report.sentences import scoring_sentence
+from estimation.report.writers.calculators.files import CALCULATOR_KINDS, write_calculator
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
 from gui.dialogs.import_options import ImportDialog
@@ -43,9 +45,9 @@ def _as_shown(analysis: Analysis, results: Results) -> Analysis:
 
 
 class Saving(QObject):
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, offer_judging: Callable[[DataSource, Dataset], None]) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._offer_judging = window, session, offer_judging
         self.drawing = 0  # reports whose figures are being drawn
         session.errands.failed.connect(lambda error: show_problem(window, str(error)))
 
@@ -65,6 +67,9 @@ class Saving(QObject):
             bool((fit := session.value(stages.FIT)) and fit.predictors) and session.offers("probabilities")
         )
         self.offer_scoring(scoring)
+        calculators = menu.addMenu("Save a calculator")
+        calculators.setEnabled(scoring.isEnabled())
+        self.offer_calculators(calculators)
         for kind in SCRIPT_KINDS:
             help = "A short program that repeats the fit, with its data beside it"
             reason = fit.inference.why_not("python_script") if fit and SCRIPT_KINDS[kind] == ".py" else ""
@@ -88,7 +93,7 @@ class Saving(QObject):
 
         def write() -> None:
             write_project(
-                Project(_as_shown(project.analysis, results), project.source),
+                project.with_analysis(_as_shown(project.analysis, results)),
                 path,
                 known=files,
                 donors=donors_of(project.analysis, results),
@@ -188,6 +193,21 @@ class Saving(QObject):
         if session.writing.may_write(path):
             session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next, path=path)
 
+    def offer_calculators(self, menu: QMenu) -> None:
+        for kind in CALCULATOR_KINDS:
+            add_action(menu, f"{kind}…", partial(self.save_calculator, kind))
+
+    def save_calculator(self, kind: str) -> None:
+        def save(equation: Equation) -> None:
+            if path := ask_save_file(
+                self._window, "Save the calculator", f"{self._stem}-calculator", {kind: CALCULATOR_KINDS[kind]}
+            ):
+                self._session.writing.save(path, partial(write_calculator, equation, path))
+
+        self._session.errands.run(
+            partial(self._session.snapshot().get, stages.EQUATION, self._session.analysis), save, kind="export"
+        )
+
     def offer_scoring(self, menu: QMenu) -> None:
         add_action(menu, "Score these rows…", self.score)
         add_action(menu, "Score another file…", self.score_file)
@@ -197,21 +217,25 @@ class Saving(QObject):
             self.score(DataSource(path=str(path)))
 
     def score(self, source: DataSource | None = None) -> None:
-        session, fit = self._session, self._session.value(stages.FIT)
-        if fit is None:
-            return
-        project = session.project
+        session, project, results = self._session, self._session.project, self._session.snapshot()
+        analysis, history = project.analysis, session.history
 
-        def scored() -> Table:
-            if source:
-                return sources.score_file(fit, project.analysis, project.source.table, source)
-            return score_rows(fit, fit.sample.table, fit.sample.table, project.analysis.confidence)
+        def scored() -> tuple[Table, Dataset | None]:
+            """Also the other file, if the model could be judged on it."""
+            fit = results.get(stages.PREDICTOR, analysis)
+            if source is None:
+                return score_rows(fit, fit.sample.table, fit.sample.table, analysis.confidence), None
+            other = sources.load(source)
+            table = sources.score_file(fit, analysis, project.source.table, other.table)
+            return table, other if sources.has_outcome(fit, analysis, project.source.table, other.table) else None
 
-        def save(table: Table) -> None:
-            stem = Path(source.path).stem if source and source.path else self._stem
+        def save(found: tuple[Table, Dataset | None]) -> None:
+            (table, other), stem = found, Path(source.path).stem if source and source.path else self._stem
             path = ask_save_file(self._window, "Save the scored rows", f"{stem}-scored", _TABLE_KINDS)
             if path and session.writing.may_write(path, source):
                 session.writing.save(path, partial(save_table, table, path), remark=scoring_sentence(table))
+            if source and other and session.history is history and source != session.analysis.judging.source:
+                self._offer_judging(source, other)
 
         def refuse(error: InputError) -> None:
             if source and isinstance(error, ImportOptionsError):

@@ -6,10 +6,12 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider
 
+from estimation.analysis.validation.judgement import Way
 from estimation.project import stages
 from estimation.project.views.discrimination import Discrimination
 from estimation.project.views.imputation import Imputation
 from estimation.project.views.influence import Influence
+from estimation.project.views.judged import JudgedView
 from estimation.project.views.linearity import Linearity
 from estimation.project.views.view import View
 from estimation.report.document import Shown
@@ -19,11 +21,11 @@ from gui.plots.checks import InfluencePlot
 from gui.session import Session
 from gui.widgets.basics import (
     button,
-    column,
     holding,
     label,
     named,
     row,
+    tool,
 )
 from gui.widgets.fields import NumberField, Picker
 
@@ -33,8 +35,12 @@ _NOTCHES = 1000
 class ChecksPanel(ViewTabs):
     row_wanted = Signal(object)  # a row of the table, to be shown in the data
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, ask: Callable[[Way], None]) -> None:
         super().__init__(session, "checks", "Check")
+        self._ask, self.way = ask, Picker("Judged on", letters=24)
+        self.way.picked.connect(self._choose)
+        self._change = tool("Change…", lambda: ask(self.way.value))
+        self._switch = holding(row(label("Judged on", "muted"), self.way, self._change))
         self.add_views(
             {
                 Discrimination: partial(_DiscriminationPage, session),
@@ -43,7 +49,29 @@ class ChecksPanel(ViewTabs):
                 Influence: partial(_InfluencePage, session, self.row_wanted.emit),
             }
         )
-        self.setLayout(column(row((self.title, 1), self.views, self.copy), (self.pages, 1), margin=12))
+        self.setLayout(self.under_own_title(self._switch))
+
+    def refresh(self) -> None:
+        super().refresh()
+        judging = self.session.analysis.judging
+        rule = f"{100 * judging.hold_out:g}% of the rows" if isinstance(judging.hold_out, float) else judging.hold_out
+        names: dict[Way, str] = {
+            "cross_validation": "These data, cross-validated",
+            "bootstrap": "These data, by the bootstrap",
+            "held_out": f"Held out: {rule}" if rule else "Rows held out…",
+            "file": f"Another file: {judging.source.title}" if judging.source else "Another file…",
+        }
+        way = (
+            "bootstrap" if judging.bootstrap else "held_out" if rule else "file" if judging.path else "cross_validation"
+        )
+        self.way.show_options([(text, key) for key, text in names.items()], way)
+        self._change.setVisible(way != "cross_validation")
+        is_judged = self.current is not None and isinstance(self.current.view, JudgedView)
+        self._switch.setVisible(bool(rule) or (is_judged and self.session.offers("ranking")))
+
+    def _choose(self, way: Way) -> None:
+        self._ask(way)
+        self.refresh()  # it shows the old choice until a dialog has been answered
 
 
 class _DiscriminationPage(BlockPage):
@@ -68,7 +96,8 @@ class _DiscriminationPage(BlockPage):
         if roc.confusion is None:
             return
         # With rare events the slider covers only the probabilities that occur.
-        self._top = next(top for top in (0.001, 0.01, 0.1, 1) if roc.accuracy.ranking.chances[-1] <= top)
+        highest = max(each.ranking.chances[-1] for each in (roc.accuracy, roc.judged) if each)
+        self._top = next(top for top in (0.001, 0.01, 0.1, 1) if highest <= top)
         self.threshold.show_value(round(100 * roc.confusion.threshold, 8))
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):

@@ -1,14 +1,21 @@
 """The Compare tab, and the controls that keep models for it."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from estimation.analysis.compare import KeptModel
+from estimation.model.edits import add_terms
+from estimation.model.inference import chosen_inference
+from estimation.model.spec import Model
 from estimation.project import edits, stages
 from estimation.project.kept import keep_model, steps_for
+from estimation.project.views.choosing import Candidates, Selection
 from estimation.project.views.models import Models
 from estimation.project.views.view import View
 from gui.page import BlockPage, ViewTabs
@@ -22,6 +29,7 @@ from gui.widgets.basics import (
     literal,
     named,
     row,
+    tip,
     tool,
     with_menu,
 )
@@ -30,7 +38,12 @@ from gui.widgets.basics import (
 class ComparePanel(ViewTabs):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "compare", "What to compare")
-        self.add_views({Models: partial(_ModelsPage, session)})
+        self.add_views(
+            {
+                Models: partial(_ModelsPage, session),
+                Candidates: partial(_CandidatesPage, session, partial(self.show_view, Selection)),
+            }
+        )
         self.setLayout(column(row((self.title, 1), self.views, self.copy), (self.pages, 1), margin=12))
 
 
@@ -69,3 +82,56 @@ class _ModelsPage(BlockPage):
             add_action(submenu, "Make it the current model", partial(self._restore, each))
             others = tuple(other for other in kept if other is not each)
             add_action(submenu, "Forget it", partial(self.session.set, kept=others))
+
+
+class _CandidatesPage(BlockPage):
+    def __init__(self, session: Session, show_selection: Callable[[], None], view: View) -> None:
+        self._add_all = button(
+            "Add all", self._add_every_one, "Except any that all but restates the outcome, or needs a look"
+        )
+        self._suggest = button("Suggest predictors", self._toggle_selection)
+        hint = ElidedLabel("Click a line to add it to the model, or a heading to sort.", "muted")
+        super().__init__(session, view, top=holding(row(self._add_all, self._suggest, (hint, 1))))
+        self._show_selection, table = show_selection, self.blocks.table()
+        table.view.clicked.connect(lambda index: self._add(table.table.keys[index.row()]))
+        table.view.addAction("Add to the model", QKeySequence("Return"), self._add_current).setShortcutContext(
+            Qt.ShortcutContext.WidgetShortcut
+        )
+
+    @property
+    def _model(self) -> Model:
+        assert self.session.analysis.model
+        return self.session.analysis.model
+
+    def show_controls(self) -> None:
+        found, model = self.session.value(stages.CANDIDATES), self.session.analysis.model
+        if model:
+            reason = "" if model.select else chosen_inference(model).why_not("criteria")
+            self._add_all.setEnabled(bool(found and found.addable))
+            self._suggest.setText("Keep every ticked predictor" if model.select else "Suggest predictors")
+            self._suggest.setEnabled(not reason and bool(model.terms or found))
+            self._suggest.setToolTip(
+                tip(reason or "Remove ticked predictors backward by AIC; with none ticked, from all")
+            )
+
+    def _add(self, name: str | None) -> None:
+        if name and not self.veil.is_covering:
+            self.session.apply(add_terms(self._model, [(name,)]))
+
+    def _add_current(self) -> None:
+        table = self.blocks.table()
+        if (index := table.view.currentIndex()).isValid():
+            self._add(table.table.keys[index.row()])
+
+    def _with_all(self) -> Model:
+        found = self.session.value(stages.CANDIDATES)
+        return add_terms(self._model, [(name,) for name in found.addable] if found else [])
+
+    def _add_every_one(self) -> None:
+        self.session.apply(self._with_all())
+
+    def _toggle_selection(self) -> None:
+        model = self._model if self._model.terms else self._with_all()
+        self.session.apply(replace(model, select=None if model.select else "backward"))
+        if self._model.select and self._model.terms:
+            self._show_selection()

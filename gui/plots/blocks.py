@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
 
 from estimation.errors import Notice
 from estimation.report.document import Shown
@@ -35,10 +35,11 @@ class _Framed(QWidget):
 class BlockView(QWidget):
     plot_made = Signal(object)
 
+    in_a_row = False  # whether the tables stand side by side
     stacks = False  # whether a lone figure stands under the tables, which need the width
 
     def __init__(self, controls: QWidget | None = None) -> None:
-        """`controls` stand with the tables, above the last."""
+        """`controls` stand with the tables, under the first of several."""
         super().__init__()
         self.notices = NoticeList()
         self.tables: list[ResultView] = []
@@ -97,9 +98,12 @@ class BlockView(QWidget):
     def _place_tables(self, count: int, are_cramped: bool) -> None:
         while self._tables.takeAt(0):
             pass
+        self._tables.setDirection(
+            QBoxLayout.Direction.LeftToRight if self.in_a_row else QBoxLayout.Direction.TopToBottom
+        )
         for place in range(count):
-            is_last = place == count - 1
-            if self._controls and is_last:
+            is_last = place == count - 1 or self.in_a_row
+            if self._controls and place == min(count - 1, 1):
                 self._tables.addWidget(self._controls)
             if are_cramped or not is_last:
                 self.table(place).keep_within(_LINES_BESIDE_FIGURES)

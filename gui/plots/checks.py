@@ -14,6 +14,7 @@ from estimation.report.figures import (
     ResidualsFigure,
     RocFigure,
 )
+from estimation.report.validation import WAY_NAMES
 from gui.plots.plot import DASHED, DOTTED, Plot
 from gui.theme import faded, mixed
 from gui.widgets.text import cut_short
@@ -27,9 +28,9 @@ def draw_roc(plot: Plot, figure: RocFigure) -> None:
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
     plot.line(roc[0], roc[1], shades.accent, 2)
     plot.key("━", shades.accent, "these data")
-    if figure.validation:
-        plot.line(100 * figure.validation.roc[0], 100 * figure.validation.roc[1], shades.second, 1.4, DASHED)
-        plot.key("╍", shades.second, "cross-validated")
+    if (judged := figure.judged) and judged.roc is not None:
+        plot.line(100 * judged.roc[0], 100 * judged.roc[1], shades.second, 1.8, DASHED)
+        plot.key("╍", shades.second, WAY_NAMES[judged.way].lower())
     if figure.confusion:
         rates = figure.confusion.rates()
         plot.points([100 - 100 * rates["specificity"]], [100 * rates["sensitivity"]], shades.ink, size=10)
@@ -45,11 +46,14 @@ def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
     plot.line(predicted.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6, pairs=True)
     plot.points(predicted, 100 * figure.observed, shades.accent, size=9)
-    plot.key("●", shades.accent, "these data")
-    if figure.validated:
-        plot.points(100 * figure.validated[0], 100 * figure.validated[1], shades.second, size=9, symbol="d")
-        plot.key("◆", shades.second, "cross-validated")
-        top = max(top, 100 * np.max(figure.validated))
+    plot.key("●", shades.accent, figure.points_name)
+    if figure.curve is not None:
+        along, rate, low, high = 100 * figure.curve
+        if np.isfinite(low).all():
+            plot.area(along, low, high, shades.second, 0.14)
+        plot.line(along, rate, shades.second, 1.8, DASHED)
+        plot.key("╍", shades.second, figure.curve_name)
+        top = max(top, along.max(), rate.max())
     plot.finish((0, top), (0, top))
 
 

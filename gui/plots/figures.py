@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from estimation.report import figures
 from estimation.report.figures import Figure
-from gui.plots import checks, groups, imputed, study
+from gui.plots import checks, groups, imputed, study, usefulness
 from gui.plots.effects import EffectPlot
 from gui.plots.forest import ForestPlot
 from gui.plots.histogram import HistogramPlot
@@ -57,6 +57,10 @@ _DRAWINGS = dict(
         _drawing(figures.ChainsFigure, _plain, imputed.draw_chains, _SMALL),
         _drawing(figures.GroupsFigure, _plain, groups.draw_groups),
         _drawing(figures.RatioCurveFigure, _plain, groups.draw_ratio_curve, _SMALL),
+        _drawing(figures.GainsFigure, _plain, usefulness.draw_gains, _SMALL),
+        _drawing(figures.LiftFigure, _plain, usefulness.draw_lift, _SMALL),
+        _drawing(figures.BenefitFigure, _plain, usefulness.draw_benefit),
+        _drawing(figures.BarsFigure, _plain, usefulness.draw_bars),
         _drawing(figures.InfluenceFigure, checks.InfluencePlot, checks.InfluencePlot.show_influence, _SMALL),
         _drawing(figures.SamplingFigure, _histogram, study.draw_sampling_distribution),
         _drawing(figures.IntervalsFigure, _plain, study.draw_intervals),

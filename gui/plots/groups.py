@@ -6,23 +6,16 @@ from estimation.report.figures import GroupsFigure, RatioCurveFigure
 from estimation.report.numbers import short
 from gui.plots.forest import log_ticks
 from gui.plots.plot import DOTTED, Plot
-from gui.widgets.text import wrapped
 
 MARKERS = (("o", "●"), ("d", "◆"), ("s", "■"), ("t1", "▲"), ("t", "▼"), ("star", "★"), ("t2", "▶"), ("t3", "◀"))
 
 
 def draw_groups(plot: Plot, figure: GroupsFigure) -> None:
     """On its side, so that long names have room."""
-    found, shades, metrics = figure.found, plot.colours, plot.fontMetrics()
+    found, shades = figure.found, plot.colours
     plot.begin(figure.axis, "", "%")
     places, series = {each.level: -at for at, each in enumerate(found.shares)}, found.splits or (("", found.shares),)
-    plot.setMinimumHeight((len(places) + 5) * metrics.lineSpacing())
-    lines = max(min((plot.height() // metrics.lineSpacing() - 5) // len(places), 3), 1)
-    names = [wrapped(level, metrics, plot.width() / 3, lines) for level in places]
-    axis = plot.item.getAxis("left")
-    axis.setStyle(textFillLimits=[(0, 9)])
-    axis.setTicks([list(zip(places.values(), map("\n".join, names), strict=True))])
-    axis.setWidth(max(metrics.horizontalAdvance(line) for name in names for line in name) + 14)
+    plot.name_rows(list(places))
     top = 0.0
     for number, (name, shares) in enumerate(series):
         colour, (symbol, mark) = shades.series(number), MARKERS[number]

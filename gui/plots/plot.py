@@ -1,6 +1,7 @@
 """The base of every figure: themed axes, plain-text labels, a key, and copying or saving."""
 
 import html
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ from gui.plots.axis import Axis
 from gui.theme import Colours, colours, faded
 from gui.widgets.basics import add_action, column, tool, with_menu
 from gui.widgets.prompts import ask_save_file, show_problem
-from gui.widgets.text import shortened
+from gui.widgets.text import shortened, wrapped
 from gui.widgets.veil import Veil, is_out_of_date
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -92,6 +93,16 @@ class Plot(QWidget):
         self._key.setDefaultTextColor(self.colours.muted)
         self._key.setHtml("&nbsp;&nbsp; ".join(self._key_entries))
         self._fit_key()
+
+    def name_rows(self, names: Sequence[str]) -> None:
+        """At the left, at heights of 0, −1 and so on."""
+        metrics, axis = self.fontMetrics(), self.item.getAxis("left")
+        self.setMinimumHeight((len(names) + 5) * metrics.lineSpacing())
+        most = max(min((self.height() // metrics.lineSpacing() - 5) // len(names), 3), 1)
+        texts = [wrapped(name, metrics, self.width() / 3, most) for name in names]
+        axis.setStyle(textFillLimits=[(0, 9)])
+        axis.setTicks([[(-place, "\n".join(lines)) for place, lines in enumerate(texts)]])
+        axis.setWidth(max(metrics.horizontalAdvance(line) for lines in texts for line in lines) + 14)
 
     def add(self, item: Any) -> Any:
         self.item.addItem(item, ignoreBounds=True)

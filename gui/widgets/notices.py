@@ -60,7 +60,7 @@ class NoticeList(QWidget):
             frame.setProperty("role", "problem" if isinstance(notice, Concern) else "notice")
             buttons = [button(each.label, partial(self.remedy_chosen.emit, each.change)) for each in notice.remedies]
             is_line = is_folded and not self._blocker
-            words = ElidedLabel(notice.text, "remark") if is_line else label(notice.text, wrap=True)
+            words = ElidedLabel(notice.on_screen, "remark") if is_line else label(notice.on_screen, wrap=True)
             has_fold = self._folds and not place and (len(self.shown) > 1 or not self._blocker)
             fold = [self._fold_button()] if has_fold else []
             frame.setLayout(row((words, 1), *buttons, *fold, margin=6 if buttons or not is_line else 5))
@@ -75,7 +75,7 @@ class NoticeList(QWidget):
 
     def _fit_height(self) -> None:
         if self._fold and len(self.shown) == 1 and not self._is_open:
-            words = self.fontMetrics().horizontalAdvance(self.shown[0].text)
+            words = self.fontMetrics().horizontalAdvance(self.shown[0].on_screen)
             buttons = sum(each.sizeHint().width() + 6 for each in self.findChildren(QPushButton) if not each.isHidden())
             self._fold.setVisible(words + buttons + 16 > self.width())
         wraps, tallest = self._list.hasHeightForWidth(), _MOST_LINES * self.fontMetrics().height()

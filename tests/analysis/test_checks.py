@@ -15,7 +15,7 @@ from estimation.analysis.checks.accuracy import Ranking, assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
-from estimation.analysis.checks.validation import cross_validate, held_out_counts
+from estimation.analysis.validation.cross import cross_validate, held_out_counts
 from estimation.model.spec import Cluster, Shaped
 from estimation.project import stages
 from estimation.project.views import Calibration, Discrimination, Influence

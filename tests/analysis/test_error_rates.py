@@ -6,11 +6,11 @@ from builders import fit
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
-from estimation.analysis.checks.validation import cross_validate
 from estimation.analysis.coefficients import wald_coefficients
 from estimation.analysis.contrasts import against_the_first
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.predictions import predict
+from estimation.analysis.validation.cross import cross_validate
 from estimation.model.spec import Cluster
 
 

@@ -6,13 +6,13 @@ from builders import births, fit, random_columns, table, write_csv
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from estimation.analysis.checks.validation import cross_validate, held_out_counts
 from estimation.analysis.crosscheck import cross_check
 from estimation.analysis.curves import effect_curves, rugs
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict
 from estimation.analysis.scoring import score_rows
+from estimation.analysis.validation.cross import cross_validate, held_out_counts
 from estimation.data.preparing import steps
 from estimation.errors import InputError
 from estimation.model.spec import Cluster, Model, Shaped
@@ -110,7 +110,7 @@ def test_another_file_is_prepared_as_the_fitted_one_was(tmp_path):
 
     def score(*names):
         source = DataSource(**write_csv(tmp_path / "b.csv", {name: columns[name][:40] for name in names}))
-        return sources.score_file(found, analysis, original, source).column("Probability").values
+        return sources.score_file(found, analysis, original, sources.load(source).table).column("Probability").values
 
     kept = columns["x"][:40] > -1
     assert_allclose(score("z", "g", "x")[kept], expit(found.likelihood.design.times(found.beta))[: kept.sum()])

@@ -16,7 +16,7 @@ from estimation.data.reading.files import read_file, read_pasted
 from estimation.data.reading.options import ImportOptions
 from estimation.errors import InputError
 from estimation.project.analysis import Analysis, DataSource
-from estimation.project.sources import score_file
+from estimation.project.sources import load, score_file
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import write_script
 
@@ -57,7 +57,7 @@ def test_a_saved_file_can_be_scored(tmp_path):
     columns["=x"] = columns.pop("x")
     found, source = fit(columns, ["g", "=x"]), DataSource(path=str(tmp_path / "a.csv"))
     save_table(table(**columns), tmp_path / "a.csv")
-    chances = score_file(found, Analysis(source), table(**columns), source).column("Probability").values
+    chances = score_file(found, Analysis(source), table(**columns), load(source).table).column("Probability").values
     assert chances.mean() == pytest.approx(columns["y"].mean())
 
 

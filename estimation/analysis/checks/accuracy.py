@@ -1,5 +1,6 @@
 """How well probabilities tell events from non-events (discrimination) and match their rates (calibration)."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,20 +25,19 @@ class Confusion:
     false_negatives: float
     true_negatives: float
 
-    def rates(self) -> dict[str, float]:
-        hits, alarms, misses, clears = (
-            self.true_positives,
-            self.false_positives,
-            self.false_negatives,
-            self.true_negatives,
-        )
-        pairs = {
-            "sensitivity": (hits, misses),
-            "specificity": (clears, alarms),
-            "ppv": (hits, alarms),
-            "npv": (clears, misses),
+    def pairs(self) -> dict[str, tuple[float, float]]:
+        """For each rate, the cases that are called rightly and wrongly."""
+        return {
+            "sensitivity": (self.true_positives, self.false_negatives),
+            "specificity": (self.true_negatives, self.false_positives),
+            "ppv": (self.true_positives, self.false_positives),
+            "npv": (self.true_negatives, self.false_negatives),
         }
-        return {name: good / (good + bad) if good + bad else np.nan for name, (good, bad) in pairs.items()}
+
+    def rates(self) -> dict[str, float]:
+        return {
+            name: good / (good + bad) if good + bad > 1e-9 else np.nan for name, (good, bad) in self.pairs().items()
+        }
 
 
 @dataclass(frozen=True)
@@ -76,16 +76,30 @@ class Ranking:
 
     @classmethod
     def of(cls, log_odds: Floats, y: Flags, weights: Floats | None) -> "Ranking":
+        return next(cls.of_each(log_odds, y, [weights]))
+
+    @classmethod
+    def of_each(cls, log_odds: Floats, y: Flags, weightings: Sequence[Floats | None]) -> Iterator["Ranking"]:
+        """One sort serves them all."""
         order = np.argsort(log_odds)
-        rising, counts = log_odds[order], np.ones(len(y)) if weights is None else weights[order]
-        starts = np.flatnonzero(np.diff(rising, prepend=-np.inf) > TIE)
-        events = np.add.reduceat(counts * y[order], starts)
-        return cls(expit(rising[starts]), events, np.add.reduceat(counts, starts) - events)
+        rising, is_event = log_odds[order], y[order]
+        is_start = np.ones(len(y), dtype=bool)
+        np.greater(rising[1:] - rising[:-1], TIE, out=is_start[1:])
+        starts = None if is_start.all() else np.flatnonzero(is_start)
+        chances = expit(rising if starts is None else rising[starts])
+        for weights in weightings:
+            counts = np.ones(len(y)) if weights is None else weights[order]
+            events = counts * is_event
+            both = (events, counts - events)
+            yield cls(chances, *(both if starts is None else (np.add.reduceat(each, starts) for each in both)))
 
     @cached_property
     def _below(self) -> Floats:
         """Rows: the events and the non-events below each probability, and last in all."""
-        return np.cumsum(np.pad([self.events, self.others], ((0, 0), (1, 0))), axis=1)
+        below = np.zeros((2, len(self.chances) + 1))
+        np.cumsum(self.events, out=below[0, 1:])
+        np.cumsum(self.others, out=below[1, 1:])
+        return below
 
     @property
     def size(self) -> float:
@@ -95,16 +109,47 @@ class Ranking:
     def event_share(self) -> float:
         return float(self._below[0, -1] / self.size)
 
+    @property
+    def auc(self) -> float:
+        events, others = self._below[:, -1]
+        return float((self.events @ self._below[1, 1:] - self.events @ self.others / 2) / (events * others))
+
+    @property
+    def placements(self) -> Floats:
+        """Rows: the share of the events, and of the non-events, below each probability. A tie counts a half."""
+        return np.asarray((self._below[:, 1:] + self._below[:, :-1]) / 2 / self._below[:, -1:])
+
     @cached_property
     def auc_and_error(self) -> tuple[float, float]:
         """With the standard error of DeLong, DeLong and Clarke-Pearson (1988)."""
-        totals = self._below[:, -1]
-        places = (self._below[:, 1:] + self._below[:, :-1]) / 2 / totals[:, None]
-        auc = float(self.events @ places[1] / totals[0])
+        auc, totals, places = self.auc, self._below[:, -1], self.placements
         if totals.min() < 2:
             return auc, np.nan
         squares = np.array([self.events @ (places[1] - auc) ** 2, self.others @ (1 - places[0] - auc) ** 2])
         return auc, float(np.sqrt((squares / (totals - 1) / totals).sum()))
+
+    def rates_at(self, thresholds: Floats) -> Floats:
+        """Rows: the share of the events, and of the non-events, at or above each threshold."""
+        return np.asarray(1 - self._below[:, np.searchsorted(self.chances, thresholds)] / self._below[:, -1:])
+
+    def thresholds(self, most: int) -> Floats:
+        """Spread evenly over the cases, each half way between two neighbouring probabilities."""
+        ends = self._below.sum(axis=0)[1:]
+        places = np.unique(np.searchsorted(ends, np.arange(1, most + 1) / (most + 1) * ends[-1]))
+        places = np.arange(len(ends) - 1) if len(ends) <= most else places[places < len(ends) - 1]
+        return np.asarray((self.chances[places] + self.chances[places + 1]) / 2)
+
+    def lowered(self, thresholds: Floats, optimism: Floats) -> "Ranking":
+        """The same probabilities, with the outcomes moved until `rates_at` these thresholds are so much lower."""
+        if not len(thresholds):
+            return self
+        between, counts = (self.chances[:-1] + self.chances[1:]) / 2, []
+        places = np.r_[self.chances[0], thresholds, self.chances[-1]]
+        for below, excess in zip(self._below, optimism, strict=True):
+            moved = (below[1:-1] + below[-1] * np.interp(between, places, np.r_[0, excess, 0])).clip(0, below[-1])
+            rising = (np.maximum.accumulate(moved) + np.minimum.accumulate(moved[::-1])[::-1]) / 2
+            counts.append(np.diff(rising, prepend=0, append=below[-1]))
+        return Ranking(self.chances, *counts)
 
     @cached_property
     def roc(self) -> Floats:
@@ -127,6 +172,9 @@ class Ranking:
         missed, cleared = self._below[:, np.searchsorted(self.chances, threshold)]
         return Confusion(threshold, self._below[0, -1] - missed, self._below[1, -1] - cleared, missed, cleared)
 
+    def residual_bins(self, observations: int) -> Bins:
+        return self.bins(int(np.clip(np.sqrt(observations), 4, 60)))
+
     def bins(self, count: int) -> Bins:
         """Cut at quantiles. Equal probabilities stay together, so there may be fewer bins."""
         ends = self._below.sum(axis=0)[1:]
@@ -135,7 +183,8 @@ class Ranking:
         starts = np.unique(np.r_[0, tops[tops > 0] + 1]) if len(ends) > count else np.arange(len(ends))
         sizes = self.events + self.others
         parts = (sizes, self.events, sizes * self.chances, sizes * self.chances * (1 - self.chances))
-        return Bins(*(np.add.reduceat(part, starts[starts < len(ends)]) for part in parts))
+        sums = np.array([np.add.reduceat(part, starts[starts < len(ends)]) for part in parts])
+        return Bins(*sums[:, sums[0] > 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +237,7 @@ def assess_accuracy(fit: Fit) -> Accuracy:
         fit=fit,
         ranking=ranking,
         deciles=deciles,
-        residual_bins=ranking.bins(int(np.clip(np.sqrt(size), 4, 60))),
+        residual_bins=ranking.residual_bins(size),
         hosmer_lemeshow=test,
         mcfadden=1 - fit.log_likelihood / null,
         nagelkerke=float(np.expm1(2 * (null - fit.log_likelihood) / size) / np.expm1(2 * null / size)),

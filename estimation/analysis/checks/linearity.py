@@ -51,9 +51,13 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         )
         if variable.shape != "linear":
             return Linearity(variable, *plotted, None, None)
-        spline = set_shape(sample.model, Shaped(variable.name, "spline"))
+        spline, tested = (
+            set_shape(each, Shaped(variable.name, "spline")) for each in (sample.model, sample.fitted_model)
+        )
         try:
-            curved = fit_model(select_sample(sample.table, spline, seed=sample.seed).with_covariance_of(sample))
+            curved = fit_model(
+                select_sample(sample.table, tested, sample.gappy_columns, sample.seed).with_covariance_of(sample)
+            )
         except InputError as error:
             return Linearity(variable, *plotted, None, None, str(error))
         test = nested_test(fit, curved, known_nested=True)

@@ -95,6 +95,11 @@ class Numeric:
             return {None: centre, 0: scale}
         return {None: centre * centre, 0: 2 * centre * scale, 1: scale * scale}
 
+    def truncated_powers(self, column: int) -> tuple[float, Floats]:
+        """A spline's column as slope · (x − first knot) + Σ c · max(x − knot, 0)³: that slope, and each knot's c."""
+        cubics = self._spline.c[:, :, column]
+        return float(cubics[2, 0] / self.scale), np.diff(cubics[0], prepend=0, append=0) / self.scale**3
+
     @cached_property
     def reach(self) -> Floats:
         """The largest size of each working column in the data."""

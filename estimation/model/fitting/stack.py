@@ -16,10 +16,11 @@ from estimation.values import Flags, Floats, Indices
 class Stack(Bernoulli):
     columns: Floats  # data set, column, row
     y: Flags  # data set, row
+    weights: Floats | None = None  # of each row, in every data set
 
     def total(self, work: Callable[[Products, RowTerms], tuple[Any, ...]], betas: Floats) -> list[Any]:
         checkpoint()
-        return list(work(self, RowTerms(self.times(betas), self.y, None)))
+        return list(work(self, RowTerms(self.times(betas), self.y, self.weights)))
 
     def cheap_curvature(self, problems: int) -> bool:
         return bool(self.columns[0].size * self.columns.shape[1] <= CHEAP_INFORMATION)
@@ -27,7 +28,7 @@ class Stack(Bernoulli):
     def of_problems(self, problems: Indices) -> "Stack":
         if len(self.y) == 1 or np.array_equal(problems, np.arange(len(self.y))):
             return self
-        return Stack(self.columns[problems], self.y[problems])
+        return Stack(self.columns[problems], self.y[problems], self.weights)
 
     def times(self, betas: Floats) -> Floats:
         return np.asarray((betas[:, None] @ self.columns)[:, 0])

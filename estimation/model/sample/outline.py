@@ -46,6 +46,10 @@ class Outline(Protocol):
     @property
     def is_randomised(self) -> bool: ...
 
+    @property
+    def is_selected(self) -> bool:
+        """Whether the data chose the terms."""
+
     def title(self, name: str) -> str:
         """A column's label, or else its name."""
 

@@ -20,6 +20,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|identifier)([\W_]|$))|[a-z]I[Dd]$")
 _MANY_LEVELS, _FEW_EACH = 20, 10
 _MOST_CODES, _FEW_LEVELS = 10, 4
 _PROBE_ROWS = 4096
+_FEWEST_RUNNING = 100  # fewer numbers in a row may be years or doses
 
 
 def check_number(
@@ -31,8 +32,29 @@ def check_number(
         rule = f"The logarithm of {quoted(column.name)} needs values above zero"
         refuse_rows(table, column, wrong, rule, " Choose another shape, or filter those rows out.")
     # Distinct whole numbers may well be years or doses, so the name has to say that they are labels.
-    if _ID_NAME.search(kept.name) and not (kept.values % 1).any() and count_distinct(kept, int(size)) == size:
+    if _ID_NAME.search(kept.name) and _has_distinct_whole_numbers(kept, int(size)):
         raise InputError(f"{_identifier_text(kept.name, int(size), size)} If it is a measurement, rename it.")
+
+
+def _has_distinct_whole_numbers(column: NumberColumn, size: int) -> bool:
+    return (
+        not (column.values[:100] % 1 > 0).any()
+        and not (column.values % 1 > 0).any()
+        and count_distinct(column, size) == size
+    )
+
+
+def is_label(column: Column) -> bool:
+    """Whether it tells rows apart and says nothing of others: an ID, a running number or free text."""
+    size = len(column) - column.missing_count
+    if not isinstance(column, NumberColumn):
+        count = count_distinct(column, size)
+        return count == size > 3 or count > max(_MANY_LEVELS, 0.75 * size)
+    is_running = size >= _FEWEST_RUNNING and column.extent[1] - column.extent[0] == size - 1
+    return bool(is_running or _ID_NAME.search(column.name)) and (
+        _has_distinct_whole_numbers(column, size)
+        or (not is_running and count_distinct(column, _MANY_LEVELS) > _MANY_LEVELS)
+    )
 
 
 def count_codes(variable: Variable, values: Values) -> int:

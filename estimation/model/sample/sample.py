@@ -34,6 +34,12 @@ from estimation.values import Flags, Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
+class Selection:
+    full: "Sample"  # the same rows, with every term that was offered
+    removed: tuple[tuple[Term, float], ...]  # in order, each with the change in AIC
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     model: Model
     table: Table
@@ -57,6 +63,20 @@ class Sample:
     set_aside: Mapping[str, int] = field(default_factory=dict)  # complete rows that are not used, by the reason
     imputations: Imputations | None = None  # `values` then hold the first of them
     seed: int = 1  # of any imputations
+    selection: Selection | None = None  # `model` then still has the terms that were removed
+
+    @property
+    def is_selected(self) -> bool:
+        return self.selection is not None
+
+    @property
+    def fitted_model(self) -> Model:
+        """Without the terms that selection removed, and without selecting again."""
+        return (
+            replace(remove_terms(self.model, [term for term, _ in self.selection.removed]), select=None)
+            if self.selection
+            else self.model
+        )
 
     @property
     def trials(self) -> str | None:
@@ -139,7 +159,7 @@ class Sample:
 
     @property
     def main(self) -> str | None:
-        return (name := main_of(self.model)) and self.table.column(name).name
+        return (name := main_of(self.fitted_model)) and self.table.column(name).name
 
     @property
     def is_randomised(self) -> bool:
@@ -196,10 +216,12 @@ class Sample:
 
     def with_terms(self, terms: tuple[Term, ...]) -> "Sample":
         """Some of the terms, on the same rows and imputations."""
-        model = remove_terms(self.model, [term for term in self.terms if term not in terms])
+        model = replace(
+            remove_terms(self.fitted_model, [term for term in self.terms if term not in terms]), select=None
+        )
         kept = [name for name in self.variables if (name,) in terms]
         variables, values = {name: self.variables[name] for name in kept}, {name: self.values[name] for name in kept}
-        return dataclasses.replace(self, model=model, terms=terms, variables=variables, values=values)
+        return dataclasses.replace(self, model=model, terms=terms, variables=variables, values=values, selection=None)
 
     def as_independent(self) -> "Sample":
         """With errors that come from the likelihood alone."""

@@ -32,6 +32,7 @@ from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats, Indices
 
 _FEWEST_TO_IMPUTE_FROM = 5
+HELD_OUT = "held out to judge the model"
 
 
 def model_columns(table: Table, model: Model) -> list[Column]:
@@ -75,6 +76,7 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     rows, missing = _complete_rows(
         table, [each for each in columns if each not in spared], predictors, also_complete_in
     )
+    rows, held = _without_held_out(table, rows)
     complete, survey_weights = len(table) if rows is None else len(rows), None
     if model.survey is not None:
         rows, survey_weights = weighted_rows(table, model.survey, rows)
@@ -127,7 +129,11 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
         is_weighted=survey_weights is not None,
         survey=None if model.survey is None else survey_design(table, model.survey, rows),
         groups=None if grouping is None else Groups.of(_of_rows(table.column(grouping), rows)),
-        set_aside={"with a weight of zero": complete - rows_used} if rows_used < complete else {},
+        set_aside={
+            why: count
+            for why, count in {HELD_OUT: held, "with a weight of zero": complete - rows_used}.items()
+            if count
+        },
         clusters=_clusters(table, model, rows),
         rows=rows,
         rows_used=rows_used,
@@ -139,6 +145,16 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     if gaps.keys().isdisjoint(sample.variables):
         return sample
     return _imputed(sample, [*prepared, *map(prepare, auxiliary)], gaps)
+
+
+def _without_held_out(table: Table, rows: Indices | None) -> tuple[Indices | None, int]:
+    if table.held_out is None:
+        return rows, 0
+    rows = np.arange(len(table)) if rows is None else rows
+    held = table.held_out(table)[rows]
+    if held.all():
+        raise InputError("Every complete row is held out, so none is left to fit. Change that on the Checks tab.")
+    return rows[~held], int(held.sum())
 
 
 def _gaps(columns: list[Column], rows: Indices | None) -> dict[str, Indices]:

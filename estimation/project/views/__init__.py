@@ -5,6 +5,7 @@ from estimation.project.views.answer import Answer
 from estimation.project.views.average_effects import AverageEffects
 from estimation.project.views.between_groups import BetweenGroups
 from estimation.project.views.calibration import Calibration
+from estimation.project.views.choosing import Aucs, Candidates, Selection
 from estimation.project.views.coefficients import CoefficientTable
 from estimation.project.views.columns import Columns
 from estimation.project.views.cross_check import CrossCheck
@@ -14,6 +15,7 @@ from estimation.project.views.discrimination import Discrimination
 from estimation.project.views.exact_coverage import ExactCoverage
 from estimation.project.views.forest import Forest
 from estimation.project.views.groups import Groups
+from estimation.project.views.handover import Drivers, Equation, Points
 from estimation.project.views.histogram import Histogram
 from estimation.project.views.imputation import Imputation
 from estimation.project.views.influence import Influence
@@ -33,6 +35,7 @@ from estimation.project.views.subgroups import Subgroups
 from estimation.project.views.table_one import TableOne
 from estimation.project.views.term_tests import TermTests
 from estimation.project.views.trust import Trust
+from estimation.project.views.usefulness import DecisionCurve, Gains
 from estimation.project.views.view import Place, View
 from estimation.project.views.words import Words
 
@@ -60,15 +63,23 @@ VIEWS: tuple[View, ...] = (
     RatioCurves(),
     BetweenGroups(),
     Words(),
+    Equation(),
+    Points(),
+    Drivers(),
     Discrimination(),
     Calibration(),
+    Gains(),
+    DecisionCurve(),
     Linearity(),
     Influence(),
     Overlap(),
     Imputation(),
     Models(),
     Sensitivity(),
+    Aucs(),
     Crude(),
+    Candidates(),
+    Selection(),
     Trust(),
     Power(),
     ExactCoverage(),

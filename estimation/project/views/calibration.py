@@ -1,59 +1,88 @@
 """How well the probabilities match the rates that were seen."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import dataclasses
+from collections.abc import Iterator
 
+import numpy as np
+from msgspec.structs import replace
+
+from estimation.analysis.validation.bootstrap import USUAL_SAMPLES
+from estimation.analysis.validation.judgement import Judgement
+from estimation.errors import Notice, Remedy
 from estimation.project import stages
-from estimation.project.analysis import Analysis
-from estimation.project.stage import Stage
-from estimation.project.views.view import Json, Known, View
-from estimation.report import checks
+from estimation.project.analysis import Analysis, Judging
+from estimation.project.views.judged import JudgedView, judgement
+from estimation.project.views.view import Json, Known
+from estimation.report import validation
 from estimation.report.document import Shown
-from estimation.report.figures import (
-    CalibrationFigure,
-    ResidualsFigure,
-)
+from estimation.report.figures import CalibrationFigure, ResidualsFigure
+from estimation.report.numbers import level, number
 
 
-class Calibration(View):
-    title, place, section, key = "Calibration", "checks", "checks", "diagnostics"
-    feature = "probabilities"
-
-    def needs(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.ACCURACY]
-
-    def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.VALIDATION]
-
-    def reads(self, analysis: Analysis) -> tuple[object, ...]:
-        return (analysis.confidence,)
+class Calibration(JudgedView):
+    title, key, feature = "Calibration", "diagnostics", "probabilities"
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
-        check, deciles, bins = checks.calibration(found, validation), found.deciles, found.residual_bins
-        validated = (validation.deciles.predicted, validation.deciles.observed) if validation else None
-        is_independent = found.has_bands
-        ends = deciles.observed_intervals(known.analysis.confidence) if is_independent else None
+        found, judged, confidence = known.get(stages.ACCURACY), judgement(known), known.analysis.confidence
+        check = validation.calibration(found, judged, confidence)
+        deciles, bins, has_bands, name = found.deciles, found.residual_bins, found.has_bands, "these data"
+        if judged and judged.is_on_new_rows and judged.deciles and judged.residual_bins:
+            deciles, bins, has_bands = judged.deciles, judged.residual_bins, judged.cases.is_independent
+            name = validation.WAY_NAMES[judged.way].lower()
+        yield from _slope_notices(known.analysis, judged) if judged else ()
         yield from check.findings
+        ends = deciles.observed_intervals(confidence) if has_bands else None
+        caption, curve, curve_name = f"Observed against predicted rates, in tenths of the cases ({name}).", None, ""
+        if judged and judged.curve:
+            critical = judged.critical_value(confidence) if judged.has_bands else np.nan
+            curve = np.vstack([judged.curve.predicted, judged.curve.observed(critical)])
+            curve[1], curve_name = judged.curve.observed(0)[0], f"smooth, {validation.WAY_NAMES[judged.way].lower()}"
+            band = f", with its {level(confidence)} band" * judged.has_bands
+            caption += f" The curve is a spline, {validation.where_judged(judged)}{band}."
         yield CalibrationFigure(
-            "Calibration plot", "Calibration.", deciles.predicted, deciles.observed, ends, validated
+            "Calibration plot", caption, deciles.predicted, deciles.observed, ends, f"tenths, {name}", curve, curve_name
         )
+        band_width = 2 * bins.errors if has_bands else None
         yield ResidualsFigure(
             "Binned residuals",
-            "Binned residuals.",
+            f"Binned residuals ({name}).",
             bins.predicted,
             bins.observed - bins.predicted,
-            2 * bins.errors if is_independent else None,
+            band_width,
         )
         yield check.table
 
     def add_json(self, known: Known, output: Json) -> None:
-        found, validation = known.get(stages.ACCURACY), known.so_far(stages.VALIDATION)
+        found, judged = known.get(stages.ACCURACY), judgement(known)
         output.setdefault("diagnostics", {}).update(
             brier=found.ranking.brier,
-            brier_validated=validation and validation.brier,
+            brier_validated=judged and judged.values["brier"],
             mcfadden=found.mcfadden,
             nagelkerke=found.nagelkerke,
             tjur=found.ranking.tjur,
             hosmer_lemeshow=found.hosmer_lemeshow,
         )
+
+
+def _slope_notices(analysis: Analysis, judged: Judgement) -> Iterator[Notice]:
+    notice, judging = validation.slope_finding(judged, analysis.confidence), analysis.judging
+    offer = Remedy(
+        "Update the intercept and slope" if judged.is_on_new_rows else "Shrink the predictions",
+        replace(judging, recalibrate=True),
+    )
+    if notice:
+        can_mend = (
+            judged.recalibration and not judging.recalibrate and (judged.is_on_new_rows or judged.values["slope"] < 1)
+        )
+        offers = (offer,) * bool(can_mend)
+        if analysis.validation is None and judged.values["slope"] < 0.9:
+            offers = (Remedy("Find a shrinkage factor", Judging(bootstrap=USUAL_SAMPLES)),)
+        yield dataclasses.replace(notice, remedies=offers)
+    if judging.recalibrate:
+        intercept, slope = judged.recalibration or (np.nan, np.nan)
+        text = (
+            f"Predictions take {number(intercept)} + {number(slope)} × the model’s log-odds. The odds ratios, "
+            "the average effects and these checks are of the model as it was fitted."
+        )
+        undo = Remedy("Use the model as fitted", replace(judging, recalibrate=False))
+        yield Notice(text if judged.recalibration else "There is no slope above zero to recalibrate with.", (undo,))

@@ -29,7 +29,8 @@ class Curves(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         (stage,), analysis = self.needs(known), known.analysis
         found, observed = known.get(stage), known.so_far(stages.OBSERVED) or {}
-        averaged = {} if found.split_by else known.so_far(self.later(known)[1]) or {}
+        is_apart = found.split_by or analysis.judging.recalibrate  # the averages are of the model as it was fitted
+        averaged = {} if is_apart else known.so_far(self.later(known)[1]) or {}
         for curve in found.each:
             title = found.fit.outline.title(curve.name)
             caption = (

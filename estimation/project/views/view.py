@@ -15,7 +15,18 @@ from estimation.report.sentences import fit_heading, sample_line
 Value = TypeVar("Value")
 Json = dict[str, Any]
 Place = Literal[
-    "answer", "notes", "main", "estimates", "likelihood", "prediction", "data", "effects", "checks", "compare", "study"
+    "answer",
+    "notes",
+    "main",
+    "estimates",
+    "likelihood",
+    "prediction",
+    "data",
+    "effects",
+    "handover",
+    "checks",
+    "compare",
+    "study",
 ]
 
 

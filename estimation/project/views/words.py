@@ -12,6 +12,7 @@ from estimation.report.designs import spread_sentence
 from estimation.report.document import Shown
 from estimation.report.missing import imputation_sentences
 from estimation.report.paragraph import model_paragraph, proportion_paragraph
+from estimation.report.validation import method_sentence, performance_sentence, unscored_sentences
 
 
 class Words(View):
@@ -22,7 +23,9 @@ class Words(View):
         spread = [stages.SPREAD_INTERVAL] if model and model.random_intercept else []
         if model is None or not model.terms:
             return [stages.PROPORTION, *spread]
-        effects = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
+        effects: list[Stage[Any]] = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
+        if known.analysis.validation and chosen_inference(model).offers("ranking"):
+            effects += [stages.VALIDATION]
         return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, stages.MAIN, *effects, *spread]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
@@ -51,6 +54,10 @@ class Words(View):
         if stages.SPREAD_INTERVAL in needed:
             spread = known.get(stages.SPREAD_INTERVAL)
             paragraphs.insert(2, spread_sentence(known.get(stages.FIT), spread, known.analysis.confidence))
+        if stages.VALIDATION in needed:
+            judged = known.get(stages.VALIDATION)
+            found_there = performance_sentence(judged, known.analysis.confidence)
+            paragraphs.insert(2, " ".join([method_sentence(judged), *unscored_sentences(judged), found_there]))
         yield from filter(None, paragraphs)
 
     def add_json(self, known: Known, output: Json) -> None:

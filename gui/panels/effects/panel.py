@@ -19,6 +19,7 @@ from estimation.report.figures import EffectFigure
 from estimation.report.numbers import level
 from estimation.report.sentences import observed_note
 from gui.page import Page, ViewTabs
+from gui.panels.effects.handover import HandoverTabs
 from gui.panels.effects.questions import GroupsPage, RatioCurvesPage, SubgroupsPage
 from gui.plots.effects import EffectPlot, split_key
 from gui.session import Session
@@ -40,7 +41,13 @@ _LINES_FOR_THREE_ACROSS = 80
 
 
 class EffectsPanel(ViewTabs):
-    def __init__(self, session: Session, histogram: QWidget, offer_scoring: Callable[[QMenu], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        histogram: QWidget,
+        offer_scoring: Callable[[QMenu], None],
+        offer_calculators: Callable[[QMenu], None],
+    ) -> None:
         super().__init__(session, "effects", "View of the effects")
         self.add_views(
             {
@@ -51,13 +58,19 @@ class EffectsPanel(ViewTabs):
                 Words: partial(WordsPage, session),
             }
         )
+        self._handover = HandoverTabs(session, offer_calculators)
+        self.add_page("Hand over", self._handover, "The equation, a points score and calculators")
         self.score = with_menu(
             tool("Score rows ▾", help="Save a probability and its interval for every row"), offer_scoring
         )
         self.setLayout(self.under_own_title(self.score))
 
+    def heading(self) -> str:
+        return super().heading() if self.current else self._handover.heading()
+
     def refresh(self) -> None:
         super().refresh()
+        self.copy.setVisible(self.current is not None)
         fit = self.session.value(stages.FIT)
         self.score.setEnabled(bool(fit and fit.predictors) and self.session.offers("probabilities"))
 

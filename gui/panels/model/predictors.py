@@ -84,6 +84,10 @@ class PredictorList(QWidget):
             labels = {name: each.column.label for name, each in facts.items() if each.column.label}
             if model:
                 remarks = {name: text for name, text in _cost_remarks(costs, model).items() if name not in roles}
+                if (sample := self._session.value(stages.SAMPLE)) and sample.selection:
+                    remarks |= {
+                        term[0]: "removed by selection" for term, _ in sample.selection.removed if len(term) == 1
+                    }
                 labels |= {name: " · ".join(filter(None, [text, labels.get(name)])) for name, text in remarks.items()}
             self.list.setUniformRowHeights(not labels)
             for name, item in self._items.items():
@@ -241,10 +245,12 @@ class PredictorList(QWidget):
 
     def _offer_several(self, menu: QMenu) -> None:
         listed = [name for name, item in self._items.items() if not item.isHidden() and not item.isDisabled()]
+        usable: list[Term] = [(name,) for name in listed if name in self._facts and self._facts[name].may_predict]
         add_action(
             menu,
             "Tick all in the list",
-            lambda: self._session.apply(edits.add_terms(self._model, [(n,) for n in listed])),
+            lambda: self._session.apply(edits.add_terms(self._model, usable)),
+            help="Except IDs, free text, dates and constants",
         )
         add_action(
             menu,

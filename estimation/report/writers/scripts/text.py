@@ -27,6 +27,8 @@ def header(fit: Fit) -> list[str]:
     counts = ["# Each row stands for `count` observations."] if fit.sample.is_counted else []
     if fit.sample.model.sampled_by_outcome is not None:
         counts.append("# Rows were sampled by their outcome, so the intercept is not the population's.")
+    if fit.sample.is_selected:
+        counts.append("# These are the terms that backward selection kept, so the intervals are too narrow.")
     if fit.limits:
         counts.append("# A level has one outcome only. Its huge estimate stands for infinity; ignore its error and p.")
     return [*lines, "# `event` is 1 where the outcome is the event.", *counts]

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from estimation.analysis.checks.accuracy import TIE, Bins, Ranking
-from estimation.analysis.predictions import log_odds_at
+from estimation.analysis.checks.accuracy import TIE, Accuracy, Ranking
+from estimation.analysis.validation.bootstrap import predicted_by
+from estimation.analysis.validation.cases import Cases
+from estimation.analysis.validation.judgement import THRESHOLDS, Judgement, apparent_values, line_of, measured, named
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
-from estimation.model.fitted import Fit
 from estimation.model.sample.sample import Sample
+from estimation.model.stepwise import QUICK, selected
 from estimation.progress import each_reported
 from estimation.values import Flags, Floats, Indices
 
@@ -21,17 +23,6 @@ FOLDS = 10
 _MOST_REPEATS = 5
 _WORK_FOR_REPEATS = 500_000  # rows × coefficients²; more rows need fewer repeats, as the split then matters less
 _ROC_GRID = np.linspace(0, 1, 201)
-
-
-@dataclass(frozen=True, eq=False)
-class Validation:
-    folds: int
-    repeats: int
-    auc: float
-    roc: Floats  # rows: the false-positive rate, and the mean over the folds of the true-positive rate
-    brier: float
-    deciles: Bins
-    unpredicted: int  # observations whose level or combination the other folds lacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +60,17 @@ def held_out_counts(sample: Sample, rng: np.random.Generator) -> list[Floats]:
     return list(members if sample.weights is None else members * sample.weights)
 
 
-def cross_validate(fit: Fit, seed: int) -> Validation:
-    fit.inference.require("ranking")
-    sample, rng = fit.sample, np.random.default_rng(seed)
+def cross_validate(accuracy: Accuracy, seed: int) -> Judgement:
+    fit, rng = accuracy.fit, np.random.default_rng(seed)
+    sample = fit.sample.selection.full if fit.sample.selection else fit.sample
     repeats = int(
-        np.clip(_WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2), 1, 1 if sample.groups else _MOST_REPEATS)
+        np.clip(
+            _WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2),
+            1,
+            1 if sample.groups or fit.sample.selection else _MOST_REPEATS,
+        )
     )
-    fits = list(fit.members(_MOST_REPEATS)) if fit.pooling else [fit] * repeats
+    fits = [each.sample for each in fit.members(_MOST_REPEATS)] if fit.pooling else [sample] * repeats
     repeats, splits = len(fits), [held_out_counts(sample, rng) for _ in fits]
     held = [(own, counts) for own, split in zip(fits, splits, strict=True) for counts in split if counts.any()]
     folds = each_reported("Cross-validating", lambda pair: _predict_fold(*pair), held)
@@ -83,36 +78,41 @@ def cross_validate(fit: Fit, seed: int) -> Validation:
     if not pairs.any():
         raise InputError("There are too few events, non-events or clusters to cross-validate.")
     rates = [_found_at_each_rate(fold) for fold, count in zip(folds, pairs, strict=True) if count]
-    pooled = Ranking.of(
+    pooled = Cases(
         np.concatenate([fold.log_odds for fold in folds]),
         np.concatenate([fold.y for fold in folds]),
         np.concatenate([fold.counts for fold in folds]),
     )
-    return Validation(
-        folds=len(splits[0]),
-        repeats=repeats,
-        auc=float(right.sum() / pairs.sum()),
+    cases, thresholds = Cases.of(fit), accuracy.ranking.thresholds(THRESHOLDS)
+    optimism = accuracy.ranking.rates_at(thresholds) - pooled.ranking.rates_at(thresholds)
+    unpredicted = round(sum(fold.unpredicted for fold in folds) / repeats)
+    return Judgement(
+        accuracy=accuracy,
+        way="cross_validation",
+        apparent=apparent_values(accuracy, cases),
+        values=named(measured(pooled.ranking, line_of(pooled))) | {"auc": float(right.sum() / pairs.sum())},
+        ranking=accuracy.ranking.lowered(thresholds, optimism),
+        cases=cases,
         roc=np.array([np.r_[0, _ROC_GRID], np.r_[0, np.average(rates, axis=0, weights=pairs[pairs > 0])]]),
-        brier=pooled.brier,
-        deciles=pooled.bins(10),
-        unpredicted=round(sum(fold.unpredicted for fold in folds) / repeats),
-    )
+        rounds=(len(splits[0]), repeats),
+        unscored={"Could not be predicted from the other folds": unpredicted} if unpredicted else {},
+    ).completed()
 
 
-def _predict_fold(fit: Fit, held: Floats) -> _Fold:
-    sample, left = fit.sample, fit.likelihood.counts(slice(None)) - held
-    rows, tested = np.flatnonzero(left), np.flatnonzero(held)
+def _predict_fold(sample: Sample, held: Floats) -> _Fold:
+    whole = np.ones(len(held)) if sample.weights is None else sample.weights
+    left, tested = whole - held, np.flatnonzero(held)
+    rows = np.flatnonzero(left)
     training = sample.subset(rows, sample.y[rows], None if sample.weights is None else left[rows], sample.model.method)
     try:
-        values = {name: each[tested] for name, each in sample.values.items()}
-        log_odds, _ = log_odds_at(fit_model(training), values, len(tested))
+        log_odds = predicted_by(fit_model(selected(training, QUICK)), sample, tested)
     except InputError:
         log_odds = np.full(len(tested), np.nan)
     known = np.isfinite(log_odds)
     rows, unpredicted = tested[known], float(held[tested[~known]].sum())
     clusters = None if sample.units is None else sample.units[rows]
     if sample.population_weights is not None:
-        held = held * sample.population_weights / fit.likelihood.counts(slice(None))
+        held = held * sample.population_weights / whole
     return _Fold(log_odds[known], sample.y[rows], held[rows].astype(float), clusters, unpredicted)
 
 

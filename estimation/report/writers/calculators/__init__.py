@@ -1,0 +1,1 @@
+"""Calculators that give the model’s probability without LogitLab."""
