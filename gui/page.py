@@ -183,6 +183,7 @@ class ViewTabs(Panel):
             allow_view(self.views, place, not place or (is_listed and not reason))
             if self.views.isTabVisible(place) != is_listed:
                 self.views.setTabVisible(place, is_listed)
+                self.views.updateGeometry()  # or it keeps its width, and scrolls its first views out of sight
             self.views.setTabToolTip(place, tip(reason or page.view.help))
         if heading := self.heading():
             self.title.setText(heading)

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from estimation.analysis.checks.accuracy import assess_accuracy
+from estimation.analysis.validation.cross import cross_validate
 from estimation.data.reading.files import read_file
 from estimation.data.reading.options import ImportOptions
 from estimation.data.table import NumberColumn, Table, TextColumn
@@ -102,7 +104,7 @@ def numbers_in(output):
         kept = (
             (key, value)
             for key, value in items
-            if key not in ("seconds", "rows_read", "rows_used", "auc_validated", "brier_validated")
+            if key not in ("seconds", "rows_read", "rows_used", "auc_validated", "brier_validated", "validation")
         )
         return {f"{key}/{path}": number for key, value in kept for path, number in numbers_in(value).items()}
     return {"": output} if isinstance(output, int | float) else {}
@@ -110,3 +112,7 @@ def numbers_in(output):
 
 def is_firth(found):
     return found.inference.method == "firth"
+
+
+def cross_validated(found, seed):
+    return cross_validate(assess_accuracy(found), seed)

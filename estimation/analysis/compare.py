@@ -80,7 +80,8 @@ def compare_models(
     alike = [each.model for each in kept if each.name not in own_rows]
     candidates = [(each, *own_rows.get(each.name, (table, filters))) for each in kept]
     for name, model in {CURRENT: own, **({COMPLETE: replace(own, impute=None)} if current.pooling else {})}.items():
-        candidates += [(KeptModel(name, model), table, filters)] * (model not in alike)
+        free = f"{name} (now)" if any(each.name == name for each in kept) else name
+        candidates += [(KeptModel(free, model), table, filters)] * (model not in alike)
     fits, left_out = [], []
     for place, (each, rows, used) in enumerate(candidates):
         report("Comparing models", place / len(candidates))

@@ -7,7 +7,8 @@ from estimation.analysis.term_tests import Test
 from estimation.special import chdtrc, fdtrc, gammaln, ndtri
 from estimation.values import Floats, Indices, Interval
 
-_FEWEST_EXPECTED = 5
+FEWEST_EXPECTED = 5
+_SHUFFLES, _MOST_TO_SHUFFLE = 9999, 5_000_000
 
 
 def pearson_test(cells: Floats) -> tuple[Test, float]:
@@ -36,10 +37,20 @@ def fisher_p(cells: Floats) -> float:
 
 
 def counts_p(cells: Floats) -> float:
-    """Pearson's, or Fisher's for a 2 × 2 table with a small expected count."""
-    test, least = pearson_test(cells)
-    is_small = test.df == 1 and least < _FEWEST_EXPECTED
-    return fisher_p(cells[cells.any(axis=1)][:, cells.any(axis=0)]) if is_small else test.p
+    """Pearson's. With a small expected count, Fisher's or, in a larger table, Pearson's against shuffled tables."""
+    (test, least), cells = pearson_test(cells), cells[cells.any(axis=1)][:, cells.any(axis=0)]
+    if not test.df or least >= FEWEST_EXPECTED:
+        return test.p
+    if test.df == 1:
+        return fisher_p(cells)
+    if cells.sum() > _MOST_TO_SHUFFLE or cells.size > _MOST_TO_SHUFFLE // 2000:
+        return np.nan
+    from scipy.stats import random_table  # slow to import, and seldom needed
+
+    rows, columns = cells.sum(axis=1).astype(int), cells.sum(axis=0).astype(int)
+    count, expected = min(_SHUFFLES, _MOST_TO_SHUFFLE // cells.size), np.outer(rows, columns) / cells.sum()
+    drawn = random_table(rows, columns, seed=1).rvs(count)
+    return float((1 + (((drawn - expected) ** 2 / expected).sum(axis=(1, 2)) > test.chi2 - 1e-9).sum()) / (1 + count))
 
 
 def _moments(values: Floats, groups: Indices, counts: Floats | None) -> tuple[Floats, Floats, Floats]:

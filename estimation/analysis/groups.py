@@ -4,16 +4,18 @@ import dataclasses
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
 
+from estimation.analysis.checks.effective_clusters import too_few_units
 from estimation.analysis.effects import Average, average_effects
 from estimation.analysis.group_tests import counts_p, fisher_p, holm, koopman_interval, newcombe_interval, pearson_test
 from estimation.analysis.observed import tally
 from estimation.analysis.predictions import spell_value
 from estimation.analysis.proportion import wilson_interval
-from estimation.analysis.term_tests import Test, joint_test
+from estimation.analysis.term_tests import Test, has_too_few_clusters, joint_test
 from estimation.data.levels import as_categories, count_distinct
 from estimation.data.preparing.questions import require_settled
 from estimation.data.table import Table, TextColumn
@@ -71,6 +73,8 @@ class Groups:
     inference: Inference | None = None  # None where the rows are independent, and the classical formulas hold
     fisher_p: float | None = None
     least_expected: float = np.inf
+    small_sample_p: float = np.nan  # Pearson's, or with a small expected count one that does not need large counts
+    doubt: Literal["", "clusters", "units", "dispersion"] = ""  # why the tests may find too much
     pairs: tuple[Pair, ...] = ()
     split: str | None = None
     splits: tuple[tuple[str, tuple[Share, ...]], ...] = ()
@@ -84,8 +88,10 @@ def compare_groups(sample: Sample, choice: GroupsChoice | None, confidence: floa
     )
     if by is None:
         raise InputError("Choose a column whose levels are the groups.")
-    name, judged = sample.table.column(by).name, _judged_as(sample)
-    found = _groups(_alone(sample, name), judged, confidence)
+    name = sample.table.column(by).name
+    alone = _alone(sample, name)
+    judged = _judged_as(sample, bool(alone.imputations))
+    found = _groups(alone, judged, confidence)
     if choice.pairs and 2 < len(found.shares) <= MOST_FOR_PAIRS:
         found = dataclasses.replace(found, pairs=_every_pair(found, judged))
     if choice.split and (split := sample.table.column(choice.split).name) != name:
@@ -93,10 +99,10 @@ def compare_groups(sample: Sample, choice: GroupsChoice | None, confidence: floa
     return found
 
 
-def _judged_as(sample: Sample) -> Sample | None:
+def _judged_as(sample: Sample, is_imputed: bool) -> Sample | None:
     """The sample whose kind of errors the groups get; None for independent rows."""
-    model = sample.model if sample.imputations else replace(sample.fitted_model, impute=None)
-    if chosen_inference(model) not in (LIKELIHOOD, PENALISED):
+    model = sample.model if is_imputed else replace(sample.fitted_model, impute=None)
+    if chosen_inference(replace(model, select=None)) not in (LIKELIHOOD, PENALISED):
         return sample
     with suppress(InputError):
         if sample.trials and (fit := fit_model(sample)).inference.is_unasked:
@@ -135,7 +141,26 @@ def _groups(alone: Sample, judged: Sample | None, confidence: float) -> Groups:
     outcomes = np.column_stack([cells[:, 0], cells[:, 1] - cells[:, 0]])
     (test, least), exact = pearson_test(outcomes), fisher_p(outcomes) if len(shares) == 2 else None
     pairs = tuple(_pair(each, shares[0], confidence) for each in shares[1:])
-    return Groups(alone, name, confidence, shares, pairs, test if test.df else None, None, exact, least)
+    return Groups(
+        alone,
+        name,
+        confidence,
+        shares,
+        pairs,
+        test if test.df else None,
+        None,
+        exact,
+        least,
+        counts_p(outcomes),
+        _doubt_of_trials(alone),
+    )
+
+
+def _doubt_of_trials(alone: Sample) -> Literal["", "dispersion"]:
+    with suppress(InputError):
+        if alone.trials and fit_model(alone).dispersion:
+            return "dispersion"
+    return ""
 
 
 def _pair(own: Share, base: Share, confidence: float) -> Pair:
@@ -160,7 +185,13 @@ def _by_the_design(fit: Fit, counted: tuple[Share, ...], confidence: float) -> G
         Pair((own.level, shares[0].level), _measure(effect.difference), _measure(effect.ratio), float(p))
         for own, effect, p in zip(shares[1:], effects[1:], fit.p_of(fit.to_raw[fit.slopes]), strict=True)
     )
-    return Groups(fit.sample, name, confidence, shares, pairs, joint_test(fit, frozenset(fit.terms)), fit.inference)
+    test = joint_test(fit, frozenset(fit.terms))
+    if test and len(pairs) == 1:
+        pairs = (dataclasses.replace(pairs[0], p=test.p),)
+    found = Groups(fit.sample, name, confidence, shares, pairs, test, fit.inference)
+    if test and has_too_few_clusters(fit, test):
+        return dataclasses.replace(found, doubt="clusters")
+    return dataclasses.replace(found, doubt="units") if too_few_units(fit) else found
 
 
 def _measure(found: Average | None) -> Measure:

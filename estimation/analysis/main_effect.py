@@ -16,6 +16,7 @@ from estimation.model.fitted import Fit
 class MainEffect:
     fit: Fit
     name: str
+    confidence: float
     counts: Tally | None  # of a predictor with levels
     groups: Groups | None  # the same, where there are probabilities
     crude: Coefficients | None
@@ -39,4 +40,6 @@ def main_effect(fit: Fit, found: Coefficients) -> MainEffect | None:
         elif has_chances and counts is not None and len(counts.sizes) <= MOST_LEVELS:
             groups = compare_groups(sample, GroupsChoice(name), confidence)
     effects = average_effects(fit, confidence, name) if has_chances and is_adjusted else None
-    return MainEffect(fit, name, counts, groups, crude, crude_effects, found if is_adjusted else None, effects)
+    return MainEffect(
+        fit, name, confidence, counts, groups, crude, crude_effects, found if is_adjusted else None, effects
+    )

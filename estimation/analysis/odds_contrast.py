@@ -1,5 +1,6 @@
 """The odds ratio between two scenarios, and along a curve."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,17 +37,18 @@ class RatioCurve:
     ratios: Floats  # rows: the estimate, and the ends of its interval
 
 
-def ratio_curves(predictions: Predictions, scenario: int) -> dict[str, RatioCurve]:
-    """Of each spline and quadratic, against its value in the scenario."""
+def ratio_curves(predictions: Predictions, scenario: int, against: Mapping[str, float]) -> dict[str, RatioCurve]:
+    """Of each spline and quadratic, with the predictors that it interacts with as in the scenario."""
     fit, at, curves = predictions.draws.fit, predictions.each[scenario].values, {}
     for name in fit.predictors:
         variable = fit.variables[name]
         if isinstance(variable, Numeric) and variable.shape in ("spline", "quadratic"):
-            values = np.union1d(curve_values(fit, name), at[name])
+            base = float(np.clip(against.get(name, predictions.draws.typical[name]), *variable.extent))
+            values = np.union1d(curve_values(fit, name), base)
             held = {other: np.full(len(values), value) for other, value in at.items()}
             with np.errstate(all="ignore"):  # a scenario may ask for the logarithm of zero
                 full = Design(fit.encoding, held | {name: values}, len(values)).block(slice(None)).matrix()
-                rows, is_estimable = fit.on_fitted_columns(full - full[values == at[name]])
+                rows, is_estimable = fit.on_fitted_columns(full - full[values == base])
                 logs = fit.value_of(rows) + np.outer([0, -1, 1], fit.margin_of(rows, predictions.confidence))
-            curves[name] = RatioCurve(at[name], values, np.where(is_estimable, np.exp(np.clip(logs, -99, 99)), np.nan))
+            curves[name] = RatioCurve(base, values, np.where(is_estimable, np.exp(np.clip(logs, -99, 99)), np.nan))
     return curves

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from estimation.analysis.checks.effective_clusters import too_few_units
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
 from estimation.analysis.conditional import Conditional, partners_of, row_at
 from estimation.analysis.term_tests import Test, joint_test
@@ -32,6 +33,7 @@ class Subgroup:
     found: Coefficients  # its conditional values are the main predictor's, in each level that has one
     counts: Floats  # level, the main predictor's level (a number has one), and then events and observations
     test: Test | None
+    is_rough: bool  # few clusters or unequal weights carry some level
 
     def places(self, level: int) -> list[int]:
         """In the arrays of `found`."""
@@ -94,7 +96,9 @@ def _subgroup(fit: Fit, main: str, name: str, confidence: float, profile: bool) 
                 wanted += [Conditional(place, at, row)] * bool(is_estimable)
     found = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"), tuple(wanted))
     test = joint_test(fit, frozenset(term for term in fit.terms if {main, name} <= set(term)))
-    return Subgroup(name, factor.levels, found, _counts(fit.sample, main, name, len(factor.levels)), test)
+    return Subgroup(
+        name, factor.levels, found, _counts(fit.sample, main, name, len(factor.levels)), test, bool(too_few_units(fit))
+    )
 
 
 def _counts(sample: Sample, main: str, name: str, levels: int) -> Floats:

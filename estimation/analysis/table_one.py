@@ -19,6 +19,7 @@ from estimation.phrases import quoted
 from estimation.values import Choice, Flags, Floats, Indices
 
 MOST_GROUPS, _MOST_LEVELS = 12, 2000
+FEWEST_FOR_WELCH = 25  # in a smaller group, a skewed column gives it far too many small p-values
 
 
 class TableOneChoice(Choice, frozen=True):
@@ -141,7 +142,8 @@ def _of_number(
         gaps = [float(abs(a.mean - b.mean) / np.sqrt(np.float64(a.sd**2 + b.sd**2) / 2)) for a, b in pairs]
     p, grouped = np.nan, known & (grouping.codes >= 0)
     if has_tests:
-        p = (rank_p if median else welch_p)(
+        sizes = np.bincount(grouping.codes[grouped], _of(grouping.counts, grouped))
+        p = (rank_p if median or (sizes[sizes > 0] < FEWEST_FOR_WELCH).any() else welch_p)(
             column.values[grouped], grouping.codes[grouped], _of(grouping.counts, grouped)
         )
     return Described(

@@ -12,6 +12,7 @@ from estimation.model.fitting.maximum import Point
 from estimation.model.imputing.rubin import Pooling, Quadratic, root_of
 from estimation.model.inference import chosen_inference, pooled_inference
 from estimation.model.sample.sample import Sample
+from estimation.phrases import listed, quoted
 from estimation.progress import quietly, report
 
 
@@ -27,9 +28,10 @@ def fit_pooled(sample: Sample, fit_one: Callable[[Sample], Fit]) -> Fit:
         if _route(fit) != _route(first):
             return _all_by_firth(sample, fit_one)
         if not np.array_equal(fit.rank.basis.kept, first.rank.basis.kept):
+            names = listed([quoted(name) for name in sorted(set(fit.names) ^ set(first.names))], most=3)
             raise InputError(
-                "Some combination of levels occurs in only some of the imputations, so their fits cannot be pooled. "
-                "Merge rare levels, or leave out the interaction."
+                f"The fits cannot be pooled, as a combination of levels is so rare that only some imputations can "
+                f"estimate {names}. Merge rare levels."
             )
         change = np.linalg.solve(first.to_kept, fit.to_kept)
         betas.append(change @ (fit.beta - (fit.limits.offset if fit.limits else 0)))

@@ -103,6 +103,7 @@ class Analysis(Choice, frozen=True):
     validation: Judging | None = None
     kept: tuple[KeptModel, ...] = ()
     split_by: str | None = None  # the predictor by which the effect curves are split
+    ratio_against: dict[str, float] = {}  # noqa: RUF012  (where a curve's odds ratio is 1; else at its median)
     first_curve: Annotated[int, Meta(ge=0)] = 0  # the place of the first predictor whose curve the window shows
     against: Against | None = None  # a contrast that the histogram shows in place of the probabilities
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # None: the share of events

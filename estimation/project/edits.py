@@ -218,5 +218,6 @@ def _renamed(analysis: Analysis, rename: Callable[[str], str]) -> Analysis:
         else analysis.validation,
         split_by=analysis.split_by and rename(analysis.split_by),
         per=keys(analysis.per),
+        ratio_against=keys(analysis.ratio_against),
         scenarios=tuple(map(keys, analysis.scenarios)),
     )

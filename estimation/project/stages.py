@@ -7,7 +7,7 @@ from estimation.analysis.between_groups import group_effects, spread_interval
 from estimation.analysis.candidates import list_candidates
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
-from estimation.analysis.checks.effective_clusters import effective_clusters
+from estimation.analysis.checks.effective_clusters import too_few_units
 from estimation.analysis.checks.imputed import imputed_columns
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
@@ -204,11 +204,13 @@ SOME_AVERAGED = Stage(
     "effects", averaged_curves, (FIT,), lambda a: (a.confidence, a.first_curve, CURVES_ON_SCREEN), slow=True
 )
 FIRST_AVERAGED = Stage("effects", averaged_curves, (FIT,), lambda a: (a.confidence, 0, CURVES_IN_REPORTS))
-RATIO_CURVES = Stage("effects", ratio_curves, (PREDICTIONS,), lambda a: (a.scenario_place,), instant=True)
+RATIO_CURVES = Stage(
+    "effects", ratio_curves, (PREDICTIONS,), lambda a: (a.scenario_place, a.ratio_against), instant=True
+)
 
 LINEARITY = Stage("diagnostics", check_linearity, (FIT,), slow=True)
 INFLUENCE = Stage("diagnostics", find_influence, (FIT,))
-EFFECTIVE_CLUSTERS = Stage("diagnostics", effective_clusters, (FIT,))
+EFFECTIVE_CLUSTERS = Stage("diagnostics", too_few_units, (FIT,))
 INFLATION = Stage("diagnostics", variance_inflation, (FIT,))
 
 

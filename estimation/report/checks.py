@@ -198,7 +198,8 @@ def size_check(fit: Fit, found: NeededSize) -> Check:
     have, share = fit.sample.observations, fit.sample.event_share
     text = (
         f"To predict with {counted(found.coefficients, 'coefficient')}, the criteria of Riley and others (2020) "
-        f"ask for {found.observations:,} observations, with {ceil(found.observations * share):,} events. There are {have:,}."
+        f"ask for {found.observations:,} observations, "
+        f"with {ceil(found.observations * share):,} events. There are {have:,}."
     )
     text += " Rows that are not independent count for less." * (not fit.inference.offers("independent_checks"))
     sizes = {

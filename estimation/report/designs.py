@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from estimation.analysis.between_groups import SpreadInterval, intraclass_correlation
 from estimation.analysis.matched_sets import MatchedSets, Pairs
 from estimation.errors import Concern, Notice, Remedy
-from estimation.model.design.encoding import INTERCEPT
 from estimation.model.edits import without_design
 from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import MarginalLikelihood
@@ -17,7 +16,7 @@ from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number, p_phrase, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, whole
 
-_KINDS_LISTED, _LITTLE_WITHIN, _FEW_UNITS = 12, 0.3, 12
+_KINDS_LISTED, _LITTLE_WITHIN = 12, 0.3
 _FEW_GROUPS, _FEW_DEGREES = 30, 8
 
 
@@ -103,10 +102,8 @@ def design_notices(fit: Fit) -> list[Notice]:
     return notices
 
 
-def few_units(fit: Fit, effective: dict[str, float]) -> list[Notice]:
-    """Unequal weights or clusters can leave a coefficient far fewer than the degrees of freedom suggest."""
-    least, labels = min(_FEW_UNITS, (fit.inference.freedom or 0) * 0.7), coefficient_labels(fit)
-    few = {name: count for name, count in effective.items() if count < least and (name != INTERCEPT or not fit.terms)}
+def few_units(fit: Fit, few: dict[str, float]) -> list[Notice]:
+    labels = coefficient_labels(fit)
     if not few:
         return []
     which = listed([quoted(labels[name]) for name in few], most=3) if fit.terms else "the proportion"

@@ -6,9 +6,9 @@ import numpy as np
 
 from estimation.analysis.contrasts import Contrast
 from estimation.analysis.effects import Average, AverageEffects
-from estimation.analysis.predictions import Predictions, spell_value
+from estimation.analysis.predictions import Predictions
 from estimation.model.design.variables import Numeric
-from estimation.report.labels import Units, slope_unit
+from estimation.report.labels import Units, slope_unit, value_text
 from estimation.report.numbers import level, number, percent, short, signed, span
 from estimation.report.sentences import fit_heading, outside_sentence
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure
@@ -91,7 +91,7 @@ def scenario_table(
     rows = [
         (
             Cell(fit.outline.title(name)),
-            *(Cell(spell_value(variables[name], each.values[name])) for each in found.each),
+            *(Cell(value_text(variables[name], each.values[name])) for each in found.each),
         )
         for name in fit.predictors
     ]

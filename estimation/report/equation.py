@@ -1,5 +1,7 @@
 """The equation, the points score and the drivers, as tables and sentences."""
 
+import numpy as np
+
 from estimation.analysis.handover.equation import Equation, Piece
 from estimation.analysis.handover.points import PointsScore
 from estimation.analysis.predictions import spell_value
@@ -7,7 +9,8 @@ from estimation.data.table import spell_number
 from estimation.model.design.variables import Factor
 from estimation.model.fitted import Fit
 from estimation.report.event import chance_phrase
-from estimation.report.numbers import MINUS, number, percent, short
+from estimation.report.labels import value_text
+from estimation.report.numbers import MINUS, number, percent
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, figure, whole
 
 _MOST_TERMS_IN_A_LINE = 40
@@ -15,7 +18,9 @@ _MOST_TERMS_IN_A_LINE = 40
 
 def _digits(value: float) -> str:
     """A spline's terms nearly cancel, so they need many."""
-    return f"{value:.9g}".replace("-", MINUS, value < 0)
+    return (
+        f"{value:.9g}" if abs(value) < 1e-12 else np.format_float_positional(value, 9, fractional=False, trim="-")
+    ).replace("-", MINUS)
 
 
 def piece_text(fit: Fit, piece: Piece) -> str:
@@ -55,7 +60,7 @@ def equation_line(found: Equation) -> str:
         f"{MINUS if value < 0 else '+'} {_digits(abs(value))}" + f" × {term_text(found.fit, pieces)}" * bool(pieces)
         for pieces, value in found.terms.items()
     )
-    return f"L = {' '.join(terms).removeprefix('+ ')}"
+    return f"L = {' '.join(terms).removeprefix('+ ')}".replace(f"= {MINUS} ", f"= {MINUS}", 1)
 
 
 def equation_table(found: Equation) -> ResultTable:
@@ -72,16 +77,14 @@ def part_title(fit: Fit, part: tuple[str, ...]) -> str:
 
 
 def points_tables(fit: Fit, found: PointsScore) -> tuple[ResultTable, ResultTable]:
-    def spelled(name: str, value: float) -> str:
-        variable = fit.variables[name]
-        return variable.levels[int(value)] if isinstance(variable, Factor) else short(value)
-
     rows, looks = [], []
     for part, lines in found.lines.items():
         rows.append((Cell(title := part_title(fit, part)), Cell()))
         looks.append(RowLook("heading"))
         for values, points in lines:
-            rows.append((Cell(text := ", ".join(map(spelled, part, values))), whole(points)))
+            rows.append(
+                (Cell(text := ", ".join(map(value_text, map(fit.variables.__getitem__, part), values))), whole(points))
+            )
             looks.append(RowLook("member", f"{title}: {text}"))
     note = (
         "Take the points of each predictor, reading between the lines for a number, and add them up. "

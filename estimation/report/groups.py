@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.group_tests import FEWEST_EXPECTED
 from estimation.analysis.groups import Groups, Measure, Pair
 from estimation.analysis.subgroups import Subgroup, Subgroups
 from estimation.analysis.term_tests import has_too_few_clusters
@@ -17,7 +18,10 @@ from estimation.report.numbers import level, p_phrase, p_value, percent, points,
 from estimation.report.sentences import sample_line, statistic_phrase
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, between, compound, figure
 
-_FEWEST_EXPECTED = 5
+_DOUBTS = {
+    "units": "Few clusters or unequal weights carry some groups, so the intervals and p-values may be too small.",
+    "dispersion": "The rows vary more than chance allows, so the intervals and p-values are too small.",
+}
 
 
 def _cell(found: Measure | None, texts: list[str], unit: float) -> Cell:
@@ -40,17 +44,18 @@ def groups_sentence(found: Groups) -> str:
     subject = f"the {chance_phrase(found.sample)} differs by {quoted(found.sample.title(found.name))}"
     if found.test is None or np.isnan(found.test.p):
         return f"It cannot be tested whether {subject}."
-    name, is_sparse = (
-        found.inference.words.test if found.inference else "Pearson’s",
-        found.least_expected < _FEWEST_EXPECTED,
+    if found.doubt == "clusters" and found.inference:
+        return f"{found.inference.clusters:,} clusters are too few for one reliable test of whether {subject}."
+    tests, p = (
+        f"{found.inference.words.test if found.inference else 'Pearson’s'} test: {statistic_phrase(found.test)}",
+        found.test.p,
     )
-    tests, p = f"{name} test: {statistic_phrase(found.test)}", found.test.p
     if found.fisher_p is not None:
-        tests, p = f"{tests}; Fisher’s exact {p_phrase(found.fisher_p)}", found.fisher_p if is_sparse else p
-    caveat = " With so few events in some groups, this test is only rough." * (is_sparse and found.fisher_p is None)
-    return (
-        f"There is {'evidence' if p < 1 - found.confidence else 'no clear evidence'} that {subject} ({tests}).{caveat}"
-    )
+        tests += f"; Fisher’s exact {p_phrase(found.fisher_p)}"
+    if found.least_expected < FEWEST_EXPECTED and not np.isnan(p := found.small_sample_p):
+        tests += f"; allowing for the small counts, {p_phrase(p)}" * (found.fisher_p is None)
+    verdict = "evidence" if p < 1 - found.confidence else "no clear evidence"
+    return f"There is {verdict} that {subject} ({tests}). {_DOUBTS.get(found.doubt, '')}".strip()
 
 
 def _pair_headings(found: Groups) -> list[Heading]:
@@ -65,8 +70,8 @@ def _pair_cells(pair: Pair | None) -> list[Cell]:
 def groups_table(found: Groups) -> ResultTable:
     headings = (
         Heading(found.sample.title(found.name), numeric=False),
-        Heading("Events/N"),
-        Heading("Proportion"),
+        Heading("Events/N, as seen" if found.sample.imputations else "Events/N"),
+        Heading("Proportion, with those imputed" if found.sample.imputations else "Proportion"),
         Heading(f"{level(found.confidence)} CI"),
         *_pair_headings(found),
     )
@@ -121,6 +126,12 @@ def subgroup_sentences(found: Subgroups, confidence: float) -> Iterator[str]:
         yield f"These are {counted(len(tested), 'test')} for interaction, with no correction for their number."
     if any(each.test and has_too_few_clusters(each.found.fit, each.test) for each in tested):
         yield "With so few clusters, the tests for interaction give p-values that are too small."
+    if any(each.is_rough for each in tested):
+        yield _DOUBTS["units"]
+    for each in found.each:
+        if lacking := [name for code, name in enumerate(each.levels) if not each.places(code)]:
+            outline = each.found.fit.outline
+            yield f"{outline.title(found.main)} does not vary where {outline.title(each.name)} is {listed(lacking)}."
     yield from (f"{quoted(name)} is left out. {reason}" for name, reason in found.left_out.items())
 
 
@@ -186,7 +197,6 @@ def subgroups_note(found: Subgroups) -> str:
     return (
         "Each column was added to the model in turn, with its interaction with the main predictor. "
         f"{capitalised(listed(list(tests)))} tests for interaction."
-        + f" Firth’s method was used for {listed(firth)}." * bool(firth)
-        + " A level in which the main predictor does not vary has no line."
-        * any(not each.places(code) for each in found.each for code in range(len(each.levels)))
+        + f" Firth’s method was used for {listed(firth)}."
+        * bool(firth)
     )

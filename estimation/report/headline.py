@@ -59,10 +59,13 @@ def two_groups_headline(found: Groups) -> str | None:
         first, second = f"with {name}", "without"
     low, high = pair.difference.interval
     ends = f"{level(found.confidence)} interval {span(points(low), points(high))}"
+    ends += f", but {p_phrase(pair.p)}" * (low * high > 0 and pair.p >= 1 - found.confidence)
     size = (
         f"{percent(own.estimate)} {first} and {percent(base.estimate)} {second}, a difference of "
         f"{points(pair.difference.estimate)} points ({ends})."
     )
+    if found.doubt:
+        return f"Less certain than it looks: the {chance} was {size}"
     if not (low * high > 0 and pair.p < 1 - found.confidence):
         return f"No clear difference: the {chance} was {size}"
     return f"{name} changed the {chance}: it was {size}" if sample.is_randomised else f"The {chance} was {size}"

@@ -11,7 +11,7 @@ from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.conditional import Setting, base_setting
 from estimation.data.table import find_name
 from estimation.model.design.encoding import SPREAD, Coefficient, Part
-from estimation.model.design.variables import Factor, Numeric
+from estimation.model.design.variables import Factor, Numeric, Variable
 from estimation.model.estimates import Estimates
 from estimation.model.fitting.limits import PureLevel
 from estimation.model.spec import Term
@@ -112,16 +112,13 @@ def _part_detail(fit: Estimates, part: Part, per: Units | None) -> str:
             return f"{short(variable.knots[column + 1])} vs {short(variable.knots[0])}"
 
 
-def _setting_label(fit: Estimates, at: Setting) -> str:
-    def spelled(name: str, value: float) -> str:
-        variable = fit.variables[name]
-        return variable.levels[int(value)] if isinstance(variable, Factor) else short(value)
+def value_text(variable: Variable, value: float) -> str:
+    return variable.levels[int(value)] if isinstance(variable, Factor) else short(value)
 
-    return (
-        ", at " + " and ".join(f"{fit.outline.title(name)} = {spelled(name, value)}" for name, value in at)
-        if at
-        else ""
-    )
+
+def _setting_label(fit: Estimates, at: Setting) -> str:
+    settings = (f"{fit.outline.title(name)} = {value_text(fit.variables[name], value)}" for name, value in at)
+    return ", at " + " and ".join(settings) if at else ""
 
 
 def coefficient_label(fit: Estimates, coefficient: Coefficient, per: Units | None = None, at: Setting = ()) -> str:

@@ -58,7 +58,7 @@ def comparisons(found: MainEffect, per: Units) -> list[Comparison]:
         effect = found.adjusted_effects and found.adjusted_effects.levels[found.name][column + 1]
         risks = (_measure(effect.ratio), _measure(effect.difference)) if effect else (None, None)
         adjusted = Measures(*_odds(found.adjusted, per, found.name, column), *risks) if found.adjusted else None
-        counts = _counts(found, code, column + 1), _counts(found, base, 0)
+        counts = _counts(found, code), _counts(found, base)
         rows.append(Comparison(spell_value(variable, code), spell_value(variable, base), counts, crude, adjusted))
     return rows
 
@@ -78,16 +78,19 @@ def _odds(found: Coefficients | None, per: Units, name: str, column: int) -> tup
     return None, math.nan
 
 
-def _counts(found: MainEffect, code: int, place: int) -> Cell:
+def _counts(found: MainEffect, code: int) -> Cell:
     assert found.counts
     events, size = found.counts.events[code], found.counts.sizes[code]
-    share = f" ({percent(found.groups.shares[place].estimate)})" if found.groups else ""
+    share = ""
+    if found.groups and size:  # beside counts of what was seen, an imputed share would not add up
+        share = f" ({percent(found.counts.shares[code])})"
     return compound(f"{events:,.0f}/{size:,.0f}{share}", events=events, N=size)
 
 
-def needed_to_treat(difference: Measure | None) -> str:
+def needed_to_treat(found: Measures, confidence: float) -> str:
     """Only for a clear difference: otherwise its interval runs through infinity."""
-    if difference is None or not difference.interval[0] * difference.interval[1] > 0:
+    difference = found.difference
+    if difference is None or not difference.interval[0] * difference.interval[1] > 0 or found.p >= 1 - confidence:
         return ""
     count, *ends = (math.ceil(round(1 / abs(each), 9)) for each in (difference.estimate, *difference.interval))
     return f"{count:,} ({min(ends):,} to {max(ends):,})"
@@ -113,7 +116,7 @@ def main_table(found: MainEffect, per: Units) -> ResultTable:
                         own.odds_ratio.cell() if own.odds_ratio else Cell(),
                         ratio_cell(own.risk_ratio),
                         difference_cell(own.difference),
-                        Cell(needed_to_treat(own.difference) if has_levels else ""),
+                        Cell(needed_to_treat(own, found.confidence) if has_levels and not fit.doubtful else ""),
                         figure(own.p, p_value),
                     )
                 )
@@ -151,6 +154,17 @@ def _note(found: MainEffect) -> str:
     if found.groups and found.groups.inference is None:
         parts.append("Crude risks have score intervals, and p from Pearson’s test or, with small counts, Fisher’s.")
     parts += [AFTER_SELECTION] * found.fit.sample.is_selected
+    if found.counts and (
+        found.fit.sample.imputations or found.fit.sample.population_weights is not found.fit.sample.counts
+    ):
+        parts.append(
+            "Events/N are as seen"
+            + (
+                "."
+                if found.fit.sample.imputations and not found.fit.sample.is_weighted
+                else "; their percentages are weighted."
+            )
+        )
     if found.adjusted_effects:
         parts.append("Adjusted risks are averaged over the sample.")
     if any(found.name in term and len(term) > 1 for term in found.fit.terms):

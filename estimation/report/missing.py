@@ -9,6 +9,7 @@ from estimation.analysis.checks.imputed import ImputedColumn
 from estimation.analysis.missing import Costs, Patterns
 from estimation.errors import Concern, Notice, Remedy
 from estimation.model.fitted import Fit
+from estimation.model.imputing.chains import FEWEST_CHAINS_TO_JUDGE
 from estimation.model.imputing.draws import DONORS
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Impute
@@ -164,4 +165,8 @@ def imputed_sentence(sample: Sample, column: ImputedColumn) -> Notice:
         text = f"The mean of {title} is {seen} where it was seen, and {drawn} where it was imputed."
     if not column.is_settled:
         return Concern(f"{text} Its chains have not settled.")
-    return Notice(f"{text} They may differ, as incomplete rows often do. Its chains have settled.")
+    verdict = (
+        "have settled" if len(column.trace) >= FEWEST_CHAINS_TO_JUDGE else "are too few to show whether they settled"
+    )
+    chains = f" Its chains {verdict}." * (column.trace.shape[1] > 1)
+    return Notice(text + chains, (), "Seen and imputed values may differ, as incomplete rows often do.")

@@ -78,4 +78,4 @@ def signed(value: float) -> str:
 
 def points(difference: float) -> str:
     """A difference of probabilities in percentage points."""
-    return signed(100 * difference)
+    return signed(round(100 * difference, 10) + 0.0)

@@ -75,7 +75,7 @@ def model_paragraph(
         sentences.append(f"The following is adjusted for {adjustments(main)}.")
     sentences += [sentence for name in names for sentence in (*results.overall(name), *results.predictor(name))]
     if main and fit.sample.is_randomised and len(own := comparisons(main, per)) == 1 and main.counts:
-        needed = needed_to_treat((own[0].adjusted or own[0].crude).difference)
+        needed = needed_to_treat(own[0].adjusted or own[0].crude, found.confidence)
         sentences += [f"The number needed to treat, for one event more or fewer, was {needed}."] * bool(needed)
     adjusted = "Each result is adjusted for the other predictors. " if len(fit.predictors) > 1 and not main else ""
     limits = f"{adjusted}These are associations, and do not show cause."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from estimation.analysis.describe import Spread
-from estimation.analysis.table_one import Described, TableOne
+from estimation.analysis.table_one import FEWEST_FOR_WELCH, Described, TableOne
 from estimation.report.numbers import MINUS, number, p_value, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, compound, figure, whole
@@ -43,13 +43,15 @@ def _note(found: TableOne) -> str:
     parts = ["Percentages are of the known values in each column."]
     if grouping.weights is not grouping.counts:
         parts.append("Counts are unweighted; all else is weighted.")
+    if lacking := grouping.sizes[0] - sum(grouping.sizes[1:]):
+        parts.append(f"{lacking:,} with no value of {found.sample.title(grouping.name)} count only under All.")
     if found.sample.imputations:
         parts.append("These are the values seen, before imputation.")
     parts.append(f"SMD: the {'largest ' * (len(grouping.levels) > 2)}standardised mean difference between two groups.")
     if found.has_tests:
         parts.append(
-            "p: Welch’s test for a mean, Kruskal–Wallis for a median, and Pearson’s for counts, or Fisher’s for "
-            "a 2 × 2 table with an expected count under 5."
+            f"p: Welch’s test for a mean; Kruskal–Wallis for a median, or with a group under {FEWEST_FOR_WELCH}; "
+            "Pearson’s for counts, exact or by simulation where one is expected to be under 5."
         )
     return " ".join(filter(None, [*parts, found.why_no_tests]))
 

@@ -225,7 +225,8 @@ def _of_new_rows(judged: Judgement, confidence: float) -> Notice:
     text = (
         f"{capitalised(where)} the model predicts {percent(observed / judged.values['observed_over_expected'])} "
         "where "
-        f"{percent(observed)} occurred: observed over expected is {_phrase(judged, 'observed_over_expected', confidence)}."
+        f"{percent(observed)} occurred: observed over expected "
+        f"is {_phrase(judged, 'observed_over_expected', confidence)}."
     )
     if np.isfinite(judged.values["slope"]):
         verdict = (

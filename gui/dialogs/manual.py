@@ -20,6 +20,7 @@ PAGES = {
     "inference": "Intervals, tests and comparison",
     "effects": "Probabilities and effects",
     "checks": "Checking a model",
+    "prediction": "Prediction models",
     "study": "Simulation studies",
     "saving": "Projects and reports",
     "methods": "Methods and formulas",

@@ -15,7 +15,7 @@ from gui.widgets.basics import ElidedLabel, column, holding, row
 from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
 
-_LINES_BESIDE_FIGURES = 11
+_LINES_BESIDE_FIGURES = 13
 
 
 class _Framed(QWidget):

@@ -37,8 +37,8 @@ def draw_ratio_curve(plot: Plot, figure: RatioCurveFigure) -> None:
     known = np.isfinite(curve.ratios).all(axis=0)
     values, powers = curve.values[known], np.log10(curve.ratios[:, known])
     low, high = (
-        max(powers.min(initial=-0.05), powers[0].min(initial=0) - 1),
-        min(powers.max(initial=0.05), powers[0].max(initial=0) + 1),
+        max(powers.min(initial=-0.05), powers[0].min(initial=0) - 2),
+        min(powers.max(initial=0.05), powers[0].max(initial=0) + 2),
     )
     plot.item.getAxis("left").setTicks([log_ticks(low, high)])
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
-from builders import births, fit, random_columns, raw_design
+from builders import births, cross_validated, fit, random_columns, raw_design
 from numpy.testing import assert_allclose
 from reference.cases import LEVEL, WANTED, computed, figures
 from scipy import stats
@@ -15,9 +15,8 @@ from estimation.analysis.checks.accuracy import Ranking, assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.influence import find_influence
 from estimation.analysis.checks.linearity import check_linearity
-from estimation.analysis.validation.cross import cross_validate, held_out_counts
+from estimation.analysis.validation.cross import held_out_counts
 from estimation.model.spec import Cluster, Shaped
-from estimation.project import stages
 from estimation.project.views import Calibration, Discrimination, Influence
 from estimation.report.figures import CalibrationFigure, InfluenceFigure, ResidualsFigure, RocFigure
 
@@ -55,8 +54,6 @@ def test_the_calibration_plot_and_the_binned_residuals():
     plot, residuals = figures(Calibration, CalibrationFigure | ResidualsFigure, known)
     assert_allclose([plot.predicted, plot.observed], [deciles["predicted"], deciles["observed"]])
     assert_allclose(plot.intervals, deciles["intervals"], atol=1e-10)
-    validated = known.get(stages.VALIDATION).deciles
-    assert_allclose(plot.validated, [validated.predicted, validated.observed])
     assert_allclose(residuals.predicted, bins["predicted"])
     assert_allclose(residuals.residuals, np.subtract(bins["observed"], bins["predicted"]), atol=1e-9)
     assert_allclose(residuals.band / 2, bins["error"])
@@ -128,12 +125,12 @@ def test_cross_validation_equals_refitting_and_counting_pairs(options):
     columns, rows = random_columns(1, 200), np.arange(200)
     columns |= {"x": columns["x"].round(), "w": 1 + 6 * (rows % 3 == 0), "c": rows % 20}  # rounded, so as to tie
     fitted, rng = fit(columns, ["x"], **options), np.random.default_rng(7)
-    found, y, right, pairs, held_out = cross_validate(fitted, 7), columns["y"], 0, 0, []
+    found, y, right, pairs, held_out = cross_validated(fitted, 7), columns["y"], 0, 0, []
     counts = columns["w"] if "weights" in options else np.ones(200)
     groups = columns["c"] if "covariance" in options else rows
-    for _ in range(found.repeats):
+    for _ in range(found.rounds[1]):
         split = held_out_counts(fitted.sample, rng)
-        assert len(split) == found.folds == 10 and (np.sum(split, axis=0) == counts).all()
+        assert len(split) == found.rounds[0] == 10 and (np.sum(split, axis=0) == counts).all()
         for held in split:
             intercept, slope = fit(columns | {"w": counts - held}, ["x"], weights="w").estimates
             chances = expit(intercept + slope * columns["x"])
@@ -142,22 +139,20 @@ def test_cross_validation_equals_refitting_and_counting_pairs(options):
             pairs += both.sum()
             held_out.append([held @ (y - chances) ** 2, held @ chances, held[y].sum(), held.sum()])
     squares, expected, events, size = np.sum(held_out, axis=0)
-    assert_allclose([found.auc, found.brier], [right / pairs, squares / size], rtol=1e-6)
-    bins = found.deciles
-    assert_allclose([bins.expected.sum(), bins.events.sum(), bins.sizes.sum()], [expected, events, size], rtol=1e-6)
-    assert_allclose(bins.sizes / size, 0.1, atol=0.03)
+    measures = [found.values[name] for name in ("auc", "brier", "observed_over_expected")]
+    assert_allclose(measures, [right / pairs, squares / size, events / expected], rtol=1e-6)
     if "covariance" not in options:  # the curve, unlike the AUC, also counts pairs within a cluster
-        assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.auc, abs=0.005)
+        assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.values["auc"], abs=0.005)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_area_under_the_validated_curve_is_the_auc_however_uneven_the_folds(seed):
-    found = cross_validate(fit(random_columns(seed, 25) | {"w": 1 + np.arange(25) % 2}, ["x"], weights="w"), 1)
-    assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.auc, abs=0.003)
+    found = cross_validated(fit(random_columns(seed, 25) | {"w": 1 + np.arange(25) % 2}, ["x"], weights="w"), 1)
+    assert np.trapezoid(*found.roc[::-1]) == pytest.approx(found.values["auc"], abs=0.003)
 
 
 def test_cross_validation_counts_the_rows_that_no_other_fold_can_predict():
     columns = random_columns(2, 100)
     columns["g"][0] = "z"
-    found = cross_validate(fit(columns, ["x", "g"]), 1)
-    assert found.repeats > 1 and found.unpredicted == 1
+    found = cross_validated(fit(columns, ["x", "g"]), 1)
+    assert found.rounds[1] > 1 and sum(found.unscored.values()) == 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import fit
+from builders import cross_validated, fit
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
@@ -10,7 +10,6 @@ from estimation.analysis.coefficients import wald_coefficients
 from estimation.analysis.contrasts import against_the_first
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.predictions import predict
-from estimation.analysis.validation.cross import cross_validate
 from estimation.model.spec import Cluster
 
 
@@ -30,7 +29,8 @@ def test_the_cross_validated_auc_is_that_of_new_data(clusters):
         x = rows % 2
         columns = {"y": rng.logistic(size=320) < x - 0.5, "x": x, "c": rows % 8}
         gaps.append(
-            cross_validate(fit(columns, ["x"], covariance=Cluster("c") if clusters else "auto"), seed).auc - truth
+            cross_validated(fit(columns, ["x"], covariance=Cluster("c") if clusters else "auto"), seed).values["auc"]
+            - truth
         )
     assert abs(np.mean(gaps)) < 0.017
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import births, fit, random_columns, table, write_csv
+from builders import births, cross_validated, fit, random_columns, table, write_csv
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
@@ -12,7 +12,7 @@ from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.predictions import predict
 from estimation.analysis.scoring import score_rows
-from estimation.analysis.validation.cross import cross_validate, held_out_counts
+from estimation.analysis.validation.cross import held_out_counts
 from estimation.data.preparing import steps
 from estimation.errors import InputError
 from estimation.model.spec import Cluster, Model, Shaped
@@ -123,7 +123,7 @@ def test_cross_validation_is_seeded_and_keeps_clusters_whole():
     folds = np.array(held_out_counts(found.sample, np.random.default_rng(1)))
     assert (folds.sum(axis=0) == 1).all()
     assert len(set(zip(found.sample.clusters.codes, folds.argmax(axis=0), strict=True))) == 45
-    first, again, other = (cross_validate(found, seed).auc for seed in (1, 1, 2))
+    first, again, other = (cross_validated(found, seed).values["auc"] for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -131,4 +131,4 @@ def test_cross_validation_sees_through_noise():
     rng = np.random.default_rng(0)
     noise = {f"n{place}": rng.normal(size=200) for place in range(25)}
     found = fit({"y": rng.random(200) < 0.5, **noise}, noise)
-    assert cross_validate(found, 1).auc < 0.58
+    assert cross_validated(found, 1).values["auc"] < 0.58

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from builders import EXAMPLES, run, write_csv
 from numpy.testing import assert_allclose
+from scipy.stats import multivariate_hypergeom
 
-from estimation.analysis.group_tests import koopman_interval, newcombe_interval
+from estimation.analysis.group_tests import counts_p, koopman_interval, newcombe_interval, pearson_test
 from estimation.analysis.groups import Measure
-from estimation.report.main_effect import needed_to_treat
+from estimation.report.main_effect import Measures, needed_to_treat
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "questions.json").read_text())
 MODEL = {"outcome": "low", "terms": ["age", "smoke", "race"], "categorical": {"race": None}, "exposure": "smoke"}
@@ -89,13 +90,17 @@ def test_the_main_predictor_crude_and_adjusted(tmp_path):
 
 
 def test_the_number_needed_to_treat_is_rounded_up_and_needs_a_clear_difference():
-    assert needed_to_treat(Measure(-0.15, (-0.25, -0.04))) == "7 (4 to 25)"
-    assert not needed_to_treat(Measure(0.15, (-0.01, 0.3)))
+    clear, unclear = Measure(-0.15, (-0.25, -0.04)), Measure(0.15, (-0.01, 0.3))
+    found = [
+        needed_to_treat(Measures(None, p, None, each), 0.95)
+        for p, each in [(0.01, clear), (0.1, clear), (0.01, unclear)]
+    ]
+    assert found == ["7 (4 to 25)", "", ""]
 
 
 def test_the_odds_ratio_along_a_spline(tmp_path):
     model = {"outcome": "low", "terms": ["smoke", {"column": "lwt", "shape": "spline"}]}
-    found = run(tmp_path, BIRTHS | {"model": model, "scenarios": [{"lwt": 120}], "compute": ["ratio_curves"]})
+    found = run(tmp_path, BIRTHS | {"model": model, "ratio_against": {"lwt": 120}, "compute": ["ratio_curves"]})
     curve = found["ratio_curves"]["lwt"]
     assert_allclose([curve["odds_ratio"][0], *curve["interval"][0]], R["lightest"], rtol=1e-6)
 
@@ -117,3 +122,26 @@ def test_a_kept_model_keeps_its_filter(tmp_path):
     assert found["sensitivity"]["Current model"]["smoke"]["estimate"] == pytest.approx(
         np.exp(found["coefficients"]["smoke"]["estimate"])
     )
+
+
+def test_imputing_another_column_leaves_the_groups_alone(tmp_path):
+    gaps = [{"step": "missing", "column": "age", "values": [20, 21]}]
+    imputed = run(tmp_path, BIRTHS | {"prepare": gaps, "model": MODEL | {"impute": {"times": 2}}, "groups": {}})
+    assert imputed["groups"] == run(tmp_path, BIRTHS | {"groups": {}})["groups"]
+
+
+def test_sparse_counts_are_tested_against_tables_with_the_same_margins():
+    """Of the 3 events, all ways to fall among the 210 rows can be counted."""
+    cells, sizes = np.array([[2.0, 198], [1, 4], [0, 5]]), np.array([200, 5, 5])
+    ways = [np.array([a, b, 3 - a - b]) for a in range(4) for b in range(4 - a)]
+    seen = pearson_test(cells)[0].chi2
+    extreme = [each for each in ways if pearson_test(np.column_stack([each, sizes - each]))[0].chi2 > seen - 1e-9]
+    assert counts_p(cells) == pytest.approx(multivariate_hypergeom.pmf(extreme, sizes, 3).sum(), abs=0.012)
+
+
+def test_a_few_rows_that_vary_too_much_get_no_plain_verdict(tmp_path):
+    data = write_csv(tmp_path / "a.csv", {"y": [3, 14, 5, 10, 18, 8, 20, 9], "n": [30] * 8, "arm": list("aaaabbbb")})
+    found = run(
+        tmp_path, {"data": data, "model": {"outcome": "y", "trials": "n", "terms": ["arm"]}, "compute": ["answer"]}
+    )
+    assert found["answer"][0].startswith("Less certain than it looks")

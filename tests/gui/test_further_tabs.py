@@ -160,7 +160,7 @@ def test_checks(births):
     births.tab("Checks")
     assert births.rows("Discrimination")["AUC"]["These data"] == "0.717"
     births.qtbot.keyClick(births.find(QSlider, "Threshold"), Qt.Key.Key_Home)
-    assert births.rows("Classification")["Sensitivity"]["Event"] == "100.0%"
+    assert births.rows("Sensitivity, specificity and predictive values")["Sensitivity"]["These data"] == "100.0%"
     births.tab("Calibration")
     assert births.rows("Calibration")["Brier score (lower is better)"]["Cross-validated"]
     births.tab("Overlap and size")

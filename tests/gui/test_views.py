@@ -12,7 +12,8 @@ def test_every_view_that_applies_has_a_page_that_fills(app, example):
     shown = 0
     for view in VIEWS:
         if not view.why_not(app.session.analysis) and view.has_content(OnScreen(app.session)):
-            app.tab(TABS.get(view.place, "Results"), *[view.title] * (view.place in (*TABS, "estimates")))
+            way = ["Effects", "Hand over"] if view.place == "handover" else [TABS.get(view.place, "Results")]
+            app.tab(*way, *[view.title] * (view.place in (*TABS, "estimates", "handover")))
             if view.title == "Groups" and example == "A coin":
                 continue  # it has no other column
             if view.title == "Groups":

@@ -29,6 +29,7 @@ MODEL = Model("y", terms=(("x", "g"), Shaped("z", "spline")))
 
 @dataclass
 class PlainOutline:
+    is_selected = False
     typical: dict
     outcome = "y"
     event, event_choices = "1", ("0", "1")

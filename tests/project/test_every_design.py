@@ -39,6 +39,7 @@ def analysis_of(design, terms):
     main = {"exposure": "smoke"} if terms else {}
     return {
         "subgroups": ["ui"] if terms else [],
+        "validation": {"hold_out": 0.2} if len(terms) == 1 else {"bootstrap": 10},
         "groups": {"by": "race", "split": "smoke", "pairs": True},
         "data": {"path": str(EXAMPLES / "births.csv")},
         "prepare": [
@@ -54,7 +55,10 @@ def analysis_of(design, terms):
             {"name": "Plain", "model": {"outcome": "low", "terms": ["age"]}},
             {"name": "Less", "model": model | {"terms": ["smoke"]}},
         ],
-        "compute": sorted({view.key for view in VIEWS} - {"", "power", "cross_check", "exact_coverage"}),
+        "compute": sorted(
+            {view.key for view in VIEWS}
+            - {"", "power", "cross_check", "exact_coverage", "equation", "points", "drivers"}
+        ),
         "report": get_args(SectionName),
     }
 
@@ -75,7 +79,7 @@ def test_a_result_or_a_reason(design, terms):
             shown = refused[view.title] = str(error)
         assert shown or view.place == "notes" or not view.has_content(Computed(analysis, results)), view.title
         assert "nan" not in " ".join(each for each in shown if isinstance(each, str)).split(), view.title
-    assert set(refused) <= {"Cross-check"}, refused
+    assert all("One outcome only" in why or title == "Cross-check" for title, why in refused.items()), refused
     output = json.loads(to_json(run_analysis(analysis, results)))
     has_chances = design not in ("matched", "by outcome")
     assert (output["scenarios"][0]["probability"] is not None) == has_chances

@@ -33,6 +33,7 @@ OF_DESIGNS = [REGRESSION | {"model": REGRESSION["model"] | {key: "ftv"}} for key
 GAPS = [{"step": "missing", "column": "age", "values": [20]}]
 OF_DESIGNS.append(REGRESSION | {"model": REGRESSION["model"] | {"impute": {"times": 2}}, "prepare": GAPS})
 OF_DESIGNS.append(REGRESSION | {"model": {"outcome": "low", "terms": ["smoke", {"column": "age", "shape": "spline"}]}})
+OF_DESIGNS.append(REGRESSION | {"model": REGRESSION["model"] | {"select": "backward"}, "validation": {"bootstrap": 20}})
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def imputed_columns(sample: Sample) -> dict[str, ImputedColumn]:
     def describe(name: str, trace: Floats) -> ImputedColumn:
         variable = found.variables[name]
         both = found.inputs.values[name][found.is_seen(name)], found.drawn(name).ravel()
-        moments = np.array([(each.mean(), each.std()) for each in both])
+        moments = np.array([(each.mean(), each.std(ddof=min(len(each) - 1, 1))) for each in both])
         if isinstance(variable, Factor) or variable.is_constant or is_two_valued(variable, both[0]):
             values, edges = np.unique(both[0]), np.zeros(0)
             levels = tuple(spell_value(variable, value) for value in values)

@@ -67,6 +67,7 @@ def _values(fit: Fit, name: str, steps: int) -> list[float]:
         marks = marks if high > 20 * low else round_values(low, high, steps)
     else:
         marks = round_values(low, high, min(steps, int(high - low)) if is_whole else steps)
+    marks = np.union1d(marks, [float(f"{knot:.2g}") for knot in variable.knots[1:-1]])  # where a spline bends most
     return [low, *marks[(marks > low) & (marks < high)].tolist(), high]
 
 

@@ -42,6 +42,6 @@ class NetBenefit:
 
 def decision_thresholds(ranking: Ranking) -> Floats:
     """Up to a round probability that few cases pass."""
-    high = max(2 * ranking.event_share, *ranking.thresholds(50)[-1:])
+    high = ranking.thresholds(50).max(initial=2 * ranking.event_share)
     top = next((top for top in (0.001, 0.01, 0.05, 0.1, 0.2, 0.5) if high <= top), 1.0)
     return np.asarray((top * np.arange(1, _POINTS + 1) / (_POINTS + 1)).round(10))

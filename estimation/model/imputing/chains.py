@@ -15,8 +15,8 @@ from estimation.parallel import ordered_map
 from estimation.progress import checkpoint, report
 from estimation.values import Codes, Flags, Floats, Indices
 
-FEWEST_IMPUTATIONS = 20
-_SWEEPS = (5, 5, 10, 20)  # each further round is made only if the chains still drift
+FEWEST_IMPUTATIONS, FEWEST_CHAINS_TO_JUDGE = 20, 10
+_SWEEPS = (5, 5, 10, 20)  # each further round is made only if the chains still drift, or are too few to tell
 _ROWS_FOR_THREADS = 20_000
 
 
@@ -127,7 +127,7 @@ def _run_chains(inputs: Inputs, times: int, seed: int) -> Donors:
             report("Imputing further, until the chains settle" if stretch else "Imputing", (done + 1) / times)
             found.append(trace)
         traces = np.concatenate([traces, np.stack(found, axis=2)], axis=-1)
-        if not _drifts(traces).any():
+        if times >= FEWEST_CHAINS_TO_JUDGE and not _drifts(traces).any():
             break
     return Donors(rows, traces)
 
@@ -168,7 +168,9 @@ def _by_matching(
     estimates, drawn = coefficients = np.zeros((2, len(matrix)))
     coefficients[:, equation.uses[:-1]] = betas
     means, targets, donors = estimates @ matrix, drawn @ wanted, np.empty(len(equation.gaps), np.intp)
-    for seen, places in equation.pools:
+    for pool, places in equation.pools:
+        # How the pools differ has no parameter to draw, so its uncertainty comes from a bootstrap of the donors.
+        seen = pool if len(pool) == len(equation.seen) else pool[rng.integers(len(pool), size=len(pool))]
         donors[places] = seen[match(means[seen], targets[places], rng)]
     return donors, variance
 
@@ -179,4 +181,4 @@ def _drifts(traces: Floats) -> Flags:
         return np.zeros(len(traces), dtype=bool)
     moves, times = traces[..., -1] - traces[..., traces.shape[-1] // 2], traces.shape[2]
     least = np.maximum(4 * moves.std(axis=-1, ddof=1) / np.sqrt(times), 0.5 * traces[..., -1].std(axis=-1, ddof=1))
-    return np.asarray((np.abs(moves.mean(axis=-1)) > least + 1e-3).any(axis=1) & (times >= 5))
+    return np.asarray((np.abs(moves.mean(axis=-1)) > least + 1e-3).any(axis=1) & (times >= FEWEST_CHAINS_TO_JUDGE))

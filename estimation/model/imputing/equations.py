@@ -9,13 +9,14 @@ import numpy as np
 from estimation.errors import InputError
 from estimation.model.design.encoding import Encoding, Part
 from estimation.model.design.variables import Factor, Numeric, Values, Variable, is_two_valued
+from estimation.model.sample.groups import close_codes
 from estimation.model.spec import Term
 from estimation.phrases import quoted
 from estimation.values import Flags, Floats, Indices
 
 OUTCOME = "\0outcome"  # a name that no column has
 _MOST_PARAMETERS = 1500
-_FEWEST_DONORS_OF_AN_OUTCOME = 20
+_FEWEST_DONORS_OF_A_CELL, _BANDS_OF_A_PARTNER = 15, 4
 _MOST_DUMMIES, _ROWS_FOR_A_DUMMY = 60, 15
 
 
@@ -98,7 +99,7 @@ class Equations:
         width = len(self.parts) + len(self.fixed)
         uses = [place for place in range(width) if place not in holds and owners.get(place, name) == name]
         if isinstance(variable, Numeric) and not is_two_valued(variable, values):
-            pools = _pools(inputs.outcome, seen, gaps, needs_own_outcome(inputs, variable))
+            pools = _pools(_kinds_of_donor(inputs, variable), seen, gaps)
             return Equation(name, gaps, seen, np.array([*uses, response]), np.array(holds), None, np.zeros(0), pools)
         _, firsts, codes, counts = np.unique(values[seen], return_index=True, return_inverse=True, return_counts=True)
         if (len(counts) - 1) * len(uses) > _MOST_PARAMETERS:
@@ -124,14 +125,34 @@ def _working(variable: Variable, values: Values) -> Floats:
 
 
 def needs_own_outcome(inputs: Inputs, variable: Numeric) -> bool:
-    """A curve means that the two outcomes differ in more than their mean, which only donors of the same one keep."""
     return variable.shape not in ("linear", "log") or any(variable.name in term for term in inputs.interactions)
 
 
-def _pools(outcome: Flags, seen: Indices, gaps: Indices, apart: bool) -> tuple[tuple[Indices, Indices], ...]:
-    pools = tuple((seen[outcome[seen] == side], np.flatnonzero(outcome[gaps] == side)) for side in (False, True))
-    if apart and min(len(donors) for donors, _ in pools) >= _FEWEST_DONORS_OF_AN_OUTCOME:
-        return pools
+def _kinds_of_donor(inputs: Inputs, variable: Numeric) -> list[Indices]:
+    """Ways to divide the donors, the finest first.
+
+    A curve or an interaction means that such cells differ in more than their mean, which only their own donors keep.
+    """
+    partners = dict.fromkeys(name for term in inputs.interactions if variable.name in term for name in term)
+    if not needs_own_outcome(inputs, variable):
+        return []
+    cells = [inputs.outcome.astype(np.intp)]
+    for name in (name for name in partners if name not in inputs.gaps):
+        own, values = inputs.variables[name], inputs.values[name]
+        if not isinstance(own, Factor) and not is_two_valued(own, values):
+            values = np.searchsorted(np.quantile(values, np.linspace(0, 1, _BANDS_OF_A_PARTNER + 1)[1:-1]), values)
+        codes = close_codes(values)
+        cells.insert(0, close_codes(cells[0] * (codes.max() + 1) + codes))
+    return cells
+
+
+def _pools(ways: list[Indices], seen: Indices, gaps: Indices) -> tuple[tuple[Indices, Indices], ...]:
+    for cells in ways:
+        pools = tuple(
+            (seen[cells[seen] == cell], np.flatnonzero(cells[gaps] == cell)) for cell in np.unique(cells[gaps])
+        )
+        if min(len(donors) for donors, _ in pools) >= _FEWEST_DONORS_OF_A_CELL:
+            return pools
     return ((seen, np.arange(len(gaps))),)
 
 

@@ -153,7 +153,7 @@ class Sample:
             values = self.values[name]
             if isinstance(self.variables[name], Factor):
                 return int(np.bincount(values, self.weights).argmax())
-            return float(quantiles(values, np.array([0.5]), self.weights)[0])
+            return float(quantiles(values, np.array([0.5]), self.weights, between=name not in self.flags)[0])
 
         return dict(zip(self.variables, map_columns(middle, list(self.variables), len(self.y)), strict=True))
 
@@ -221,7 +221,11 @@ class Sample:
         )
         kept = [name for name in self.variables if (name,) in terms]
         variables, values = {name: self.variables[name] for name in kept}, {name: self.values[name] for name in kept}
-        return dataclasses.replace(self, model=model, terms=terms, variables=variables, values=values, selection=None)
+        codes = {name: count for name, count in self.possible_codes.items() if name in variables}
+        fewer = dataclasses.replace(
+            self, model=model, terms=terms, variables=variables, values=values, possible_codes=codes, selection=None
+        )
+        return fewer.completed(0) if self.imputations and self.imputations.gaps.keys().isdisjoint(kept) else fewer
 
     def as_independent(self) -> "Sample":
         """With errors that come from the likelihood alone."""

@@ -44,7 +44,10 @@ class Answer(View):
         else:
             main = known.so_far(stages.MAIN) if stages.MAIN in self.later(known) else None
             of_groups = main and main.groups and headline.two_groups_headline(main.groups)
-            yield of_groups or headline.model_headline(found, known.analysis.per, known.so_far(stages.LEADING_TEST))
+            fit, test = known.get(stages.FIT), known.so_far(stages.LEADING_TEST)
+            is_doubtful = fit.dispersion is not None and fit.inference.covariance == "model"
+            caveat = " The rows vary more than chance allows, so this is less certain than it looks." * is_doubtful
+            yield of_groups or headline.model_headline(found, known.analysis.per, test) + caveat
         yield headline.basis_line(found.fit)
 
     def add_json(self, known: Known, output: Json) -> None:

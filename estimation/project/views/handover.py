@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from estimation.project import stages
+from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import equation
@@ -16,6 +17,9 @@ _MOST_BARS = 20
 class Equation(View):
     title, help = "Equation", "The whole model as arithmetic"
     place, section, key, feature = "handover", "equation", "equation", "probabilities"
+
+    def is_printed(self, analysis: Analysis) -> bool:
+        return super().is_printed(analysis) and not analysis.is_proportion
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.EQUATION]

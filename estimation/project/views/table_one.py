@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from estimation.project import stages
+from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report.document import Shown
@@ -12,12 +13,17 @@ from estimation.report.table_one import table_one
 
 class TableOne(View):
     title, place, section, key = "Table 1", "data", "table_one", "table_one"
+    needs_predictors = False
+
+    def is_reported(self, analysis: Analysis) -> bool:
+        return not analysis.is_proportion or bool(analysis.table_one and analysis.table_one.columns)
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.TABLE_ONE]
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        yield table_one(known.get(stages.TABLE_ONE))
+        found = known.get(stages.TABLE_ONE)
+        yield table_one(found) if found.rows else "Tick a predictor, or choose under Columns, to describe it here."
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.TABLE_ONE)

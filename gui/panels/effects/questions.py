@@ -47,7 +47,9 @@ class GroupsPage(BlockPage):
     def show_controls(self) -> None:
         found, few = self.session.value(stages.GROUPS), self.session.columns_with_levels
         self.by.show_options(column_options(few(groups.MOST_LEVELS)), found.name if found else self._choice.by)
-        self.split.show_options([("Nothing", None), *column_options(few(groups.MOST_SPLITS))], self._choice.split)
+        others = [each for each in few(groups.MOST_SPLITS) if each.name != self.by.value]
+        split = None if self._choice.split == self.by.value else self._choice.split
+        self.split.show_options([("Nothing", None), *column_options(others)], split)
         self.pairs.setChecked(self._choice.pairs)
         if found:
             self.pairs.setVisible(2 < len(found.shares) <= groups.MOST_FOR_PAIRS)
@@ -90,7 +92,7 @@ class RatioCurvesPage(BlockPage):
 
     def _set_against(self, value: float) -> None:
         if self.name.value:
-            self.session.set_scenario_value(self.name.value, value)
+            self.session.set(ratio_against=self.session.analysis.ratio_against | {self.name.value: value})
 
     def own_choices(self) -> tuple[object, ...]:
         return (self.name.value,)

@@ -293,7 +293,7 @@ def _cost_remarks(costs: Costs, model: Model) -> dict[str, str]:
         return {name: f"{gaps:,} imputed" for name, (gaps, _) in costs.in_model.items()}
     remarks = {name: f"would cost {counted(cost, 'row')}" for name, cost in costs.others.items()}
     for name, (gaps, alone) in costs.in_model.items():
-        remarks[name] = f"costs {counted(alone, 'row')}" + f" ({gaps:,} missing)" * (gaps > alone)
+        remarks[name] = f"{gaps:,} missing, costs {alone:,}" if gaps > alone else f"costs {counted(alone, 'row')}"
     return remarks
 
 
