@@ -77,6 +77,7 @@ def _run(arguments: list[str]) -> int:
                 from gui.app import write_reports_offscreen
 
                 write_reports_offscreen(document, options.report)
+                output["notices"] += document.omitted
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

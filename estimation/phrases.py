@@ -1,6 +1,49 @@
 """Names, lists and counts as they stand in a sentence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+_SINGULARS = {"people": "person", "women": "woman", "men": "man", "children": "child", "mice": "mouse"}
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The user's own words. They change no result, so they travel beside the results and not in them."""
+
+    cases: str = ""  # in the plural
+    event: str = ""
+    rows_are_cases: bool = True
+    is_for_a_report: bool = False
+
+    @property
+    def case(self) -> str:
+        *first, last = self.cases.split(" ")
+        plain = re.sub(r"ies$", "y", re.sub(r"(ss|sh|ch|x)es$", r"\1", last))
+        return " ".join([*first, _SINGULARS.get(last) or (plain if plain != last else last.removesuffix("s"))])
+
+
+WORDING: ContextVar[Wording] = ContextVar("wording", default=Wording())  # noqa: B039  (it is frozen)
+
+
+@contextmanager
+def worded(wording: Wording) -> Iterator[None]:
+    token = WORDING.set(wording)
+    try:
+        yield
+    finally:
+        WORDING.reset(token)
+
+
+def noun(usual: str) -> str:
+    """The user's word in place of “row”, “observation” or “case”, in the same number and letter case."""
+    wording, kind = WORDING.get(), usual.lower().removesuffix("s")
+    if not wording.cases or kind not in ("observation", "case", *["row"] * wording.rows_are_cases):
+        return usual
+    own = wording.cases if usual.endswith("s") else wording.case
+    return capitalised(own) if usual[0].isupper() else own
 
 
 def quoted(name: object) -> str:
@@ -14,8 +57,8 @@ def listed(items: Sequence[str], most: int = 6) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
-def counted(count: float, noun: str, plural: str | None = None) -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: float, singular: str, plural: str | None = None) -> str:
+    return f"{count:,.0f} {noun(singular if count == 1 else plural or singular + 's')}"
 
 
 def capitalised(text: str) -> str:

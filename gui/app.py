@@ -88,13 +88,13 @@ class _FileOpener(QObject):
 
 
 def write_reports_offscreen(document: Document, paths: Sequence[Path]) -> None:
-    from gui.exporting import draw_figures, write_report
+    from gui.exporting import write_report
 
-    application = QApplication.instance() or QApplication([sys.argv[0], "-platform", "offscreen"])
-    images = draw_figures(document)
+    # On Windows the offscreen platform finds no fonts, and its own needs no screen.
+    platform = [] if sys.platform == "win32" else ["-platform", "offscreen"]
+    _ = QApplication.instance() or QApplication([sys.argv[0], *platform])
     for path in paths:
-        write_report(document, images, path)
-    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        write_report(document, path)
 
 
 def report_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from estimation.phrases import WORDING
 from estimation.project.stage import Stage
 from gui.session import Session
 from gui.widgets.veil import Veil
@@ -32,8 +33,8 @@ class Panel(QWidget):
         raise NotImplementedError
 
     def is_new(self, part: str, *inputs: Any) -> bool:
-        """Whether this part of the panel was last drawn from other inputs, or in other colours."""
-        inputs = (*inputs, QApplication.palette().cacheKey())
+        """Whether this part of the panel was last drawn from other inputs, or in other colours or words."""
+        inputs = (*inputs, QApplication.palette().cacheKey(), WORDING.get())
         old, self._drawn[part] = self._drawn.get(part), inputs
         return old is None or len(old) != len(inputs) or not all(map(_same, old, inputs))
 

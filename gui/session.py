@@ -11,6 +11,7 @@ from estimation.data.table import Column
 from estimation.errors import InputError
 from estimation.files import KnownFiles
 from estimation.model.inference import Feature, chosen_inference
+from estimation.phrases import WORDING, Wording
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
 from estimation.project.counts import is_coin
@@ -86,6 +87,12 @@ class Session(QObject):
     def snapshot(self) -> Results:
         """What is known so far, for another thread to go on from."""
         return self._results.copy()
+
+    def adopt(self, results: Results) -> None:
+        """Take over what another thread has worked out from a snapshot, as far as it still holds."""
+        self._results.adopt(results, self.analysis)
+        self._asked_of = None
+        self.advance()
 
     def result(self, stage: Stage[Any]) -> Result | None:
         """The result for the analysis as it is now, if it has arrived."""
@@ -184,6 +191,7 @@ class Session(QObject):
     def resume(self, *, is_same_work: bool = True) -> None:
         self.paused = False
         if self.has_data:
+            WORDING.set(self.analysis.wording)  # for the window's thread
             stages.supply(self._results, self.project)
             self._asked_of = None
             before, self._data = self._data, (self.project.source, self.analysis.like)
@@ -196,6 +204,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self._closed = True
+        WORDING.set(Wording())
         self.worker.close()
         self.lessons.close()
         self.errands.close()

@@ -30,6 +30,7 @@ def faded(colour: QColor, opacity: float) -> QColor:
 class Colours:
     paper: QColor
     ink: QColor
+    is_grey: bool = False
 
     @property
     def is_dark(self) -> bool:
@@ -49,17 +50,22 @@ class Colours:
 
     @property
     def second(self) -> QColor:
+        if self.is_grey:
+            return self.series(1)
         return QColor("#e69f00" if self.is_dark else "#d55e00")
 
     @property
     def truth(self) -> QColor:
-        return QColor("#5fe0b0" if self.is_dark else "#00694c")
+        return self.ink if self.is_grey else QColor("#5fe0b0" if self.is_dark else "#00694c")
 
     def series(self, place: int) -> QColor:
+        if self.is_grey:
+            return mixed(self.ink, self.paper, 0.4 * (place % 2))
         return QColor((_SERIES_ON_DARK if self.is_dark else _SERIES)[place % len(_SERIES)])
 
 
-PRINT = Colours(QColor("white"), QColor("black"))
+def print_colours(is_grey: bool) -> Colours:
+    return Colours(QColor("white"), QColor("black"), is_grey)
 
 
 def colours() -> Colours:

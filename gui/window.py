@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from estimation.phrases import listed, quoted
 from estimation.project.project import Project
+from estimation.report.figures import Figure
 from gui.actions.editing import Editing
 from gui.actions.judging import Judge
 from gui.actions.opening import Opening
@@ -125,7 +126,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         enter_typed_number(self)
-        if self.session.errands.busy or self.saving.drawing:
+        if self.session.errands.busy:
             event.ignore()
             self.status.showMessage("Closing as soon as the file is written…", 1000)
             QTimer.singleShot(200, self, self.close)
@@ -156,6 +157,12 @@ class MainWindow(QMainWindow):
         )
         self._start_area = roomy(self.start)
         self._pages.setCurrentIndex(self._pages.addWidget(self._start_area))
+
+    def copy_figure(self, figure: Figure) -> None:
+        self.saving.copy_figure(figure)
+
+    def save_figure(self, figure: Figure) -> None:
+        self.saving.ask_figure(figure)
 
     def _toggle_side(self) -> None:
         self.workspace.toggle_side()

@@ -40,7 +40,7 @@ class Driver:
     def settle(self):
         def is_idle():
             workers = [getattr(self.dialog, "_worker", self.session.worker), self.session.worker, self.session.lessons]
-            return not (any(each.busy for each in workers) or self.session.errands.busy or self.window.saving.drawing)
+            return not (any(each.busy for each in workers) or self.session.errands.busy)
 
         QApplication.processEvents()
         self.qtbot.waitUntil(is_idle, timeout=120_000)

@@ -1,10 +1,12 @@
 """Every column that could be a predictor: how strong it is alone, and what it would add to the model."""
 
+import dataclasses
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from estimation.analysis.checks.accuracy import Ranking
 from estimation.analysis.describe import ColumnFacts
@@ -23,7 +25,7 @@ from estimation.progress import report
 from estimation.special import chdtrc, expit
 from estimation.values import Flags, Floats, Indices
 
-RESTATES = 0.97  # an AUC alone, or of merely being missing
+_NEARLY_ALL, _MOST_OF_IT, _EVENTS_TO_JUDGE = 0.97, 0.75, 5
 _CANDIDATES_IN_A_BATCH, _BATCH_CELLS = 25, 2**22
 
 
@@ -71,11 +73,26 @@ def list_candidates(fit: Fit, facts: Mapping[str, ColumnFacts]) -> Candidates:
     return Candidates(fit, tuple(found), tuple(each.column.name for each in offered if each.column.name not in names))
 
 
+def _restates(ranking: Ranking | None, coefficients: int) -> bool:
+    """It ranks nearly every case rightly, or one end of it holds most of the rarer outcome and next to nothing else."""
+    if ranking is None:
+        return False
+    rarer, other = sorted((ranking.events, ranking.others), key=np.sum)
+    if rarer.sum() < _EVENTS_TO_JUDGE * coefficients or (auc := max(ranking.auc, 1 - ranking.auc)) < _MOST_OF_IT:
+        return False
+    ends = ((rarer[::side].cumsum(), other[::side].cumsum()) for side in (1, -1))
+    return auc >= _NEARLY_ALL or any(
+        ((own >= _MOST_OF_IT * own[-1]) & (rest <= 0.02 * own)).any() for own, rest in ends
+    )
+
+
 class _Screen:
     """Rao's score test needs no fit for a candidate. With weights or clusters it takes its variance from the rows."""
 
     def __init__(self, fit: Fit) -> None:
-        self._fit = fit = next(fit.members())
+        if fit.pooling:  # imputations that were made without a candidate would favour it
+            fit = fit_model(select_sample(fit.sample.table, replace(fit.sample.model, impute=None)))
+        self._fit = fit
         self._sample, self._cases = fit.sample, Cases.of(fit)
         if fit.sample.groups is None:
             design, self._weights = fit.likelihood.design, fit.likelihood.counts(slice(None))
@@ -99,28 +116,25 @@ class _Screen:
         )
         if facts.doubt or column.missing_count == len(column):
             return Candidate(name, is_in, missing, count, has_doubt=True)
-        auc = self._auc(column, gaps)
-        of_gaps = 0.5 if gaps is None else Ranking.of(gaps.astype(float), sample.y, sample.weights).auc
+        alone = self._ranking(column, gaps)
+        auc = max(alone.auc, 1 - alone.auc) if alone else np.nan
+        of_gaps = None if gaps is None else Ranking.of(gaps.astype(float), sample.y, sample.weights)
         adds = None if is_in or not count else self._refitted(name) if sample.groups else self._score_test(column, gaps)
-        return Candidate(
-            name, is_in, missing, count, auc, adds, bool(max(of_gaps, 1 - of_gaps, np.nan_to_num(auc)) >= RESTATES)
-        )
+        return Candidate(name, is_in, missing, count, auc, adds, _restates(alone, count) or _restates(of_gaps, 1))
 
-    def _auc(self, column: Column, gaps: Flags | None) -> float:
-        """A number ranks the rows as it is, in the better direction; categories by their shares of events."""
-        y, weights = self._sample.y, self._sample.weights
-        known = slice(None) if gaps is None else ~gaps
-        y, weights = y[known], None if weights is None else weights[known]
+    def _ranking(self, column: Column, gaps: Flags | None) -> Ranking | None:
+        """A number ranks the rows as it is; categories, by their shares of events."""
+        known, weights = slice(None) if gaps is None else ~gaps, self._sample.weights
+        y, weights = self._sample.y[known], None if weights is None else weights[known]
         if y.all() or not y.any():
-            return np.nan
-        if not isinstance(column, NumberColumn):
-            levels = as_categories(column)
-            cells = np.bincount(2 * levels.codes[known] + y, weights, 2 * len(levels.levels)).reshape(-1, 2)
-            order = np.argsort(shares := cells[:, 1] / np.maximum(cells.sum(axis=1), 1e-300))
-            return Ranking(shares[order], cells[order, 1], cells[order, 0]).auc
-        values = column.values[known]
-        auc = Ranking.of(values / (np.abs(values).max() or 1), y, weights).auc
-        return max(auc, 1 - auc)
+            return None
+        if isinstance(column, NumberColumn):
+            values = column.values[known]
+            return Ranking.of(values / (np.abs(values).max() or 1), y, weights)
+        levels = as_categories(column)
+        cells = np.bincount(2 * levels.codes[known] + y, weights, 2 * len(levels.levels)).reshape(-1, 2)
+        order = np.argsort(shares := cells[:, 1] / np.maximum(cells.sum(axis=1), 1e-300))
+        return Ranking(shares[order], cells[order, 1], cells[order, 0])
 
     def _sums(self, factors: Floats) -> Floats:
         return np.asarray(sum(block.sums(factors[:, rows]) for block, rows in self._blocks))
@@ -146,14 +160,21 @@ class _Screen:
         efficient, variance = own @ (self._weights * self._residuals) - slopes @ score, square - slopes @ crossed.T
         sizes, axes = np.linalg.eigh(variance)
         axes = axes[:, sizes > 1e-9 * square.diagonal().max()]
+        variances = [variance]
         if self._fit.inference.tests == "wald":
-            left = own - np.hstack([block.times(slopes) for block, _ in self._blocks])
+            # With few events the residuals understate the variance, so what the model expects of them sets a floor.
+            left = (own - np.hstack([block.times(slopes) for block, _ in self._blocks])) * (
+                1 if gaps is None else ~gaps
+            )
             cases = Cases(self._cases.log_odds, self._cases.y, self._weights, self._sample.counts, self._sample.units)
-            variance = cases.covariance(left * self._residuals * (1 if gaps is None else ~gaps))
-        if not axes.size or not np.isfinite(variance).all() or axes.shape[1] > self._cases.freedom:
+            expected = dataclasses.replace(cases, units=None).covariance(
+                left * np.sqrt(self._variances / self._weights)
+            )
+            variances = [cases.covariance(left * self._residuals), expected]
+        if not axes.size or not np.isfinite(variances).all() or axes.shape[1] > self._cases.freedom:
             return None
         turned = efficient @ axes
-        chi2 = float(turned @ np.linalg.lstsq(axes.T @ variance @ axes, turned)[0])
+        chi2 = min(float(turned @ np.linalg.lstsq(axes.T @ each @ axes, turned)[0]) for each in variances)
         return Test(chi2, len(turned), float(chdtrc(len(turned), chi2)))
 
     def _refitted(self, name: str) -> Test | None:

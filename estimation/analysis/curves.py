@@ -90,6 +90,9 @@ def effect_curves(
         # A number is split at its 10th, 50th and 90th percentiles.
         splits = np.unique(marks[split_by][slice(None) if is_discrete(fit, split_by) else slice(20, None, 80)]).tolist()
     grids = {name: curve_values(fit, name) for name in names}
+    for name, grid in grids.items():  # so that the scenario's own point lies on the line
+        if not is_discrete(fit, name) and grid[0] < at.values[name] < grid[-1]:
+            grid[np.abs(grid[1:-1] - at.values[name]).argmin() + 1] = at.values[name]
     pieces = [(name, value) for name in names for value in ([None] if name == split_by else splits)]
     edges = np.cumsum([0, *(len(grids[name]) for name, _ in pieces)])
     values = {name: np.full(edges[-1], float(value)) for name, value in at.values.items()}

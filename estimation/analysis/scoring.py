@@ -64,7 +64,12 @@ def score_rows(fit: Estimates, prepared: Table, shown: Table, confidence: float)
         return free(f"{name} (new)") if name in shown.names else name
 
     interval = f"{100 * confidence:g}% normal interval"
-    titles = (fit.inference.words.tagged("Probability"), f"{interval}, low", f"{interval}, high")
+    is_mended = fit.link.recalibration != (0, 1)
+    titles = (
+        fit.inference.words.tagged("Recalibrated probability" if is_mended else "Probability"),
+        f"{interval}, low",
+        f"{interval}, high",
+    )
     added = [NumberColumn(free(title), each) for title, each in zip(titles, chances, strict=True)]
     return Table((*shown.columns, *added, TextColumn(free("Note"), notes.codes, tuple(notes.texts))))
 

@@ -145,6 +145,7 @@ class Table:
     unfiltered: "Table | None" = None  # as it was before the first filter
     # After a filter: a way to have the named columns prepared for the rows that it removed too.
     with_filtered_rows: Callable[[Sequence[str]], "Table"] | None = None
+    removals: tuple[tuple[int, int], ...] = ()  # the place of each step that removes rows, and how many it did
     held_out: Callable[["Table"], Flags] | None = None  # finds the rows that no model is fitted to
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
     weighted_by: str | None = None  # the column that the file itself names as its weight
@@ -169,7 +170,7 @@ class Table:
         return self.columns[index]
 
     def title(self, name: str) -> str:
-        return self.column(name).label or name
+        return (self.has(name) and self.column(name).label) or name
 
     def row_number(self, row: int) -> int:
         """The number by which the user knows a row: its place in the data as read, from 1."""

@@ -25,7 +25,8 @@ from estimation.data.sorting import Sort
 from estimation.errors import InputError
 from estimation.files import KnownFiles, replacing
 from estimation.model.spec import Model
-from estimation.phrases import quoted
+from estimation.phrases import Wording, quoted
+from estimation.report.looks import FigureStyle, FigureTexts, ReportChoice, ReportKind, TableStyle
 from estimation.values import Choice
 
 SectionName = Literal[
@@ -111,11 +112,26 @@ class Analysis(Choice, frozen=True):
     like: Likeness | None = None  # analyse data simulated like this model's, in place of the data themselves
     study: Study | None = None
     report: tuple[SectionName, ...] = ()  # none: the usual ones
+    report_look: ReportChoice | None = None
+    table_style: TableStyle = "medical"
+    figure_style: FigureStyle = FigureStyle()
+    figure_texts: dict[str, FigureTexts] = {}  # noqa: RUF012  (by the figure's name)
+    cases_are: str = ""  # such as “participants”
+    event_is: str = ""  # such as “death”
     sort: Sort | None = None  # of the grid; no result depends on it
 
     @property
     def title(self) -> str:
         return f"Simulated like {self.data.title}" if self.like else self.data.title
+
+    @property
+    def wording(self) -> Wording:
+        is_counted = bool(self.model and (self.model.weights or self.model.trials))
+        return Wording(" ".join(self.cases_are.split()), " ".join(self.event_is.split()), not is_counted)
+
+    @property
+    def report_kind(self) -> ReportKind:
+        return (self.report_look or ReportChoice()).kind
 
     @property
     def judging(self) -> Judging:

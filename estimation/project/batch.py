@@ -75,7 +75,7 @@ class BatchRun:
             fit = self._results.get(stages.FIT, self._analysis)
             write_script(fit, self._analysis.confidence, path, self._analysis.data.path)
         for path in self._calculators:
-            write_calculator(self._results.get(stages.EQUATION, self._analysis), path)
+            write_calculator(self._results.get(stages.EQUATION, self._analysis), self._analysis.wording, path)
 
     def document(self) -> Document:
         return build_document(self._analysis, self._results)

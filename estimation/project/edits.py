@@ -50,6 +50,8 @@ def set_extra(analysis: Analysis, extra: str, wanted: bool) -> Analysis:
 def with_model(analysis: Analysis, model: Model) -> Analysis:
     """A zoom belongs to the fit that it was made on, and robust errors rule out what rests on the likelihood."""
     surface = analysis.surface and replace(analysis.surface, x_range=None, y_range=None)
+    if (old := analysis.model) and (old.outcome != model.outcome or old.event not in (None, model.event)):
+        analysis = replace(analysis, event_is="")  # it was the name of another event
     analysis = replace(analysis, model=model, surface=surface)
     if not chosen_inference(model).offers("profiles"):
         analysis = replace(set_extra(analysis, "profile_intervals", False), profile_of=None)

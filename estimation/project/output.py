@@ -6,7 +6,7 @@ import msgspec
 
 from estimation.errors import InputError
 from estimation.model.fitted import has_both_outcomes
-from estimation.phrases import listed, quoted
+from estimation.phrases import listed, quoted, worded
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Results
@@ -15,6 +15,11 @@ from estimation.project.views.view import Computed, Json
 
 
 def run_analysis(analysis: Analysis, results: Results) -> Json:
+    with worded(analysis.wording):
+        return _run(analysis, results)
+
+
+def _run(analysis: Analysis, results: Results) -> Json:
     if analysis.model is None:
         raise InputError("The analysis needs a “model” with an “outcome”.")
     keys = list(dict.fromkeys(["profile_intervals", *(view.key for view in VIEWS if view.key)]))

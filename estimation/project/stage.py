@@ -95,6 +95,13 @@ class Results:
         twin.latest = dict(self.latest)
         return twin
 
+    def adopt(self, other: "Results", analysis: Analysis) -> None:
+        for stage in other.latest:
+            while isinstance(task := self.status(stage, analysis), Task):
+                if (known := other.latest.get(task.stage)) is None or not known.task.same_as(task):
+                    break
+                self.add(known)
+
     def add(self, result: Result) -> None:
         self.latest[result.task.stage] = result
 

@@ -52,7 +52,7 @@ from estimation.model.fit import fit_model
 from estimation.model.sample.hold_out import unit_columns, with_hold_out
 from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
-from estimation.model.spec import Model
+from estimation.model.spec import Model, expand_terms
 from estimation.model.stepwise import selected
 from estimation.project import sources
 from estimation.project.analysis import Analysis
@@ -203,7 +203,15 @@ FIRST_CURVES = Stage(
 SOME_AVERAGED = Stage(
     "effects", averaged_curves, (FIT,), lambda a: (a.confidence, a.first_curve, CURVES_ON_SCREEN), slow=True
 )
-FIRST_AVERAGED = Stage("effects", averaged_curves, (FIT,), lambda a: (a.confidence, 0, CURVES_IN_REPORTS))
+FIRST_AVERAGED = Stage(
+    "effects",
+    averaged_curves,
+    (FIT,),
+    lambda a: (a.confidence, 0, CURVES_IN_REPORTS),
+    instead=lambda a: (
+        SOME_AVERAGED if a.model and not a.first_curve and len(expand_terms(a.model)) <= CURVES_ON_SCREEN else None
+    ),
+)
 RATIO_CURVES = Stage(
     "effects", ratio_curves, (PREDICTIONS,), lambda a: (a.scenario_place, a.ratio_against), instant=True
 )

@@ -14,7 +14,7 @@ from estimation.errors import Concern, Notice, Remedy
 from estimation.model.fitted import Fit
 from estimation.model.inference import LIKELIHOOD
 from estimation.model.spec import Term
-from estimation.phrases import counted, listed
+from estimation.phrases import counted, listed, noun
 from estimation.report.labels import term_title
 from estimation.report.model_tables import P_HEADING
 from estimation.report.numbers import number, p_phrase, p_value, percent
@@ -68,7 +68,7 @@ def linearity(fit: Fit, found: dict[str, Linearity]) -> Check:
     elif not bent:
         which = listed([fit.sample.title(name) for name in tested])
         verdict = f"No curve fits clearly better than the straight line for {which}. " if tested else ""
-        findings = [Notice(f"{verdict}In the plot, points should scatter around zero without a bend.")]
+        findings = [Notice(verdict.strip(), (), "In the plot, points should scatter around zero without a bend.")]
     findings += untested
     headings = (
         Heading("Predictor", numeric=False),
@@ -101,10 +101,12 @@ def influence(found: Influence) -> Check:
     numbers = [sample.table.row_number(sample.table_row(row)) for row in found.rows[:_ROWS_LISTED]]
     largest = found.distances[0]
     text = f"The most influential row is {numbers[0]:,}, with a Cook’s distance of {number(largest, 2)}"
+    advice = ""
     if largest > 0.5 and sample.trials and len(found.rows) <= _FEW_GROUPS_EACH * len(found.fit.beta):
-        text += ". With so few rows, each one matters; check that their counts are right."
+        text, advice = f"{text}. With so few {noun('rows')}, each one matters.", "Check that their counts are right."
     elif largest > 0.5:
-        text += ": it moves the estimates noticeably. Check it for errors, and report the fit with and without it."
+        text += ": it moves the estimates noticeably."
+        advice = "Check it for errors, and report the fit with and without it."
     else:
         reach = np.sqrt(largest * len(found.fit.beta))
         text += f". Without it, no estimate would move by much more than {number(reach, 1, 1)} of its standard errors."
@@ -129,7 +131,7 @@ def influence(found: Influence) -> Check:
     )
     notes = () if sample.trials or not sample.is_counted else ("The figures are for one of a row’s cases.",)
     table = ResultTable("Influence", headings, rows, notes, tuple(map(str, found.rows[:_ROWS_LISTED])))
-    return Check((finding(text, largest > 0.5),), table)
+    return Check((finding(text, largest > 0.5, advice),), table)
 
 
 def _inflated(fit: Fit, found: dict[Term, Inflation], multiple: float) -> list[str]:
@@ -144,8 +146,8 @@ def near_copies(fit: Fit, found: dict[Term, Inflation]) -> list[Notice]:
         return []
     return [
         Concern(
-            f"Almost determined by the other predictors, so their odds ratios are unstable: {listed(titles)}. "
-            "If they measure one thing, keep one."
+            f"Almost determined by the other predictors, so their odds ratios are unstable: {listed(titles)}.",
+            advice="If they measure one thing, keep one.",
         )
     ]
 
@@ -156,21 +158,19 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     each_has = rarer / max(slopes, 1)
     kind = "events" if rarer == sample.events else "non-events"
     events = f"There are {number(each_has, 1)} {kind} per coefficient ({rarer:,} for {slopes:,})"
+    advice = ""
     if each_has >= _FEW_EVENTS_EACH:
         events += ", which is enough by the usual rule of 10."
     else:
-        advice = "use fewer predictors"
+        advice = "Use fewer predictors"
         if fit.inference == LIKELIHOOD:
             advice += ", profile intervals or Firth’s method"
-        events += f", fewer than the usual 10, so estimates may be unstable: {advice}."
+        events, advice = f"{events}, fewer than the usual 10, so estimates may be unstable.", f"{advice}."
     titles = {term: term_title(fit, term) for term in found}
     high = _inflated(fit, found, _HIGH_ERROR_MULTIPLE)
     overlap = "No predictor is so closely tied to the others that its standard error suffers much."
     if high:
-        overlap = (
-            f"Closely tied to other predictors, which widens their intervals: {listed(high)}. If they measure one "
-            "thing, keep one."
-        )
+        overlap = f"Closely tied to other predictors, which widens their intervals: {listed(high)}."
     elif found and all(each.in_interaction for each in found.values()):
         overlap = "Every term is part of an interaction, where inflation depends on the coding and calls for no action."
     headings = (
@@ -190,7 +190,10 @@ def information(fit: Fit, found: dict[Term, Inflation]) -> Check:
     )
     note = "* In an interaction: a high value depends on the coding and is no cause for concern."
     notes = (note,) if any(each.in_interaction for each in found.values()) else ()
-    findings = (finding(overlap, bool(high)), finding(events, each_has < _FEW_EVENTS_EACH))
+    findings = (
+        finding(overlap, bool(high), "If they measure one thing, keep one." * bool(high)),
+        finding(events, each_has < _FEW_EVENTS_EACH, advice),
+    )
     return Check(findings, ResultTable("Overlap among predictors", headings, rows, notes))
 
 
@@ -198,17 +201,22 @@ def size_check(fit: Fit, found: NeededSize) -> Check:
     have, share = fit.sample.observations, fit.sample.event_share
     text = (
         f"To predict with {counted(found.coefficients, 'coefficient')}, the criteria of Riley and others (2020) "
-        f"ask for {found.observations:,} observations, "
+        f"ask for {found.observations:,} {noun('observations')}, "
         f"with {ceil(found.observations * share):,} events. There are {have:,}."
     )
-    text += " Rows that are not independent count for less." * (not fit.inference.offers("independent_checks"))
+    text += f" {noun('Rows')} that are not independent count for less." * (
+        not fit.inference.offers("independent_checks")
+    )
     sizes = {
         "Shrinkage of no more than 10%": found.for_shrinkage,
         "Optimism in Nagelkerke’s R² of no more than 0.05": found.for_optimism,
         "The overall risk within 5 points": found.for_overall_risk,
     }
     source = "this model’s own, adjusted for chance" if found.is_own_r2 else "15% of its greatest possible value"
-    note = f"With a Cox–Snell R² of {number(found.r2)}: {source}. Count every coefficient that was ever tried."
+    note = f"With a Cox–Snell R² of {number(found.r2)}: {source}."
     rows = tuple((Cell(name), whole(size)) for name, size in sizes.items())
-    headings = (Heading("Criterion", numeric=False), Heading("Observations"))
-    return Check((Notice(text),), ResultTable("Observations needed for prediction", headings, rows, (note,)))
+    headings = (Heading("Criterion", numeric=False), Heading(noun("Observations")))
+    return Check(
+        (Notice(text, (), "Count every coefficient that was ever tried."),),
+        ResultTable(f"{noun('Observations')} needed for prediction", headings, rows, (note,)),
+    )

@@ -5,7 +5,8 @@ from estimation.analysis.groups import Measure
 from estimation.analysis.validation.auc_tests import AucTests
 from estimation.analysis.validation.bootstrap import Resampled
 from estimation.model.sample.sample import Sample
-from estimation.phrases import counted, listed, quoted
+from estimation.phrases import counted, listed, noun, quoted
+from estimation.report.event import in_prose
 from estimation.report.model_tables import AFTER_SELECTION, P_HEADING
 from estimation.report.numbers import level, number, p_value, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, compound, figure, whole
@@ -29,10 +30,13 @@ def candidates_table(found: Candidates) -> ResultTable:
     sample = found.fit.sample
     headings = (
         Heading("Column", numeric=False),
-        Heading("AUC alone", "How well it ranks the rows by itself; 0.5 is chance"),
-        Heading("Would add", "χ² less 2 for each coefficient: about how far it would lower the AIC. Above 0 it helps."),
+        Heading("AUC alone", f"How well it ranks the {noun('rows')} by itself; 0.5 is chance"),
+        Heading(
+            "Would lower the AIC by",
+            "χ² less 2 for each coefficient: about how far it would lower the AIC. Above 0 it helps.",
+        ),
         P_HEADING,
-        Heading("Missing", "Among the rows used"),
+        Heading("Missing", f"Among the {noun('rows')} used"),
         Heading("Coefficients"),
         Heading("Note", numeric=False),
     )
@@ -55,8 +59,10 @@ def candidates_table(found: Candidates) -> ResultTable:
         if found.fit.inference.tests == "wald"
         else "a score"
     )
-    notes = [f"Each is weighed on the rows where it is known, by {test} test, and a number as a straight line."]
-    notes += ["The model is that of the first imputation."] * bool(found.fit.pooling)
+    notes = [
+        f"Each is weighed on the {noun('rows')} where it is known, by {test} test, and a number as a straight line."
+    ]
+    notes += ["They are weighed against the model of complete records, without imputation."] * bool(found.fit.pooling)
     notes.append("Predictors that are picked for their figures here look better than they will prove.")
     if found.left_out:
         notes.append(f"Left out as IDs, free text, dates or constants: {listed(found.left_out)}.")
@@ -67,12 +73,13 @@ def candidates_table(found: Candidates) -> ResultTable:
 
 def selection_sentence(sample: Sample) -> str:
     assert sample.selection
-    removed = [" × ".join(map(sample.title, term)) for term, _ in sample.selection.removed]
+    removed = [" × ".join(in_prose(sample, name) for name in term) for term, _ in sample.selection.removed]
     kept = f", keeping {sample.title(sample.model.exposure)}" if sample.model.exposure else ""
     return (
-        f"Terms were removed backward by AIC{kept}, on one set of rows. "
+        f"Terms were removed backward by AIC{kept}, on one set of {noun('rows')}. "
         f"Of {counted(len(sample.selection.full.terms), 'term')}, "
-        f"{len(sample.terms):,} stayed" + (f"; those removed were {listed(removed, most=12)}." if removed else ".")
+        f"{len(sample.terms):,} stayed"
+        + (f"; {listed(removed, most=12)} {'were' if removed[1:] else 'was'} removed." if removed else ".")
     )
 
 
@@ -82,7 +89,7 @@ def selection_table(sample: Sample, found: Resampled | None) -> ResultTable:
     headings = (
         Heading("Term", numeric=False),
         Heading("Result", numeric=False),
-        Heading("Change in AIC", "On removing it"),
+        Heading("AIC on removal", "How the AIC changed when it was removed"),
         Heading("Stays in", "The share of bootstrap samples in which the selection keeps it"),
     )
     rows = tuple(
@@ -111,11 +118,14 @@ def auc_tables(found: AucTests, confidence: float) -> tuple[ResultTable, ResultT
     where = (
         "that were fitted" if found.new is None else f"of {quoted(found.new.title)}" if found.new.title else "held out"
     )
-    notes = [f"On the {found.observations:,} observations {where} that every model can score."]
+    notes = [f"On the {found.observations:,} {noun('observations')} {where} that every model can score."]
     test = "DeLong’s paired test" + ("." if found.is_independent else ", allowing for the weights and clusters.")
     if found.new is None:
         notes.append("These flatter every model, and the larger ones most.")
-        test += " On the fitted rows it seldom finds a gain from added predictors; the test under Models does."
+        test += (
+            f" On the fitted {noun('rows')} it seldom finds a gain from added predictors; the "
+            "likelihood-ratio test does."
+        )
     interval = f"({level(confidence)} CI)"
     aucs = tuple((Cell(name), cell(each)) for name, each in found.aucs.items())
     pairs = tuple(

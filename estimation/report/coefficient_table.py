@@ -1,5 +1,6 @@
 """The table of coefficients, with levels grouped under their predictor."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -8,11 +9,11 @@ import numpy as np
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.curves import is_discrete
 from estimation.analysis.observed import Tally
-from estimation.model.design.encoding import INTERCEPT
 from estimation.model.design.variables import Factor
 from estimation.model.spec import Term
+from estimation.report.event import event_words
 from estimation.report.labels import Line, Units, lines_by_term, term_title
-from estimation.report.model_tables import P_HEADING, interval_note, reading_notes, truth_heading
+from estimation.report.model_tables import P_HEADING, counts_notes, interval_note, reading_notes, truth_heading
 from estimation.report.numbers import level, number, p_value
 from estimation.report.sentences import fit_heading
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, between, compound, figure
@@ -32,22 +33,31 @@ def coefficient_table(
     fit, maker = found.fit, _Rows(found, truth, counts or {})
     groups = sorted(lines_by_term(found, per), key=lambda group: not group[0])  # the intercept is seldom the question
     rows, keys, looks = zip(*(row for group in groups for row in maker.of_term(*group)), strict=True)
-    unweighted = ["Events/N are unweighted."] * (fit.inference.covariance == "survey" and bool(counts))
-    unweighted += ["Events/N count only values that were seen."] * (fit.inference.is_pooled and bool(counts))
-    notes = filter(None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit), *unweighted])])
-    return ResultTable(fit_heading(fit), maker.headings, rows, tuple(notes), keys, "Coefficient table", looks)
+    notes = filter(
+        None, [about_the_fit, " ".join([interval_note(found), *reading_notes(fit), *counts_notes(fit, bool(counts))])]
+    )
+    return ResultTable(
+        fit_heading(fit),
+        maker.headings,
+        rows,
+        tuple(notes),
+        keys,
+        "Coefficient table",
+        looks,
+        f"Coefficients and odds ratios of {event_words(fit.outline)}",
+    )
 
 
-def for_a_page(table: ResultTable) -> tuple[ResultTable, ResultTable]:
-    """The odds ratios and the coefficients apart, as all the columns would leave the labels no room."""
-    count = len(table.headings)
-    events = [at for at, each in enumerate(table.headings) if each.text == _EVENTS]
-    ratios = table.only([0, *events, count - 2, count - 1, table.headings.index(P_HEADING)])
-    ratios = ratios.picked([at for at, key in enumerate(table.keys) if key != INTERCEPT])
-    coefficients = table.only([at for at in range(count - 2) if at not in events])
-    return (
-        replace(ratios, notes=table.notes[-1:], name="Odds ratios"),
-        replace(coefficients, title="The coefficients, on the scale of the log-odds"),
+def on_the_log_odds(table: ResultTable) -> ResultTable:
+    """Without the odds ratios, which a report has in a table of their own."""
+    kept = [at for at, each in enumerate(table.headings[:-2]) if each.text != _EVENTS]
+    names = (re.sub(r"(^| \()odds ratio per [^),]*\)?,?", "", row[0].text).strip() for row in table.rows)
+    rows = tuple(
+        (Cell(name + " (reference)" * (row[-1].text == "reference")), *row[1:])
+        for name, row in zip(names, table.rows, strict=True)
+    )
+    return replace(table, rows=rows, caption="The coefficients, on the scale of the log-odds and for a rise of 1").only(
+        kept
     )
 
 

@@ -5,10 +5,10 @@ import numpy as np
 from estimation.analysis.describe import ColumnFacts, ColumnSummary
 from estimation.data.dataset import Dataset
 from estimation.model.sample.sample import Sample
-from estimation.phrases import counted
+from estimation.phrases import capitalised, counted, noun
 from estimation.report.event import event_phrase
 from estimation.report.numbers import short
-from estimation.report.table import Cell, Heading, ResultTable, whole
+from estimation.report.table import Cell, Heading, ResultTable, RowLook, whole
 
 
 def column_summary(facts: ColumnFacts, summary: ColumnSummary) -> str:
@@ -47,12 +47,12 @@ def columns_table(facts: dict[str, ColumnFacts], summaries: dict[str, ColumnSumm
 
 def account_table(rows_read: int, sample: Sample) -> ResultTable:
     lines = [
-        ("Rows read", rows_read),
+        (f"{noun('Rows')} read", rows_read),
         ("Filtered out", rows_read - len(sample.table)),
         ("Left out for missing values", sample.rows_incomplete),
         *((f"    missing {sample.title(name)}", count) for name, count in sample.missing.items()),
-        *((f"Not used: rows {reason}", count) for reason, count in sample.set_aside.items()),
-        ("Rows used", sample.rows_used),
+        *((f"Not used: {noun('rows')} {reason}", count) for reason, count in sample.set_aside.items()),
+        (f"{noun('Rows')} used", sample.rows_used),
     ]
     if sample.imputations:
         lines.append(("    with an imputed value", sample.rows_imputed))
@@ -61,9 +61,10 @@ def account_table(rows_read: int, sample: Sample) -> ResultTable:
     if sample.survey:
         lines += [("Strata", sample.survey.strata_used), ("Sampling units", sample.survey.clusters_used)]
     if sample.is_counted:
-        lines.append(("Observations that they stand for", sample.observations))
+        lines.append((f"{noun('Observations')} that they stand for", sample.observations))
     lines.append((f"Events ({event_phrase(sample)})", sample.events))
-    notes = ("A row can be missing in more than one column.",) if len(sample.missing) > 1 else ()
+    notes = (f"A {noun('row')} can be missing in more than one column.",) if len(sample.missing) > 1 else ()
     headings = (Heading("Sample", numeric=False), Heading("Count"))
-    rows = tuple((Cell(label), whole(count)) for label, count in lines)
-    return ResultTable("Account of the sample", headings, rows, notes)
+    rows = tuple((Cell(capitalised(label.strip())), whole(count)) for label, count in lines)
+    looks = tuple(RowLook("member" if label.startswith(" ") else "plain") for label, _ in lines)
+    return ResultTable("Account of the sample", headings, rows, notes, looks=looks)

@@ -11,7 +11,7 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import MarginalLikelihood
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Cluster
-from estimation.phrases import counted, listed, quoted
+from estimation.phrases import counted, listed, noun, quoted
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number, p_phrase, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, whole
@@ -35,25 +35,28 @@ def design_sentences(fit: Fit) -> list[str]:
             [f"{counted(survey.clusters_used, 'cluster')} ({sample.title(names.cluster)})"] if names.cluster else []
         )
         sentences.append(
-            f"The {'rows used' if _subpopulation(sample) else 'survey'} had {listed(parts) or 'equal weights'}, "
+            f"The {noun('rows') + ' used' if _subpopulation(sample) else 'survey'} had "
+            f"{listed(parts) or 'equal weights'}, "
             "with units drawn with replacement."
         )
         sentences += filter(None, [_subpopulation(sample), _lonely(sample)])
     if model.matched and sample.groups:
         sentences.append(
-            f"Rows were compared within {counted(len(sample.groups), 'matched set')} ({sample.title(model.matched)})."
+            f"{noun('Rows')} were compared within {counted(len(sample.groups), 'matched set')} "
+            f"({sample.title(model.matched)})."
         )
         sentences += filter(None, [_uninformative(sample)])
     if model.random_intercept and sample.groups and isinstance(fit.objective, MarginalLikelihood):
         sentences.append(
             f"Each of {counted(len(sample.groups), 'group')} ({sample.title(model.random_intercept)}) had a normal "
             f"random intercept, integrated out by adaptive Gauss–Hermite quadrature with {fit.objective.nodes} nodes. "
-            "Odds ratios compare cases within a group."
+            f"Odds ratios compare {noun('cases')} within a group."
         )
     if model.sampled_by_outcome is not None and not model.matched:
         corrected = f"probabilities were {fit.inference.words.chances}, taken as known"
         sentences.append(
-            f"Rows were sampled by their outcome, so {corrected if model.prevalence else 'no probabilities are given'}."
+            f"{noun('Rows')} were sampled by their outcome, so "
+            f"{corrected if model.prevalence else 'no probabilities are given'}."
         )
     return sentences
 
@@ -62,8 +65,8 @@ def _subpopulation(sample: Sample) -> str:
     if sample.survey is None or sample.survey.rows_drawn <= sample.rows_used:
         return ""
     return (
-        f"The rows used are a subpopulation: the design of all {sample.survey.rows_drawn:,} rows counts in the "
-        "standard errors."
+        f"The analysis is of a subpopulation, so the design of all {counted(sample.survey.rows_drawn, 'row')} counts "
+        "in the standard errors."
     )
 
 
@@ -120,7 +123,8 @@ def _of_random_intercept(fit: Fit, name: str) -> list[Notice]:
     assert groups
     clustered = Remedy("Use clustered errors", replace(without_design(sample.model), covariance=Cluster(name)))
     text = (
-        f"These odds ratios compare cases in the same {quoted(sample.title(name))}, or in two that are otherwise "
+        f"These odds ratios compare {noun('cases')} in the same {quoted(sample.title(name))}, or in two "
+        "that are otherwise "
         "alike. Those with clustered errors compare the population as a whole, and usually lie nearer to 1. "
         "Probabilities are averaged over groups."
     )

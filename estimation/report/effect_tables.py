@@ -8,10 +8,12 @@ from estimation.analysis.contrasts import Contrast
 from estimation.analysis.effects import Average, AverageEffects
 from estimation.analysis.predictions import Predictions
 from estimation.model.design.variables import Numeric
+from estimation.phrases import noun
+from estimation.report.event import chance_phrase
 from estimation.report.labels import Units, slope_unit, value_text
 from estimation.report.numbers import level, number, percent, short, signed, span
 from estimation.report.sentences import fit_heading, outside_sentence
-from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure
+from estimation.report.table import Cell, Heading, ResultTable, RowLook, between, compound, figure
 from estimation.values import Interval
 
 
@@ -36,30 +38,34 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
 
     outweighed = {(each.variable.name, each.level) for each in fit.outweighed}
     rows: list[tuple[Cell, ...]] = []
+    looks: list[RowLook] = []
+
+    def add(look: RowLook, *own: Cell) -> None:
+        rows.append((*own, *[Cell()] * (7 - len(own))))
+        looks.append(look)
+
     for name in fit.predictors:
         variable, title = fit.variables[name], fit.sample.title(name)
         if name in found.slopes and isinstance(variable, Numeric):
             unit, is_known = slope_unit(variable, per), all(name != each for each, _ in outweighed)
             change = cells(found.slopes[name] if is_known else None, signed, 100 * unit)
-            label = f"{title}, per {'unit' if unit == 1 else short(unit)}" if is_known else f"{title} (too few rows)"
-            rows.append((Cell(label), Cell(), Cell(), *change, Cell(), Cell()))
-        for each in found.levels.get(name, ()):
-            if (name, each.level) in outweighed:
-                rows.append((Cell(f"{title}: {each.level} (too few rows)"), *[Cell()] * 6))
-                continue
-            label = f"{title}: {each.level}" if each.difference else f"{title}: {each.level} (reference)"
-            rows.append(
-                (
-                    Cell(label),
-                    *cells(each.risk, percent),
-                    *cells(each.difference, signed, 100),
-                    *cells(each.ratio, _ratio),
-                )
+            label = (
+                f"{title}, per {'unit' if unit == 1 else short(unit)}"
+                if is_known
+                else f"{title} (too few {noun('rows')})"
             )
+            add(RowLook(), Cell(label), Cell(), Cell(), *change)
+        if name in found.levels:
+            add(RowLook("heading"), Cell(title))
+        for each in found.levels.get(name, ()):
+            is_few = (name, each.level) in outweighed
+            label = each.level + (f" (too few {noun('rows')})" if is_few else "" if each.difference else " (reference)")
+            figures = (*cells(each.risk, percent), *cells(each.difference, signed, 100), *cells(each.ratio, _ratio))
+            add(RowLook("member", f"{title}: {label}"), Cell(label), *(() if is_few else figures))
     interval = Heading(f"{confidence} CI")
     headings = (
         Heading("Predictor", numeric=False),
-        Heading("Adjusted risk", "The mean predicted probability if every row had this level"),
+        Heading("Adjusted risk", f"The mean predicted probability if every {noun('row')} had this level"),
         interval,
         Heading("Difference (points)", "In percentage points, from the reference; for a number, the average slope"),
         interval,
@@ -67,7 +73,7 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
         interval,
     )
     notes = [
-        "Averages over the rows used, with the other predictors as they are in each row. "
+        f"Averages over the {noun('rows')} used, with the other predictors as they are in each {noun('row')}. "
         f"Delta-method intervals{fit.inference.words.with_caveat}{fit.inference.words.with_errors}."
     ]
     if fit.inference.words.chances:
@@ -77,7 +83,15 @@ def effects_table(found: AverageEffects, per: Units) -> ResultTable:
         notes.append("A blank average needs a combination of predictors that the data lack.")
     if fit.limits:
         notes.append("A level with one outcome only has no such interval.")
-    return ResultTable(fit_heading(fit), headings, tuple(rows), tuple(notes), name="Average effects")
+    return ResultTable(
+        fit_heading(fit),
+        headings,
+        tuple(rows),
+        (" ".join(notes),),
+        name="Average effects",
+        looks=tuple(looks),
+        caption=f"Average effects on the {chance_phrase(fit.outline)}",
+    )
 
 
 def scenario_table(
@@ -109,7 +123,15 @@ def scenario_table(
     if any(profiles):
         which = "probabilities" if all(profiles) else "probabilities of 0 or 1"
         notes = [f"Intervals of {which} are from the profile likelihood; others rest on the normal approximation."]
+    notes += [f"Probabilities are {fit.inference.words.chances}."] * bool(fit.inference.words.chances)
     for name, each in zip(names, found.each, strict=True):
         notes += [f"{name}: {text}" for text in (each.reason, outside_sentence(fit, each)) if text]
     headings = (Heading("", numeric=False), *map(Heading, names))
-    return ResultTable(fit_heading(fit), headings, tuple(rows), tuple(notes), name="Scenarios")
+    return ResultTable(
+        fit_heading(fit),
+        headings,
+        tuple(rows),
+        tuple(notes),
+        name="Scenarios",
+        caption=f"The {chance_phrase(fit.outline)} in each scenario",
+    )

@@ -3,7 +3,7 @@
 import re
 
 from estimation.model.sample.outline import Outline
-from estimation.phrases import quoted
+from estimation.phrases import WORDING, quoted
 
 _YES, _NO = {"1", "yes", "true"}, {"0", "no", "false"}
 _MOST_PLAIN_WORDS = 5
@@ -19,6 +19,8 @@ def event_phrase(sample: Outline) -> str:
 
 
 def event_words(sample: Outline) -> str:
+    if own := WORDING.get().event:
+        return own
     title = sample.title(sample.outcome)
     name = _in_a_sentence(title, is_label=title != sample.outcome)
     if sample.event is None:
@@ -48,7 +50,13 @@ def _in_a_sentence(title: str, is_label: bool) -> str:
     """A short label such as “Low birth weight” runs on. A column's name, a question or a verb stands in quotes."""
     words = title.split()
     is_noun = 0 < len(words) <= _MOST_PLAIN_WORDS and not _OPENS_A_CLAUSE.match(title) and not words[0].endswith("ed")
-    if not (is_label and is_noun and re.fullmatch(r"[\w\s’'-]+", title)):
+    if not (is_label and is_noun and re.fullmatch(r"[\w\s’'-]+( \([^()]+\))?", title)):
         return quoted(title)
     # A capital further on, or a possessive, suggests a proper name or an abbreviation.
     return title if title[1:] != title[1:].lower() or words[0][-2:] in ("’s", "'s") else title.lower()
+
+
+def in_prose(sample: Outline, name: str) -> str:
+    """A column's label or name, as it can stand in the middle of a sentence."""
+    title = sample.title(name)
+    return title if title == name and title.isidentifier() else _in_a_sentence(title, is_label=title != name)

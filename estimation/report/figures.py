@@ -34,6 +34,14 @@ class Figure:
 class ForestFigure(Figure):
     effects: Sequence[Effect]
     axis: str
+    heading: str  # of the column of odds ratios
+
+
+@dataclass(frozen=True, eq=False)
+class Overlays:
+    ellipse: bool = False
+    path: bool = False
+    draws: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,7 @@ class SurfaceFigure(Figure):
     surface: Surface
     confidence: float
     truth: Floats | None
+    overlays: Overlays = Overlays()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +59,8 @@ class CurveFigure(Figure):
     confidence: float
     truth: float | None
     objective: str = "likelihood"
+    as_logarithm: bool = True
+    ends: Interval | None = None  # of an axis that stays as it is whatever the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,3 +198,9 @@ class BenefitFigure(Figure):
 class BarsFigure(Figure):
     bars: dict[str, float]
     axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class FlowFigure(Figure):
+    stages: tuple[tuple[str, str], ...]  # each box, with what is taken out after it
+    groups: tuple[str, ...] = ()  # into which the last one divides

@@ -11,7 +11,7 @@ from estimation.analysis.subgroups import Subgroup, Subgroups
 from estimation.analysis.term_tests import has_too_few_clusters
 from estimation.model.design.variables import Factor
 from estimation.phrases import capitalised, counted, listed, quoted
-from estimation.report.event import chance_phrase
+from estimation.report.event import chance_phrase, in_prose
 from estimation.report.labels import Effect, Units, coefficient_label, effects_of, odds_ratio_at
 from estimation.report.model_tables import P_HEADING
 from estimation.report.numbers import level, p_phrase, p_value, percent, points, ratio, span
@@ -89,7 +89,14 @@ def groups_table(found: Groups) -> ResultTable:
     if inference := found.inference:
         whose = f" Proportions are {inference.words.chances}; counts are as seen." * bool(inference.words.chances)
         note = f"Unadjusted. Delta-method intervals{inference.words.with_errors}.{whose}"
-    return ResultTable(sample_line(found.sample), headings, rows, (note,), name="Groups")
+    return ResultTable(
+        sample_line(found.sample),
+        headings,
+        rows,
+        (note,),
+        name="Groups",
+        caption=f"The {chance_phrase(found.sample)} by {in_prose(found.sample, found.name)}",
+    )
 
 
 def pairs_table(found: Groups) -> ResultTable:
@@ -104,18 +111,25 @@ def pairs_table(found: Groups) -> ResultTable:
         for each in found.pairs
     )
     note = f"Holm’s p allows for all {len(rows)} pairs; the intervals do not."
-    return ResultTable(sample_line(found.sample), headings, rows, (note,), name="Every pair")
+    return ResultTable(
+        sample_line(found.sample),
+        headings,
+        rows,
+        (note,),
+        name="Every pair",
+        caption="Every two groups against each other",
+    )
 
 
-def subgroup_sentences(found: Subgroups, confidence: float) -> Iterator[str]:
+def subgroup_sentences(found: Subgroups, confidence: float, with_left_out: bool = True) -> Iterator[str]:
     tested = [each for each in found.each if each.test and not np.isnan(each.test.p)]
     for is_clear, opening in ((True, "There is evidence"), (False, "There is no clear evidence")):
         own = [each for each in tested if each.test and (each.test.p < 1 - confidence) == is_clear]
         if parts := [
-            f"{each.found.fit.outline.title(each.name)} ({p_phrase(each.test.p)})" for each in own if each.test
+            f"{in_prose(each.found.fit.outline, each.name)} ({p_phrase(each.test.p)})" for each in own if each.test
         ]:
             outline = own[0].found.fit.outline
-            subject = f"{'effect of' if outline.is_randomised else 'association with'} {outline.title(found.main)}"
+            subject = f"{'effect of' if outline.is_randomised else 'association with'} {in_prose(outline, found.main)}"
             by = (
                 listed(parts, most=len(parts))
                 if is_clear
@@ -132,7 +146,12 @@ def subgroup_sentences(found: Subgroups, confidence: float) -> Iterator[str]:
         if lacking := [name for code, name in enumerate(each.levels) if not each.places(code)]:
             outline = each.found.fit.outline
             yield f"{outline.title(found.main)} does not vary where {outline.title(each.name)} is {listed(lacking)}."
-    yield from (f"{quoted(name)} is left out. {reason}" for name, reason in found.left_out.items())
+    for name, reason in found.left_out.items():
+        yield (
+            f"{quoted(name)} is left out. {reason}"
+            if with_left_out
+            else f"Subgroups by {quoted(name)} could not be estimated."
+        )
 
 
 def _subgroup_rows(found: Subgroup, main: str, per: Units) -> Iterator[tuple[str, list[str], Effect]]:
@@ -151,12 +170,13 @@ def _subgroup_rows(found: Subgroup, main: str, per: Units) -> Iterator[tuple[str
 
 
 def subgroup_effects(found: Subgroups, overall: Coefficients, per: Units) -> list[Effect]:
-    whole = [Effect(f"All rows: {each.label}", each.odds_ratio) for each in effects_of(overall, per, found.main)]
+    own = effects_of(overall, per, found.main)
+    whole = [Effect("Overall" + f": {each.brief}" * (len(own) > 1), each.odds_ratio) for each in own]
     for each in found.each:
         test = f" (interaction {p_phrase(each.test.p)})" if each.test and not np.isnan(each.test.p) else ""
         heading = each.found.fit.outline.title(each.name) + test
         whole += [
-            Effect(f"{heading}: {label}", effect.odds_ratio, group=heading, brief=f"{label} · {' vs '.join(counts)}")
+            Effect(f"{heading}: {label}", effect.odds_ratio, group=heading, brief=label, counts=" vs ".join(counts))
             for label, counts, effect in _subgroup_rows(each, found.main, per)
             if effect.odds_ratio
         ]

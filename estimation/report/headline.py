@@ -10,7 +10,7 @@ from estimation.analysis.proportion import Proportion
 from estimation.analysis.term_tests import Test, has_too_few_clusters, leading_terms, needs_joint_test
 from estimation.model.design.variables import Factor, Variable
 from estimation.model.estimates import Estimates
-from estimation.phrases import counted, quoted
+from estimation.phrases import counted, noun, quoted
 from estimation.report.event import chance_phrase, event_words
 from estimation.report.labels import OddsRatio, Units, odds_ratio, rise_phrase, unit_of
 from estimation.report.numbers import level, p_phrase, percent, points, ratio, short, span
@@ -35,7 +35,7 @@ def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
     assert fit.leading
     term, name = terms[0], quoted(fit.outline.title(fit.leading))
     if any(each.variable.name == fit.leading for each in fit.doubtful):
-        return f"Some values of {name} have too few rows for one answer about the {odds}."
+        return f"Some values of {name} have too few {noun('rows')} for one answer about the {odds}."
     if needs_joint_test(fit):
         return _joint(fit, odds, test, 1 - found.confidence)
     place = next(at for at, each in enumerate(fit.coefficients) if each.term == term)

@@ -1,6 +1,6 @@
 """Plain names for the coefficients, and the odds ratio that each coefficient stands for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, groupby
 from math import exp, floor, log, log10, prod
@@ -16,13 +16,14 @@ from estimation.model.estimates import Estimates
 from estimation.model.fitting.limits import PureLevel
 from estimation.model.spec import Term
 from estimation.phrases import counted
-from estimation.report.numbers import ratio, ratio_decimals, short, span
+from estimation.report.numbers import level, ratio, ratio_decimals, short, span
 from estimation.report.table import Cell, compound
 from estimation.values import Interval
 
 Units = Mapping[str, float]
 
 _ORDINARY_SCALES = (0.5, 50)
+_LETTERS_IN_A_LINE, _LINES_ON_A_PAGE = 40, 52
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Effect:
     coefficient: str = ""  # the name of the one that it comes from
     group: str = ""  # the heading that it may stand under
     brief: str = ""  # and its label there
+    counts: str = ""  # events out of N
 
     def cell(self) -> Cell:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()
@@ -246,3 +248,23 @@ def effects(found: Coefficients, per: Units, with_references: bool = False) -> I
             if line.odds_ratio:
                 p = float(found.p[line.index])
                 yield Effect(line.label, line.odds_ratio, p, line.coefficient.name, heading, line.brief)
+
+
+def ratio_heading(confidence: float) -> str:
+    return f"Odds ratio ({level(confidence)} CI)"
+
+
+def in_pages(rows: Sequence[Effect]) -> list[list[Effect]]:
+    """In parts that a forest plot can show on one page each."""
+    pages: list[list[Effect]] = [[]]
+    used = 0.0
+    for each in rows:
+        opens = bool(each.group) and not (pages[-1] and pages[-1][-1].group == each.group)
+        height = sum(
+            len(text) // _LETTERS_IN_A_LINE + 1.3 for text in (each.brief or each.label, *[each.group] * opens)
+        )
+        if pages[-1] and used + height > _LINES_ON_A_PAGE:
+            pages, used = [*pages, []], 3
+        pages[-1].append(each)
+        used += height
+    return pages

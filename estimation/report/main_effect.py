@@ -10,12 +10,14 @@ from estimation.analysis.groups import Measure
 from estimation.analysis.main_effect import MainEffect
 from estimation.analysis.predictions import spell_value
 from estimation.model.design.variables import Factor, Numeric
+from estimation.model.sample.sample import Sample
 from estimation.phrases import listed
+from estimation.report.event import event_words, in_prose
 from estimation.report.groups import difference_cell, ratio_cell
 from estimation.report.labels import OddsRatio, Units, effects_of, rise_phrase, slope_unit
 from estimation.report.model_tables import AFTER_SELECTION, P_HEADING, interval_note
 from estimation.report.numbers import level, p_value, percent, short
-from estimation.report.table import Cell, Heading, ResultTable, compound, figure
+from estimation.report.table import Cell, Heading, ResultTable, RowLook, compound, figure
 
 MOST_COMPARISONS = 12
 
@@ -141,8 +143,53 @@ def main_table(found: MainEffect, per: Units) -> ResultTable:
     return table.only([at for at in range(len(headings)) if not at or any(row[at].text for row in rows)])
 
 
+def upright_main_table(found: MainEffect, per: Units) -> ResultTable:
+    """For a page: a line for each measure, with the crude and the adjusted figure side by side."""
+    sample, every, rows, looks = found.fit.sample, comparisons(found, per), [], []
+    title, variable, interval = (
+        sample.title(found.name),
+        found.fit.variables[found.name],
+        f"({level(found.confidence)} CI)",
+    )
+    per_unit = "" if found.counts or not isinstance(variable, Numeric) else f" per {short(slope_unit(variable, per))}"
+    for each in every:
+        own, is_member = [each.crude, *filter(None, [each.adjusted])], len(every) > 1
+        names = (each.level, each.reference) if isinstance(variable, Factor) else ("with it", "without it")
+        measures = {
+            **{f"Events/N, {name}": [cell] for name, cell in zip(names, each.counts or (), strict=False)},
+            f"Odds ratio {interval}" + f" for each {each.level} it" * (found.counts is None): [
+                side.odds_ratio.cell() if side.odds_ratio else Cell() for side in own
+            ],
+            f"Risk ratio {interval}": [ratio_cell(side.risk_ratio) for side in own],
+            f"Risk difference{per_unit}, in points {interval}": [difference_cell(side.difference) for side in own],
+            f"Number needed to treat {interval}": [
+                Cell(needed_to_treat(side, found.confidence) * (sample.is_randomised and bool(found.counts)))
+                for side in own
+            ],
+            "p": [figure(side.p, p_value) for side in own],
+        }
+        if is_member:
+            rows.append((Cell(f"{each.level} against {each.reference}"), *[Cell()] * len(own)))
+            looks.append(RowLook("heading"))
+        for label, cells in measures.items():
+            if any(cell.text for cell in cells):
+                rows.append((Cell(label), *cells, *[Cell()] * (len(own) - len(cells))))
+                looks.append(RowLook("member", f"{each.level}: {label}") if is_member else RowLook())
+    columns = ("Crude", "Adjusted") if found.adjusted else ("Estimate",)
+    caption = relation_title(sample, found.name)
+    return ResultTable(
+        title,
+        (Heading("Measure", numeric=False), *map(Heading, columns)),
+        tuple(rows),
+        (_note(found),),
+        name="Main predictor",
+        looks=tuple(looks),
+        caption=caption,
+    )
+
+
 def adjustments(found: MainEffect) -> str:
-    names = [found.fit.sample.title(name) for name in found.fit.predictors if name != found.name]
+    names = [in_prose(found.fit.sample, name) for name in found.fit.predictors if name != found.name]
     return listed(names, most=len(names))
 
 
@@ -172,3 +219,8 @@ def _note(found: MainEffect) -> str:
     if found.counts and len(found.counts.sizes) > MOST_COMPARISONS + 1:
         parts.append(f"Only the first {MOST_COMPARISONS} levels are compared here.")
     return " ".join(parts)
+
+
+def relation_title(sample: Sample, name: str) -> str:
+    relation = "The effect of {} on {}" if sample.is_randomised else "The association of {} with {}"
+    return relation.format(in_prose(sample, name), event_words(sample))

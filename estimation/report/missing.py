@@ -13,7 +13,8 @@ from estimation.model.imputing.chains import FEWEST_CHAINS_TO_JUDGE
 from estimation.model.imputing.draws import DONORS
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Impute
-from estimation.phrases import counted, listed
+from estimation.phrases import counted, listed, noun
+from estimation.report.event import in_prose
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import number, percent, short
 from estimation.report.table import Cell, Heading, ResultTable, figure, whole
@@ -30,7 +31,8 @@ def loss_notice(sample: Sample) -> Notice:
     can_help = model.can_impute and model.impute is None and not sample.missing.keys().isdisjoint(sample.variables)
     remedies = (Remedy("Impute them", replace(model, impute=Impute())),) if can_help else ()
     return Concern(
-        f"{text} That is {percent(dropped / sample.rows_offered, 0)} of the rows, and can bias the results.", remedies
+        f"{text} That is {percent(dropped / sample.rows_offered, 0)} of the {noun('rows')}, and can bias the results.",
+        remedies,
     )
 
 
@@ -46,8 +48,8 @@ def imputation_notices(fit: Fit) -> list[Notice]:
     if unsettled := [sample.title(name) for name in found.unsettled]:
         notices.append(
             Concern(
-                f"After {found.sweeps} sweeps the imputations of {listed(unsettled)} still drift. Columns that nearly "
-                "repeat each other cause this; keep one of them."
+                f"After {found.sweeps} sweeps the imputations of {listed(unsettled)} still drift.",
+                advice="Columns that nearly repeat each other cause this; keep one of them.",
             )
         )
     if np.nanmax(fit.pooling.monte_carlo_errors(fit.to_raw) / fit.standard_errors, initial=0) > _MONTE_CARLO_SHARE:
@@ -67,10 +69,10 @@ def imputation_sentences(fit: Fit, columns: dict[str, ImputedColumn]) -> list[st
         return []
 
     def titles(names: list[str]) -> str:
-        return listed([sample.title(name) for name in names], most=len(names))
+        return listed([in_prose(sample, name) for name in names], most=len(names))
 
     counts = [
-        f"{sample.title(name)} in {each.gaps:,} ({percent(each.gaps / sample.rows_used)})"
+        f"{in_prose(sample, name)} in {each.gaps:,} ({percent(each.gaps / sample.rows_used)})"
         for name, each in columns.items()
     ]
     ways = {
@@ -108,7 +110,7 @@ def costs_table(costs: Costs, title: Callable[[str], str]) -> ResultTable:
         Heading("Column", numeric=False),
         Heading("Missing"),
         Heading("Share"),
-        Heading("Rows that it alone costs", "These would be complete without this column"),
+        Heading(f"{noun('Rows')} that it alone costs", "These would be complete without this column"),
     )
     rows = tuple(
         (Cell(title(name)), whole(gaps), figure(gaps / costs.rows, percent), whole(alone))
@@ -122,7 +124,7 @@ def costs_table(costs: Costs, title: Callable[[str], str]) -> ResultTable:
 def patterns_table(patterns: Patterns, rows: int, title: Callable[[str], str]) -> ResultTable:
     lines = [(listed(list(map(title, names)), most=5) or "Nothing", count) for names, count in patterns.each]
     lines += [("Other patterns", patterns.other_rows)] * bool(patterns.other_rows)
-    headings = (Heading("What the rows lack", numeric=False), Heading("Rows"), Heading("Share"))
+    headings = (Heading(f"What the {noun('rows')} lack", numeric=False), Heading(noun("Rows")), Heading("Share"))
     return ResultTable(
         "Patterns of missing values",
         headings,
@@ -169,4 +171,4 @@ def imputed_sentence(sample: Sample, column: ImputedColumn) -> Notice:
         "have settled" if len(column.trace) >= FEWEST_CHAINS_TO_JUDGE else "are too few to show whether they settled"
     )
     chains = f" Its chains {verdict}." * (column.trace.shape[1] > 1)
-    return Notice(text + chains, (), "Seen and imputed values may differ, as incomplete rows often do.")
+    return Notice(text + chains, (), f"Seen and imputed values may differ, as incomplete {noun('rows')} often do.")

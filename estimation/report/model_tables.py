@@ -10,7 +10,8 @@ from estimation.model.design.variables import Factor
 from estimation.model.estimates import Estimates
 from estimation.model.fitted import Fit
 from estimation.model.spec import Term
-from estimation.phrases import capitalised, listed
+from estimation.phrases import capitalised, listed, noun
+from estimation.report.event import chance_phrase
 from estimation.report.labels import term_title
 from estimation.report.numbers import level, number, p_value, percent
 from estimation.report.sentences import fit_heading, fit_line, sample_line
@@ -44,15 +45,22 @@ def truth_heading(truth: object, help: str) -> list[Heading]:
     return [] if truth is None else [Heading("Truth", help)]
 
 
-def reading_notes(fit: Estimates) -> list[str]:
+def counts_notes(fit: Estimates, has_counts: bool) -> list[str]:
+    notes = ["Events/N are unweighted, and any percentages weighted."] * (fit.inference.covariance == "survey")
+    return [*notes, *["Events/N count only values that were seen."] * fit.inference.is_pooled] * has_counts
+
+
+def reading_notes(fit: Estimates, has_ratios: bool = True) -> list[str]:
     """What a reader could get wrong about this model's odds ratios."""
     variables, notes = fit.variables, [AFTER_SELECTION] * fit.outline.is_selected
+    if not has_ratios:
+        return notes
     if fit.encoding.has_spread:
-        notes.append("Odds ratios compare cases within a group.")
+        notes.append(f"Odds ratios compare {noun('cases')} within a group.")
     if any(len(term) > 1 for term in fit.terms):
         notes.append(
             "A predictor in an interaction has an odds ratio at each level or quartile of its partner; "
-            "a row with × is a ratio of odds ratios."
+            "a line with × is a ratio of odds ratios."
         )
     if any(not isinstance(each, Factor) and each.shape == "quadratic" for each in variables.values()):
         notes.append("A quadratic has no single odds ratio.")
@@ -64,7 +72,7 @@ def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | N
         Heading("Interval", numeric=False),
         Heading("About it", numeric=False, is_minor=True),
         *truth_heading(truth, "The chance that the data were simulated with"),
-        Heading("Proportion", "Events divided by observations"),
+        Heading("Proportion", f"Events divided by {noun('observations')}"),
         Heading("SE", "How much the proportion would vary from sample to sample (standard error)"),
         Heading(f"{level(found.confidence)} CI", "The confidence interval of the proportion"),
     )
@@ -85,7 +93,14 @@ def proportion_table(found: Proportion, fit: Fit | None = None, truth: float | N
         notes.append(
             f"Design effect {number(found.design_effect, 2)}: its variance over that of a simple random sample."
         )
-    return ResultTable(sample_line(found.sample), headings, rows, tuple(notes), name="Coefficient table")
+    return ResultTable(
+        sample_line(found.sample),
+        headings,
+        rows,
+        tuple(notes),
+        name="Coefficient table",
+        caption=f"The {chance_phrase(found.sample)}",
+    )
 
 
 def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
@@ -117,7 +132,7 @@ def term_table(fit: Estimates, tests: dict[Term, Test]) -> ResultTable:
     if any(has_too_few_clusters(fit, test) and not np.isnan(test.p) for test in tests.values()):
         note += " With so few clusters, tests on several degrees of freedom give p-values that are too small."
     note += f" {AFTER_SELECTION}" * fit.outline.is_selected
-    return ResultTable(fit_heading(fit), headings, rows, (note,), name="Term tests")
+    return ResultTable(fit_heading(fit), headings, rows, (note,), name="Term tests", caption="A test of each term")
 
 
 def cross_check_table(check: CrossCheck, title: str) -> ResultTable:
@@ -157,4 +172,6 @@ def cross_check_table(check: CrossCheck, title: str) -> ResultTable:
         f"only values of the logarithm of the {check.inference.words.objective} ({effort}), and their standard errors "
         "come from a numerical Hessian. All standard errors here are model-based."
     )
-    return ResultTable(title, tuple(headings), rows, (note,), name="Cross-check")
+    return ResultTable(
+        title, tuple(headings), rows, (note,), name="Cross-check", caption="The fit beside those of general optimisers"
+    )

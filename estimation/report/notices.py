@@ -17,7 +17,7 @@ from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
 from estimation.model.sample.sample import Sample
-from estimation.phrases import counted, listed, quoted
+from estimation.phrases import counted, listed, noun, quoted
 from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_notices
 from estimation.report.labels import coefficient_label
@@ -38,7 +38,7 @@ def sample_notices(sample: Sample) -> list[Notice]:
     if sample.rows_incomplete:
         notices.insert(0, loss_notice(sample))
     if sample.selection:
-        off = Remedy("Keep them all", replace(sample.model, select=None))
+        off = Remedy("Keep every ticked predictor", replace(sample.model, select=None))
         notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (off,)))
     return notices + _category_offers(sample)
 
@@ -52,25 +52,32 @@ def _category_offers(sample: Sample) -> list[Notice]:
         if is_confirmed(sample.table, column, "amounts"):
             continue
         low, high = (spell_number(end) for end in variable.extent)
-        text = (
-            f"{quoted(name)} holds only {count} whole numbers, from {low} to {high}, and is fitted as an amount. "
-            "If they are codes for groups, treat it as categories."
-        )
+        text = f"{quoted(name)} holds only {count} whole numbers, from {low} to {high}, and is fitted as an amount."
         as_categories = Remedy("Treat as categories", set_reference(sample.model, name, None))
-        notices.append(Notice(text, (as_categories, confirmation("They are amounts", column, "amounts"))))
+        notices.append(
+            Notice(
+                text,
+                (as_categories, confirmation("They are amounts", column, "amounts")),
+                "If they are codes for groups, treat it as categories.",
+            )
+        )
     return notices
 
 
 def _limit_concern(fit: Fit, limits: Limits) -> Concern:
     model, several = fit.sample.model, len(limits.levels) > 1
     ratios = "Their odds ratios are 0 or infinite" if several else "Its odds ratio is 0 or infinite"
-    bound = ". Quote only the bound, which a handful of rows makes rough" if fit.inference.offers("profiles") else ""
-    text = f"One outcome only: {listed([str(each) for each in limits.levels], most=3)}. {ratios}{bound}."
+    advice = (
+        f"Quote only the bound, which a handful of {noun('rows')} makes rough."
+        if fit.inference.offers("profiles")
+        else ""
+    )
+    text = f"One outcome only: {listed([str(each) for each in limits.levels], most=3)}. {ratios}."
     names = dict.fromkeys(each.variable.name for each in limits.levels)
     remedies = list(filter(None, (_merge(fit.sample, name, limits) for name in names)))[:2]
     if fit.inference.offers("firth"):
         remedies.append(Remedy("Use Firth’s method", replace(model, method="firth")))
-    return Concern(text, tuple(remedies))
+    return Concern(text, tuple(remedies), advice)
 
 
 def _merge(sample: Sample, name: str, limits: Limits) -> Remedy | None:
@@ -92,25 +99,29 @@ def _merge(sample: Sample, name: str, limits: Limits) -> Remedy | None:
 
 
 def fit_notices(fit: Fit) -> list[Notice]:
-    concerns = []
+    concerns: list[Notice] = []
+
+    def warn(text: str, advice: str = "") -> None:
+        concerns.append(Concern(text, (), advice))
+
     if fit.separation and not fit.limits:
-        concerns.append(
+        warn(
             f"{'Some imputed sets' if fit.pooling else 'The data'} are separated: {describe(fit.separation)} "
-            "Ordinary estimates would be infinite, so these "
-            "come from Firth’s penalised likelihood. Report them as such, and check that no predictor merely "
-            "restates the outcome."
+            "Ordinary estimates would be infinite, so these come from Firth’s penalised likelihood.",
+            "Report them as such, and check that no predictor merely restates the outcome.",
         )
     if fit.outweighed:
-        concerns.append(
+        warn(
             "No odds ratio is given where Firth’s method would outweigh the data: "
             f"{listed([str(each) for each in fit.outweighed])}."
         )
     if fit.entangled.any():
         names = [quoted(coefficient_label(fit, fit.coefficients[at])) for at in np.flatnonzero(fit.entangled)]
-        concerns.append(
+        warn(
             f"Some combinations of the predictors never occur, so the data cannot make these comparisons: "
             f"{listed(names, most=3)}. Their estimates take in other effects and have no odds ratio. Predictions "
-            "still hold. Merge levels, choose other reference levels, or leave out a term."
+            "still hold.",
+            "Merge levels, choose other reference levels, or leave out a term.",
         )
     texts = _dropped(fit)
     if fit.dispersion and fit.inference.is_unasked:
@@ -126,17 +137,18 @@ def fit_notices(fit: Fit) -> list[Notice]:
         )
     if fit.stepped and fit.sample.clusters:
         crucial = listed([fit.sample.clusters.levels[code] for code in fit.stepped])
-        concerns.append(
+        warn(
             f"Without {fit.sample.clusters.name} {crucial} the data are separated, so some coefficient rests on one "
-            "cluster and its standard error is only rough. Merge rare levels."
+            "cluster and its standard error is only rough.",
+            "Merge rare levels.",
         )
     limits = [_limit_concern(fit, fit.limits)] if fit.limits else []
     if fit.dispersion and not fit.inference.is_unasked:
         text = f"These intervals may be too narrow: {dispersion_phrase(fit.dispersion)}."
-        limits.append(Concern(f"{text} A predictor that tells the rows apart may be missing."))
+        limits.append(Concern(text, (), f"A predictor that tells the {noun('rows')} apart may be missing."))
     return [
         *limits,
-        *map(Concern, concerns),
+        *concerns,
         *map(Concern if fit.sample.model.matched else Notice, texts),
         *design_notices(fit),
         *imputation_notices(fit),
@@ -166,7 +178,10 @@ def thin_references(fit: Fit, counts: Mapping[str, Tally]) -> list[Notice]:
 def _dropped(fit: Fit) -> list[str]:
     sample = fit.sample
     constant = [name for name, each in sample.variables.items() if each.is_constant]
-    texts = [f"{quoted(name)} is the same in every row used that has a value, so it was dropped." for name in constant]
+    texts = [
+        f"{quoted(name)} is the same in every {noun('row')} used that has a value, so it was dropped."
+        for name in constant
+    ]
     empty, redundant, absorbed, matched = [], [], [], []
     for place, coefficient in enumerate(fit.aliased):
         label = quoted(coefficient_label(fit, coefficient))
@@ -189,9 +204,9 @@ def _dropped(fit: Fit) -> list[str]:
             "The matching already adjusts for it, and leaves its own odds ratio unknown."
         )
     if empty:
-        texts.append(f"Dropped because no row has that combination: {listed(empty)}. Merging levels would fill it.")
+        texts.append(f"Dropped because no {noun('row')} has that combination: {listed(empty)}.")
     if absorbed:
         texts.append(f"Dropped because the other coefficients already cover it: {listed(absorbed)}.")
     if redundant:
-        texts.append(f"Dropped as redundant: {listed(redundant)}. To keep it, leave out what it follows from.")
+        texts.append(f"Dropped as redundant: {listed(redundant)}.")
     return texts

@@ -11,7 +11,7 @@ from estimation.model.estimates import Estimates
 from estimation.model.fitted import Fit
 from estimation.model.fitting.dispersion import Dispersion
 from estimation.model.sample.outline import Outline
-from estimation.phrases import capitalised, counted, listed
+from estimation.phrases import capitalised, counted, listed, noun
 from estimation.report.event import chance_phrase
 from estimation.report.numbers import level, number, p_phrase, percent, points, short, span
 from estimation.values import Interval
@@ -35,7 +35,7 @@ def fit_heading(fit: Estimates) -> str:
 
 def dispersion_phrase(found: Dispersion) -> str:
     return (
-        f"the rows vary {number(found.ratio, 1)} times as much as the binomial distribution allows "
+        f"the {noun('rows')} vary {number(found.ratio, 1)} times as much as the binomial distribution allows "
         f"(Pearson’s χ²({found.df}) = {number(found.chi2, 1)}, {p_phrase(found.p)})"
     )
 
@@ -137,7 +137,7 @@ def surface_caption(surface: Surface) -> str:
     if surface.fit.pooling:
         return "Pooled estimates have no one likelihood; this is their normal approximation."
     if not surface.fit.inference.offers("profiles"):
-        return "Only the ellipse is a confidence region: the likelihood takes the rows as independent."
+        return f"Only the ellipse is a confidence region: the likelihood takes the {noun('rows')} as independent."
     if len(surface.fit.beta) == 2:
         return "How well each pair of coefficients explains the data."
     if surface.kind == "slice":
@@ -148,4 +148,6 @@ def surface_caption(surface: Surface) -> str:
 def observed_note(fit: Estimates) -> str:
     unadjusted = ", not adjusted for the other predictors" if len(fit.predictors) > 1 else ""
     averaged = " Unless curves are split, dashes or diamonds are averaged over the sample." * bool(unadjusted)
+    if fit.link.recalibration != (0, 1):
+        averaged = f" Probabilities are {fit.inference.words.chances}."
     return f"Rings are the observed proportions{unadjusted}.{averaged}"

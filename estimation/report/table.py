@@ -26,9 +26,11 @@ class Heading:
 
 @dataclass(frozen=True)
 class RowLook:
-    kind: Literal["plain", "heading", "member"] = "plain"  # a member is indented under its heading
+    # A member is indented under its heading; a row that is “under” goes on with the one above it.
+    kind: Literal["plain", "heading", "member", "under"] = "plain"
     label: str = ""  # for where a member stands without its heading
     ratio: tuple[float, float, float] | None = None  # with its interval, for the strip beside the table
+    is_ruled: bool = False  # above, as it starts another part
 
 
 _PLAIN = RowLook()
@@ -43,9 +45,19 @@ class ResultTable:
     keys: tuple[str | None, ...] = ()  # what each row stands for, such as a coefficient's name
     name: str = ""  # what kind of table it is, where the title does not say
     looks: tuple[RowLook, ...] = ()
+    caption: str = ""  # for a page, where the title says too little
+
+    @property
+    def own_caption(self) -> str:
+        return self.caption or self.title
 
     def look(self, row: int) -> RowLook:
         return self.looks[row] if self.looks else _PLAIN
+
+    def stays_with_next(self, row: int) -> bool:
+        """Whether a page must not end after it."""
+        following = self.look(row + 1).kind if row + 1 < len(self.rows) else ""
+        return following == "under" or (following == "member" and self.look(row).kind in ("plain", "heading"))
 
     def flat(self) -> "ResultTable":
         """Without headings among the rows, so that each row can be moved alone."""
@@ -111,6 +123,6 @@ def as_tab_separated(table: ResultTable) -> str:
         text = inert(text) if cell.value is None else text
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
-    lines = [(Cell(table.title),), tuple(Cell(each.text) for each in table.headings), *table.flat().rows]
+    lines = [(Cell(table.own_caption),), tuple(Cell(each.text) for each in table.headings), *table.flat().rows]
     lines += [(Cell(note),) for note in table.notes]
     return "".join("\t".join(map(field, line)) + "\n" for line in lines)

@@ -6,18 +6,24 @@ import numpy as np
 
 from estimation.analysis.describe import Spread
 from estimation.analysis.table_one import FEWEST_FOR_WELCH, Described, TableOne
+from estimation.phrases import counted, noun
+from estimation.report.event import in_prose
 from estimation.report.numbers import MINUS, number, p_value, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, compound, figure, whole
 
 _YES_AFTER_NO = ({"0": 0, "1": 1}, {"no": 0, "yes": 1}, {"false": 0, "true": 1}, {"n": 0, "y": 1})
+_LONGEST_IN_A_HEADING = 16
 _Row = tuple[list[Cell], RowLook]
 
 
 def table_one(found: TableOne, name: str = "Table 1") -> ResultTable:
     sample, grouping = found.sample, found.grouping
     title = sample.title(grouping.name) if grouping.name and not (found.is_by_outcome and sample.trials) else ""
-    groups = ("All", *(f"{title}: {level}" if title else level for level in grouping.levels))
+    lead = f"{title}: " * (0 < len(title) <= _LONGEST_IN_A_HEADING)
+    groups = ("All", *(lead + level for level in grouping.levels))
+    if not lead and set(grouping.levels) == {"0", "1"}:
+        groups = ("All", *("Yes" if level == "1" else "No" for level in grouping.levels))
     headings = [
         Heading("Characteristic", numeric=False),
         *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, grouping.sizes, strict=True)),
@@ -27,14 +33,26 @@ def table_one(found: TableOne, name: str = "Table 1") -> ResultTable:
     rows, looks = [], []
     for each in found.rows:
         ends = [
-            figure(each.difference, lambda value: number(value, 2, 1)),
+            figure(each.difference, lambda value: f"{value:.2f}" if np.isfinite(value) else number(value)),
             *[figure(each.p, p_value)] * found.has_tests,
         ]
         for place, (cells, look) in enumerate(_rows(each, sample.title(each.name), len(groups))):
             rows.append((*cells, *([Cell()] * len(ends) if place else ends)))
             looks.append(look)
+    caption = (
+        f"Characteristics of the {counted(grouping.sizes[0], 'observation')}, by {in_prose(sample, grouping.name)}"
+        if grouping.name
+        else ""
+    )
+    caption = caption or f"{noun('Rows')} with and without missing values"
     return ResultTable(
-        sample_line(sample), tuple(headings), tuple(rows), (_note(found),), name=name, looks=tuple(looks)
+        sample_line(sample),
+        tuple(headings),
+        tuple(rows),
+        ((f"By {in_prose(sample, grouping.name)}. " if title and not lead else "") + _note(found),),
+        name=name,
+        looks=tuple(looks),
+        caption=caption,
     )
 
 
@@ -62,14 +80,15 @@ def _rows(found: Described, title: str, groups: int) -> Iterator[_Row]:
         for (name, counts), shares in zip(found.level_counts, found.level_shares, strict=True)
     ]
     senses = next((each for each in _YES_AFTER_NO if each.keys() == {name.casefold() for name, _ in levels}), None)
+    lead = title if title.endswith(("?", ".", ":")) else f"{title},"
     if found.shows_median:
-        yield [Cell(f"{title}, median (quartiles)"), *map(_median, found.spreads)], RowLook()
+        yield [Cell(f"{lead} median (quartiles)"), *map(_median, found.spreads)], RowLook()
     elif found.spreads:
-        yield [Cell(f"{title}, mean (SD)"), *(_mean(each, found.spreads[0]) for each in found.spreads)], RowLook()
+        yield [Cell(f"{lead} mean (SD)"), *(_mean(each, found.spreads[0]) for each in found.spreads)], RowLook()
     elif senses:
-        yield [Cell(f"{title}, n (%)"), *next(cells for name, cells in levels if senses[name.casefold()])], RowLook()
+        yield [Cell(f"{lead} n (%)"), *next(cells for name, cells in levels if senses[name.casefold()])], RowLook()
     else:
-        yield [Cell(f"{title}, n (%)"), *[Cell()] * groups], RowLook()
+        yield [Cell(f"{lead} n (%)"), *[Cell()] * groups], RowLook()
         yield from (([Cell(name), *cells], RowLook("member", f"{title}: {name}")) for name, cells in levels)
     if found.missing[0]:
         yield [Cell("missing"), *map(whole, found.missing)], RowLook("member", f"{title}: missing")

@@ -8,7 +8,7 @@ from estimation.analysis.checks.accuracy import Accuracy, Confusion, Ranking
 from estimation.analysis.validation.judgement import Judgement, Way
 from estimation.errors import Notice
 from estimation.model.fitted import Fit
-from estimation.phrases import capitalised, counted, listed, quoted
+from estimation.phrases import capitalised, counted, listed, noun, quoted
 from estimation.report.checks import Check, finding
 from estimation.report.numbers import level, number, p_phrase, p_value, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, between, compound, figure, whole
@@ -28,7 +28,7 @@ _RATE_NAMES = {
     "ppv": "Positive predictive value",
     "npv": "Negative predictive value",
 }
-_FEW_NEW_EVENTS = 100
+_FEW_NEW_EVENTS, _LOW_SLOPE = 100, 0.8
 
 
 def threshold_of(ranking: Ranking, chosen: float | None) -> float:
@@ -40,7 +40,7 @@ def where_judged(judged: Judgement) -> str:
     return {
         "cross_validation": "by cross-validation",
         "bootstrap": "corrected for optimism by the bootstrap",
-        "held_out": "in the rows held out",
+        "held_out": f"in the {noun('rows')} held out",
         "file": f"in {quoted(judged.title)}",
     }[judged.way]
 
@@ -48,7 +48,11 @@ def where_judged(judged: Judgement) -> str:
 def _headings(judged: Judgement | None) -> tuple[Heading, ...]:
     if judged is None:
         return _MEASURE, _APPARENT
-    return _MEASURE, _APPARENT, Heading(WAY_NAMES[judged.way], f"What to expect on new cases, {where_judged(judged)}")
+    return (
+        _MEASURE,
+        _APPARENT,
+        Heading(WAY_NAMES[judged.way], f"What to expect on new {noun('cases')}, {where_judged(judged)}"),
+    )
 
 
 def _with_interval(value: float, ends: Interval, style: Callable[[float], str] = number) -> Cell:
@@ -68,7 +72,7 @@ def method_sentence(judged: Judgement) -> str:
     unit = "group" if fit.sample.groups else "cluster"
     if judged.is_on_new_rows:
         size, events = judged.cases.observations, judged.cases.events
-        what = quoted(judged.title) if judged.title else "the rows held out"
+        what = quoted(judged.title) if judged.title else f"the {noun('rows')} held out"
         return f"The model was judged on {what}: {counted(size, 'observation')} with {counted(events, 'event')}."
     if judged.way == "bootstrap":
         text = f"Performance was corrected for optimism with {first:,} bootstrap samples"
@@ -90,14 +94,14 @@ def method_notes(judged: Judgement | None) -> tuple[str, ...]:
         return ()
     notes, (fitted, tried) = [method_sentence(judged), *judged.remarks], judged.rounds
     if judged.way == "cross_validation":
-        notes.append("The AUC compares cases within each fold.")
+        notes.append(f"The AUC compares {noun('cases')} within each fold.")
     if judged.way == "bootstrap":
         notes += [f"{tried - fitted:,} more could not be fitted."] * (fitted < tried)
         notes += [f"{judged.separated:,} were separated, and were fitted as such data are."] * bool(judged.separated)
     if not judged.is_on_new_rows:
         notes += unscored_sentences(judged)
     elif not judged.cases.freedom:
-        notes.append("The rows are all of one cluster, so there are no intervals.")
+        notes.append(f"The {noun('rows')} are all of one cluster, so there are no intervals.")
     elif not judged.cases.is_independent:
         notes.append("Intervals allow for the weights and clusters.")
     return (" ".join(notes),)
@@ -105,7 +109,7 @@ def method_notes(judged: Judgement | None) -> tuple[str, ...]:
 
 def unscored_sentences(judged: Judgement) -> list[str]:
     reasons = listed([f"{reason} ({count:,})" for reason, count in judged.unscored.items()])
-    outside = f"{counted(judged.extrapolated, 'scored row')} had a value outside the fitted data."
+    outside = f"Of those, {counted(judged.extrapolated, 'row')} had a value outside the range of the fitted data."
     return [f"Not scored, {counted(sum(judged.unscored.values()), 'row')}: {reasons}."] * bool(reasons) + [
         outside
     ] * bool(judged.extrapolated)
@@ -132,13 +136,14 @@ def performance_sentence(judged: Judgement, confidence: float) -> str:
             if np.isfinite(judged.values[key])
         ]
     where = where_judged(judged)
-    return f"{capitalised(where)}, {listed(parts)}. On the fitted rows the AUC was {judged.accuracy.auc:.2f}."
+    return f"{capitalised(where)}, {listed(parts)}. In the fitted data the AUC was {judged.accuracy.auc:.2f}."
 
 
 def discrimination(found: Accuracy, judged: Judgement | None, confidence: float) -> Check:
     auc, independent = found.auc, found.fit.inference.offers("independent_checks")
     text = (
-        f"Given one row with the event and one without, the model ranks them correctly {percent(auc, 0)} of the "
+        f"Given one {noun('row')} with the event and one without, the model ranks them correctly "
+        f"{percent(auc, 0)} of the "
         f"time (AUC {auc:.2f}; 0.5 is chance)."
     )
     new = judged.values["auc"] if judged else auc
@@ -151,7 +156,7 @@ def discrimination(found: Accuracy, judged: Judgement | None, confidence: float)
         text += f" On new data expect about {new:.2f}."
         advice = "Quote that, or use fewer predictors." * is_flattered
     if not advice and 0.5 < new < 0.7:
-        advice = "That is weak for classifying single cases, though the odds ratios can still be sound."
+        advice = f"That is weak for classifying single {noun('cases')}, though the odds ratios can still be sound."
     ends = found.auc_interval(confidence) if independent else (np.nan, np.nan)
     columns = [(auc, ends), *([(new, judged.interval("auc", confidence))] if judged else [])]
     rows = [(Cell("AUC"), *(figure(value) for value, _ in columns))]
@@ -166,7 +171,9 @@ def discrimination(found: Accuracy, judged: Judgement | None, confidence: float)
         notes += (found.fit.inference.why_not("independent_checks"),)
     if whose := found.fit.inference.words.chances:
         notes += (f"Probabilities and rates are {whose}.",)
-    table = ResultTable("Discrimination", _headings(judged), tuple(rows), notes)
+    table = ResultTable(
+        "Discrimination", _headings(judged), tuple(rows), notes, caption="The area under the ROC curve (AUC)"
+    )
     return Check((finding(text, is_flattered or new < 0.7, advice),), table)
 
 
@@ -176,7 +183,7 @@ def rates_table(found: Accuracy, judged: Judgement | None, threshold: float, con
     if judged:
         rates, ends = judged.ranking.confusion(threshold).rates(), judged.rate_intervals(threshold, confidence)
         columns.append([_with_interval(rates[name], ends[name], percent) for name in _RATE_NAMES])
-        width = "" if judged.is_on_new_rows else ", as wide as for the fitted rows"
+        width = "" if judged.is_on_new_rows else f", as wide as for the fitted {noun('rows')}"
         note += f" In brackets, {level(confidence)} Wilson intervals{width}." * judged.has_bands
     rows = tuple((Cell(name), *cells) for name, *cells in zip(_RATE_NAMES.values(), *columns, strict=True))
     return ResultTable("Sensitivity, specificity and predictive values", _headings(judged), rows, (note,))
@@ -245,10 +252,17 @@ def slope_finding(judged: Judgement, confidence: float) -> Notice | None:
         return _of_new_rows(judged, confidence)
     if np.isnan(slope := judged.values["slope"]):
         return None
-    text = f"On new data expect a calibration slope of {number(slope, 2)}, where 1 is ideal"
-    if judged.way == "bootstrap" and 0 < slope < 1:
+    if slope <= 0:
+        return finding("The model is too weak to have a calibration slope on new data.", True)
+    text = f"On new data expect a calibration slope of about {number(slope, 2)}, where 1 is ideal"
+    if judged.way == "bootstrap" and slope < 1:
         text += "; that is also the shrinkage factor"
-    return finding(f"{text}.", slope < 0.9, "The predictions are too extreme." * (slope < 0.9))
+    return finding(f"{text}.", is_overfitted(judged), "The predictions are too extreme." * is_overfitted(judged))
+
+
+def is_overfitted(judged: Judgement) -> bool:
+    """The slope comes out a little low for sound models too, and one or two coefficients gain nothing by shrinking."""
+    return judged.values["slope"] < _LOW_SLOPE and (len(judged.fit.slopes) > 2 or judged.fit.sample.is_selected)
 
 
 def calibration(found: Accuracy, judged: Judgement | None, confidence: float) -> Check:
@@ -283,10 +297,24 @@ def calibration(found: Accuracy, judged: Judgement | None, confidence: float) ->
     if judged and judged.is_on_new_rows:
         notes += (f"In brackets, {level(confidence)} intervals. The intercept holds the slope at 1.",)
     findings = () if judged and judged.is_on_new_rows else tuple(_of_fitted_rows(found))
-    return Check(findings, ResultTable("Calibration", _headings(judged), tuple(rows), notes))
+    return Check(
+        findings,
+        ResultTable("Calibration", _headings(judged), tuple(rows), notes, caption="Calibration and overall fit"),
+    )
 
 
 def _why_no_test(fit: Fit) -> str:
     too_few = "The Hosmer–Lemeshow test needs more distinct probabilities than coefficients."
     pooled = "The Hosmer–Lemeshow test cannot be pooled." * bool(fit.pooling)
     return fit.inference.why_not("independent_checks") or pooled or too_few
+
+
+def recalibration_sentence(judged: Judgement) -> str:
+    if judged.recalibration is None:
+        return "There is no finite slope above zero to recalibrate with."
+    intercept, slope = judged.recalibration
+    how = "updated, with the intercept and slope fitted together" if judged.is_on_new_rows else "shrunk"
+    return (
+        f"For prediction the model was {how}: its log-odds were multiplied by {number(slope)}, "
+        f"and {number(intercept)} was added."
+    )

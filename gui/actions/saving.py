@@ -4,30 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
 from estimation.analysis.handover.equation import Equation
 from estimation.analysis.scoring import score_rows
 from estimation.data.dataset import Dataset
-from estimation.data.reading.limits import plain_lack_of_memory
 from estimation.data.table import Table
 from estimation.errors import ImportOptionsError, InputError
 from estimation.project import edits, sources, stages
-from estimation.project.analysis import Analysis, DataSource, SectionName, write_analysis
+from estimation.project.analysis import Analysis, DataSource, write_analysis
 from estimation.project.archive import SUFFIX, write_project
 from estimation.project.imputed import donors_of
 from estimation.project.reporting import build_document
 from estimation.project.stage import Results
-from estimation.report.document import REPORT_KINDS, Document
+from estimation.report.document import REPORT_KINDS
 from estimation.report.figures import Figure
+from estimation.report.looks import FigureStyle, FigureTexts
 from estimation.report.sentences import scoring_sentence
 from estimation.report.writers.calculators.files import CALCULATOR_KINDS, write_calculator
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import SCRIPT_KINDS, write_script
 from gui.dialogs.import_options import ImportDialog
-from gui.dialogs.report import ReportDialog
 from gui.session import Session
 from gui.widgets.basics import add_action
 from gui.widgets.fields import enter_typed_number
@@ -48,7 +46,6 @@ class Saving(QObject):
     def __init__(self, window: QWidget, session: Session, offer_judging: Callable[[DataSource, Dataset], None]) -> None:
         super().__init__(window)
         self._window, self._session, self._offer_judging = window, session, offer_judging
-        self.drawing = 0  # reports whose figures are being drawn
         session.errands.failed.connect(lambda error: show_problem(window, str(error)))
 
     @property
@@ -160,38 +157,63 @@ class Saving(QObject):
             )
 
     def ask_report(self) -> None:
-        def chosen(choices: tuple[tuple[SectionName, ...], str]) -> None:
-            self._session.set(report=choices[0])
-            if path := ask_save_file(
-                self._window, "Save the report", self._stem, {choices[1]: REPORT_KINDS[choices[1]]}
-            ):
+        from gui.dialogs.report import ReportDialog  # with the drawings, which the empty window does without
+
+        def chosen(analysis: Analysis) -> None:
+            kind = dialog.kind.value
+            self._session.edit(analysis)
+            if path := ask_save_file(self._window, "Save the report", self._stem, {kind: REPORT_KINDS[kind]}):
                 self.save_report(path)
 
-        dialog = ReportDialog(self._window, self._session.analysis)
-        dialog.ask(dialog.choices, chosen)
+        enter_typed_number(self._window)
+        dialog = ReportDialog(self._window, self._session.analysis, self._session.snapshot())
+        dialog.finished.connect(partial(self._adopt, dialog.results))
+        dialog.ask(dialog.analysis, chosen)
+
+    def _adopt(self, results: Results, _: int) -> None:
+        self._session.adopt(results)
 
     def save_report(self, path: Path) -> None:
-        from gui.exporting import draw_figure, write_report  # with the plots, which the empty window does without
+        from gui.exporting import write_report
 
-        session, images = self._session, dict[Figure, QImage]()
+        analysis, results = self._session.analysis, self._session.snapshot()
+        self._session.writing.save(
+            path,
+            lambda: write_report(build_document(analysis, results), path),
+            partial(self._session.adopt, results),
+            kind="report",
+        )
 
-        def draw_next(document: Document) -> None:
-            """One figure at each turn of the event loop, so that the window stays live."""
-            self.drawing -= bool(images)
-            if figure := next((each for each in document.figures() if each not in images), None):
-                try:
-                    with plain_lack_of_memory():
-                        images[figure] = draw_figure(figure)
-                except InputError as error:
-                    show_problem(self._window, str(error))
-                    return
-                self.drawing += 1
-                QTimer.singleShot(0, self, partial(draw_next, document))
-            else:
-                session.writing.save(path, partial(write_report, document, images, path), kind="report")
+    def copy_figure(self, figure: Figure) -> None:
+        from gui.paper.figures import figure_page, image_of
 
-        if session.writing.may_write(path):
-            session.errands.run(partial(build_document, session.analysis, session.snapshot()), draw_next, path=path)
+        style, texts = self._session.analysis.figure_style, self._session.analysis.figure_texts
+        try:
+            QApplication.clipboard().setImage(
+                image_of(figure_page(figure, style, texts.get(figure.name, FigureTexts())), 300)
+            )
+        except InputError as error:
+            show_problem(self._window, str(error))
+
+    def ask_figure(self, figure: Figure) -> None:
+        from gui.dialogs.figure import FigureDialog
+        from gui.paper.figures import FIGURE_KINDS, save_figure
+
+        def chosen(looks: tuple[FigureStyle, FigureTexts]) -> None:
+            kind, texts = dialog.kind.value, session.analysis.figure_texts | {figure.name: looks[1]}
+            session.set(
+                figure_style=looks[0],
+                figure_texts={name: each for name, each in texts.items() if each != FigureTexts()},
+            )
+            if path := ask_save_file(
+                self._window, "Save the figure", f"{self._stem}-figure", {kind: FIGURE_KINDS[kind]}
+            ):
+                session.writing.save(path, partial(save_figure, figure, *looks, path))
+
+        session = self._session
+        texts = session.analysis.figure_texts.get(figure.name, FigureTexts())
+        dialog = FigureDialog(self._window, figure, session.analysis.figure_style, texts)
+        dialog.ask(dialog.looks, chosen)
 
     def offer_calculators(self, menu: QMenu) -> None:
         for kind in CALCULATOR_KINDS:
@@ -202,7 +224,9 @@ class Saving(QObject):
             if path := ask_save_file(
                 self._window, "Save the calculator", f"{self._stem}-calculator", {kind: CALCULATOR_KINDS[kind]}
             ):
-                self._session.writing.save(path, partial(write_calculator, equation, path))
+                self._session.writing.save(
+                    path, partial(write_calculator, equation, self._session.analysis.wording, path)
+                )
 
         self._session.errands.run(
             partial(self._session.snapshot().get, stages.EQUATION, self._session.analysis), save, kind="export"

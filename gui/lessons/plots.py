@@ -12,9 +12,10 @@ from estimation.analysis.predictions import spell_value
 from estimation.model.estimates import Estimates
 from estimation.report.figures import SurfaceFigure
 from estimation.values import Floats, Interval
-from gui.plots.histogram import HistogramPlot, binned
+from gui.drawing.canvas import DASHED, DOTTED
+from gui.drawing.histogram import binned
 from gui.plots.likelihood import ARROWS, LikelihoodPlot
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.plots.plot import Plot
 from gui.theme import faded
 from gui.widgets.text import wrapped
 
@@ -39,12 +40,12 @@ class TerrainPlot(LikelihoodPlot):
         self._marks: list[Any] = []
 
     def show_map(self, figure: SurfaceFigure) -> None:
-        self.show_surface(figure)
+        self.show_figure(figure)
         self._curve = None
         self._settle_in()
 
     def show_hill(self, axis: str, values: Floats, drops: Floats, peak: float) -> None:
-        self._start(None, axis, "Log-lik. less peak")
+        self.begin(axis, "Log-lik. less peak")
         inner = np.abs(values - values[[0, -1]].mean()) <= 0.47 * np.ptp(values)  # the very ends may be infinitely low
         floor = -max(float(drops[inner].max()), 1)
         self._curve = values, np.maximum(-drops, 2 * floor)
@@ -56,7 +57,7 @@ class TerrainPlot(LikelihoodPlot):
 
     def show_curvature(self, axis: str, found: Curvature) -> None:
         shades, values = self.colours, np.linspace(found.values[0], found.values[-1], 101)
-        self._start(None, axis, "Log-lik. less peak")
+        self.begin(axis, "Log-lik. less peak")
         self.line(found.values, np.maximum(found.heights, -50), shades.accent, 2.4)
         self.line(values, found.parabola(values), shades.second, 1.8, DASHED)
         ends = found.peak + found.error * np.array([-1, 0, 1])
@@ -172,7 +173,8 @@ class ScenePlot(Plot):
             )
             ticks = [list(zip(x, texts, strict=False))]
         axis, has_two_lines = self.item.getAxis("bottom"), any("\n" in text for _, text in (ticks or [[]])[0])
-        axis.setTicks(ticks)
+        if ticks:
+            self.ticks("bottom", ticks[0])
         axis.setHeight(4 * self.fontMetrics().height() if has_two_lines else None)
         margin = 0.5 if scene.is_discrete else 0
         self.finish((x[0] - margin, x[-1] + margin), (-0.03 * top, 1.03 * top), padding=0.02)
@@ -191,7 +193,7 @@ class ScenePlot(Plot):
         return np.tile(np.append(x, np.nan), len(betas)), np.pad(chances, ((0, 0), (0, 1))).ravel()
 
 
-class GrowingHistogram(HistogramPlot):
+class GrowingHistogram(Plot):
     def __init__(self) -> None:
         super().__init__("Histogram of the draws so far")
         self.counts = np.zeros(0)

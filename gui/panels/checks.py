@@ -17,7 +17,7 @@ from estimation.project.views.view import View
 from estimation.report.document import Shown
 from estimation.report.figures import ImputedFigure, LinearityFigure, RocFigure
 from gui.page import BlockPage, ViewTabs
-from gui.plots.checks import InfluencePlot
+from gui.plots.influence import InfluencePlot
 from gui.session import Session
 from gui.widgets.basics import (
     button,

@@ -33,6 +33,7 @@ from gui.widgets.basics import (
     tool,
     with_menu,
 )
+from gui.widgets.fields import Picker
 
 
 class ComparePanel(ViewTabs):
@@ -56,7 +57,9 @@ class _ModelsPage(BlockPage):
         hint = ElidedLabel(
             "Keep the current model, then change it or the filters to see the two side by side.", "muted"
         )
-        super().__init__(session, view, top=holding(row(self.name, self.keep, self.kept, (hint, 1))))
+        self._style = Picker("Show", [("Odds ratios", "medical"), ("Coefficients", "social")], letters=10)
+        self._style.picked.connect(lambda style: session.set(table_style=style))
+        super().__init__(session, view, top=holding(row(self.name, self.keep, self.kept, (hint, 1), self._style)))
         self.name.returnPressed.connect(self._keep)
 
     def show_controls(self) -> None:
@@ -64,6 +67,7 @@ class _ModelsPage(BlockPage):
         self.name.setPlaceholderText(next(name for number in count(1) if (name := f"Model {number}") not in taken))
         self.keep.setEnabled(self.session.value(stages.FIT) is not None)
         self.kept.setEnabled(bool(taken))
+        self._style.show_value(self.session.analysis.table_style)
 
     def _keep(self) -> None:
         if self.keep.isEnabled():

@@ -12,6 +12,7 @@ from estimation.project.views.forest import Forest
 from estimation.project.views.view import View
 from estimation.report.document import Shown
 from estimation.report.figures import ForestFigure
+from estimation.report.layout import unbroken
 from estimation.report.notices import reading_notices
 from estimation.report.table import ResultTable
 from gui.page import BlockPage, Page, ViewTabs, model_error
@@ -27,7 +28,6 @@ from gui.widgets.basics import (
 from gui.widgets.enlarge import Enlarger
 from gui.widgets.notices import NoticeList
 from gui.widgets.result_view import ResultView
-from gui.widgets.text import unbroken
 from gui.widgets.veil import Veil
 
 _MAIN_LINES = 6
@@ -117,7 +117,9 @@ class NotesPage(Page):
     def refresh(self) -> None:
         session = self.session
         results, error = [session.result(stage) for stage in self.wanted()], model_error(session)
-        if (error or session.result(stages.FIT)) and self.is_new("notes", *results, error, self._seen):
+        if (error or session.result(stages.FIT)) and self.is_new(
+            "notes", *results, error, self._seen, *self.view.reads(session.analysis)
+        ):
             notices: list[Notice] = []
             if sample := session.value(stages.SAMPLE):
                 notices += [each for each in self.view.blocks(self.known) if isinstance(each, Notice)]
@@ -181,4 +183,4 @@ class ForestPage(Page):
         self.plot.setVisible(figure is not None)
         self._caption.setText(figure.caption if figure else "This model has no odds ratios to plot.")
         if figure:
-            self.plot.show_effects(figure)
+            self.plot.show_figure(figure)

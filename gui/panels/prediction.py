@@ -15,7 +15,7 @@ from estimation.report.document import Shown
 from estimation.report.figures import DrawsFigure
 from estimation.report.writers.data import save_table
 from gui.page import Page
-from gui.plots.histogram import HistogramPlot
+from gui.plots.plot import Plot
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, named, row, tool, with_menu
 from gui.widgets.enlarge import Enlarger
@@ -34,7 +34,7 @@ class PredictionPanel(Page):
     def __init__(self, session: Session, upright: bool = False) -> None:
         """An upright panel is the narrow one that stands beside the effect curves."""
         super().__init__(session, *views_at("prediction"))
-        self.plot = HistogramPlot("Histogram of prediction draws")
+        self.plot = Plot("Histogram of prediction draws")
         self.plot.setObjectName("draws-beside-curves" if upright else "draws-histogram")
         self.veil, self._is_upright = self.plot.veil, upright
         self.editor = ScenarioEditor()
@@ -103,7 +103,7 @@ class PredictionPanel(Page):
         fit, current = found.draws.fit, found.each[self.session.analysis.scenario_place]
         self.editor.show_values(fit, current.values)
         figure = next(each for each in blocks if isinstance(each, DrawsFigure))
-        self.plot.show_draws(figure)
+        self.plot.show_figure(figure)
         self.number.setText(figure.lead[0])
         self.interval.setText(figure.lead[1])
         self._lead.setVisible(any(figure.lead))

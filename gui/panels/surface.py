@@ -1,5 +1,6 @@
 """The likelihood surface with its controls."""
 
+import dataclasses
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -15,11 +16,11 @@ from estimation.project.counts import is_coin
 from estimation.project.stage import Stage
 from estimation.project.views import views_at
 from estimation.report.document import Shown
-from estimation.report.figures import CurveFigure, SurfaceFigure
+from estimation.report.figures import CurveFigure, Overlays, SurfaceFigure
 from estimation.report.labels import coefficient_labels
 from estimation.values import Interval
 from gui.page import Page
-from gui.plots.likelihood import LikelihoodPlot, Overlays
+from gui.plots.likelihood import LikelihoodPlot
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, add_action, column, holding, label, row, switch, tool, with_menu
 from gui.widgets.enlarge import Enlarger
@@ -100,12 +101,16 @@ class SurfacePanel(Page):
         if isinstance(figure, SurfaceFigure):
             draws = self.session.value(stages.DRAWS) if "draws" in self._overlays else None
             overlays = Overlays("ellipse" in self._overlays, "path" in self._overlays, draws.betas if draws else None)
-            self.plot.show_surface(figure, overlays)
+            self.plot.show_figure(dataclasses.replace(figure, overlays=overlays))
             self._caption = f"{figure.caption} Scroll to zoom."
         else:
             assert isinstance(figure, CurveFigure)
             is_fixed = self.fixed.isChecked() and self.session.analysis.is_proportion
-            self.plot.show_curve(figure, self.scale.currentIndex() == 1, (0, 1) if is_fixed else None)
+            self.plot.show_figure(
+                dataclasses.replace(
+                    figure, as_logarithm=self.scale.currentIndex() == 1, ends=(0, 1) if is_fixed else None
+                )
+            )
             self._caption = figure.caption
         self.title.setText(figure.name)
         self.footer.setText(self._caption)

@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -14,7 +13,7 @@ from PySide6.QtGui import (
     QPainter,
 )
 
-from estimation.report.numbers import MINUS
+from gui.drawing.ticks import tick_texts
 from gui.widgets.text import wrapped
 
 
@@ -76,14 +75,4 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [(spacing, kept or values[:1])]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        places = max(0, -int(np.floor(np.log10(spacing) + 1e-9))) if spacing else 0
-        if abs(spacing * 10**places - round(spacing * 10**places)) > 1e-6:
-            places += 1
-        largest = max(map(abs, values), default=0)
-        digits = max(int(np.log10(max(largest / spacing, 1))) + 2, 2) if spacing else 3
-        plain, grouping = 1e-4 <= largest < 1e7, "," if largest >= 1e4 else ""
-        texts = (
-            f"{value + 0.0:{grouping}.{places}f}" if plain else f"{value:.{digits}g}"
-            for value in np.round(np.divide(values, spacing), 6) * spacing
-        )
-        return [(MINUS + text[1:] if text[0] == "-" else text) + self.suffix for text in texts]
+        return tick_texts(values, spacing, self.suffix)

@@ -9,7 +9,7 @@ from estimation.errors import Notice
 from estimation.report.document import Shown
 from estimation.report.figures import Figure
 from estimation.report.table import ResultTable
-from gui.plots.figures import draw, plot_for
+from gui.plots.kinds import plot_for
 from gui.plots.plot import Plot
 from gui.widgets.basics import ElidedLabel, column, holding, row
 from gui.widgets.notices import NoticeList
@@ -29,7 +29,8 @@ class _Framed(QWidget):
     def show_figure(self, figure: Figure) -> None:
         self.name.setText(figure.name)
         self.menu.setAccessibleName(f"Copy or save: {figure.name}")
-        draw(self.plot, figure)
+        self.plot.setAccessibleName(figure.name)
+        self.plot.show_figure(figure)
 
 
 class BlockView(QWidget):

@@ -1,51 +1,61 @@
-"""The base of every figure: themed axes, plain-text labels, a key, and copying or saving."""
+"""The base of every figure: themed axes, plain-text labels, a key, and its menu."""
 
 import html
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QBuffer, QEvent, QIODevice, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
-    QImage,
     QMouseEvent,
-    QPaintDevice,
-    QPainter,
     QPainterPath,
     QPen,
     QResizeEvent,
 )
-from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsTextItem, QMenu, QToolButton, QWidget
 
-from estimation.errors import InputError
-from estimation.files import replacing
-from estimation.values import Interval
+from estimation.report.figures import Figure
+from estimation.values import Floats, Interval
+from gui.drawing.canvas import SOLID, RowKind, Side
+from gui.drawing.figures import draw
+from gui.drawing.ticks import Ticks, apart, log_ticks
 from gui.plots.axis import Axis
 from gui.theme import Colours, colours, faded
 from gui.widgets.basics import add_action, column, tool, with_menu
-from gui.widgets.prompts import ask_save_file, show_problem
-from gui.widgets.text import shortened, wrapped
+from gui.widgets.text import cut_short, shortened, wrapped
 from gui.widgets.veil import Veil, is_out_of_date
 
-SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-PRINT_SCALE = 3
 _RIGHT_MARGIN = 16
 
 pg.setConfigOptions(antialias=True)
 
 
+@runtime_checkable
+class Publisher(Protocol):
+    """The window, which knows how the user wants figures to look on paper."""
+
+    def copy_figure(self, figure: Figure) -> None: ...
+
+    def save_figure(self, figure: Figure) -> None: ...
+
+
 class Plot(QWidget):
+    is_page, grows_with_rows = False, True
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self._canvas_colours: Colours | None = None
-        self.fixed_colours: Colours | None = None  # in place of the theme’s
+        self.figure: Figure | None = None
+        self._ticks: dict[str, Ticks] = {}
+        self._widths: dict[str, int] = {}
+        self._in_powers: Side | None = None
+        self._has_ticks = False
         self.canvas = pg.PlotWidget(self, enableMenu=False, axisItems={side: Axis(side) for side in ("left", "bottom")})
         self.canvas.setAccessibleName(name)
         self.canvas.setFrameShape(QFrame.Shape.NoFrame)
@@ -68,7 +78,7 @@ class Plot(QWidget):
 
     @property
     def colours(self) -> Colours:
-        return self.fixed_colours or colours()
+        return colours()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self._canvas_colours:
@@ -77,10 +87,14 @@ class Plot(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_key()
 
+    def show_figure(self, figure: Figure) -> None:
+        draw(self, figure)
+        self.figure = figure
+
     def begin(self, x_title: str, y_title: str, x_suffix: str = "", y_suffix: str = "") -> None:
         """Start a new drawing."""
         self.item.clear()
-        self._key_entries = []
+        self.figure, self._key_entries, self._ticks, self._widths, self._in_powers = None, [], {}, {}, None
         self._apply_colours()
         for side, title, suffix in (("bottom", x_title, x_suffix), ("left", y_title, y_suffix)):
             axis = self.item.getAxis(side)
@@ -89,20 +103,62 @@ class Plot(QWidget):
             axis.show_title(title, self.colours.ink)
 
     def finish(self, x_range: Interval, y_range: Interval, padding: float = 0.03) -> None:
+        metrics = self.fontMetrics()
+        if self._in_powers == "bottom":
+            across = (self.width() - sum(self._widths.values()) - 24) / (x_range[1] - x_range[0])
+            self._ticks["bottom"] = apart(log_ticks(*x_range), across, metrics.horizontalAdvance)
+        elif self._in_powers:
+            self._ticks["left"] = apart(
+                log_ticks(*y_range), 0.8 * self.height() / (y_range[1] - y_range[0]), lambda _: metrics.height()
+            )
+        for side in dict.fromkeys(("bottom", "left", *self._ticks)):
+            axis = self.item.getAxis(side)
+            if side in self._ticks or self._has_ticks:
+                axis.setTicks([self._ticks[side]] if side in self._ticks else None)
+            if side != "bottom" and axis.fixedWidth != self._widths.get(side):
+                axis.setWidth(self._widths.get(side))
+        self._has_ticks = bool(self._ticks)
         self.item.vb.setRange(xRange=x_range, yRange=y_range, padding=padding)
         self._key.setDefaultTextColor(self.colours.muted)
         self._key.setHtml("&nbsp;&nbsp; ".join(self._key_entries))
         self._fit_key()
 
-    def name_rows(self, names: Sequence[str]) -> None:
-        """At the left, at heights of 0, −1 and so on."""
-        metrics, axis = self.fontMetrics(), self.item.getAxis("left")
-        self.setMinimumHeight((len(names) + 5) * metrics.lineSpacing())
-        most = max(min((self.height() // metrics.lineSpacing() - 5) // len(names), 3), 1)
-        texts = [wrapped(name, metrics, self.width() / 3, most) for name in names]
-        axis.setStyle(textFillLimits=[(0, 9)])
-        axis.setTicks([[(-place, "\n".join(lines)) for place, lines in enumerate(texts)]])
-        axis.setWidth(max(metrics.horizontalAdvance(line) for lines in texts for line in lines) + 14)
+    def ticks(self, side: Side, ticks: Sequence[tuple[float, str]]) -> None:
+        self._ticks[side] = list(ticks)
+
+    def as_powers(self, side: Side, usual: Interval) -> Interval:
+        self._in_powers = side
+        return usual
+
+    def room_for(self, names: Sequence[str]) -> Literal["below", "beside", "none"]:
+        metrics = self.fontMetrics()
+        line = metrics.lineSpacing()
+        if all(metrics.horizontalAdvance(name) + 6 <= (self.width() - 4 * line) / len(names) for name in names):
+            return "below"
+        return "beside" if self.height() - 4 * line >= line * len(names) else "none"
+
+    def name_rows(
+        self, names: Sequence[str], kinds: Sequence[RowKind] = (), columns: Mapping[str, Sequence[str]] | None = None
+    ) -> tuple[Floats, Interval]:
+        metrics, heights = self.fontMetrics(), -np.arange(len(names), dtype=float)
+        if self.grows_with_rows:
+            self.setMinimumHeight((len(names) + 5) * metrics.lineSpacing())
+        most = max(min((self.height() // metrics.lineSpacing() - 4) // len(names), 3), 1)
+        self.list_along("left", heights, [wrapped(name, metrics, self.width() * 0.42, most) for name in names])
+        return heights, (0.5 - len(names), 0.5)
+
+    def list_along(self, side: str, heights: Floats, texts: list[list[str]], indent: int = 2) -> None:
+        self.item.getAxis(side).setStyle(textFillLimits=[(0, 9)])  # or rows of text are thinned out like crowded ticks
+        self._ticks[side] = list(zip(heights.tolist(), map("\n".join, texts), strict=True))
+        widths = (self.fontMetrics().horizontalAdvance(line) for lines in texts for line in lines)
+        self._widths[side] = max(widths, default=0) + 10 + indent
+
+    def bars(self, counts: Floats, edges: Floats, place: int, opacity: float) -> None:
+        brush, pen = faded(self.colours.series(place), opacity), pg.mkPen(self.colours.paper, width=0.5)
+        self.add(pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=counts, brush=brush, pen=pen))
+
+    def shade(self, x: Floats, y: Floats, depths: Floats, deepest: float, stops: Sequence[QColor], title: str) -> None:
+        raise TypeError("Only the plot of a likelihood has a colour scale.")
 
     def add(self, item: Any) -> Any:
         self.item.addItem(item, ignoreBounds=True)
@@ -136,8 +192,7 @@ class Plot(QWidget):
         return self.add(pg.ScatterPlotItem(across, up, brush=colour, pen=edge, size=size, symbol=symbol))
 
     def rings(self, x: ArrayLike, y: ArrayLike, colour: QColor) -> None:
-        """For what was observed, as against what the model says."""
-        ring = QPainterPath()  # filled, as an outline would grow faint in a saved picture
+        ring = QPainterPath()
         for radius in (0.5, 0.32):
             ring.addEllipse(QPointF(), radius, radius)
         self.points(x, y, colour, size=8, symbol=ring).setPen(None)
@@ -155,7 +210,7 @@ class Plot(QWidget):
         self.add(shape)
 
     def text(self, x: float, y: float, text: str, colour: QColor, anchor: tuple[float, float] = (0.5, 0.5)) -> None:
-        self.add(pg.TextItem(text, colour, anchor=anchor)).setPos(x, y)
+        self.add(pg.TextItem(cut_short(text, self.fontMetrics(), 160), colour, anchor=anchor)).setPos(x, y)
 
     def data_position(self, scene_position: QPointF) -> tuple[float, float] | None:
         if not self.item.vb.sceneBoundingRect().contains(scene_position):
@@ -175,57 +230,18 @@ class Plot(QWidget):
         return with_menu(tool(f"Copy or save: {self.accessibleName()}", picture="more"), self.fill_menu)
 
     def fill_menu(self, menu: QMenu) -> None:
-        for text, chosen in (("Copy picture", self.copy), ("Save as PNG or SVG…", self._ask_and_save)):
+        """A lesson's plot is no figure, and is copied as it stands."""
+        window, figure = self.window(), self.figure
+        items: dict[str, Callable[[], object]] = {
+            "Copy picture": lambda: QApplication.clipboard().setPixmap(self.grab())
+        }
+        if figure and isinstance(window, Publisher):
+            items = {
+                "Copy picture": partial(window.copy_figure, figure),
+                "Save the figure…": partial(window.save_figure, figure),
+            }
+        for text, chosen in items.items():
             add_action(menu, text, chosen).setEnabled(not is_out_of_date(self))
-
-    def image(self) -> QImage:
-        image = QImage(self.canvas.size() * PRINT_SCALE, QImage.Format.Format_RGB32)
-        self._paint_on(image)
-        image.setDotsPerMeterX(round(96 * PRINT_SCALE / 0.0254))
-        image.setDotsPerMeterY(image.dotsPerMeterX())
-        return image
-
-    def copy(self) -> None:
-        QApplication.clipboard().setImage(self.image())
-
-    def save(self, path: Path) -> None:
-        buffer = QBuffer()
-        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            drawing.setOutputDevice(buffer)
-            drawing.setResolution(self.logicalDpiX())
-            drawing.setSize(self.canvas.size())
-            drawing.setViewBox(self.canvas.rect())
-            drawing.setTitle(self.accessibleName())
-            self._paint_on(drawing)
-        else:
-            buffer.write(png_bytes(self.image()))
-        with replacing(path) as stream:
-            stream.write(buffer.data().data())
-
-    def _paint_on(self, device: QPaintDevice) -> None:
-        """Lines and markers have widths in screen pixels, so they are widened by hand for a larger picture."""
-        target = QRectF(0, 0, device.width(), device.height())
-        scale = device.width() / self.canvas.width()
-        scene = self.canvas.scene()
-        self.item.layout.activate()
-        exportable = [item for item in scene.items() if hasattr(item, "setExportMode")]
-        pens = {item: item.opts["pen"] for item in scene.items() if isinstance(item, pg.PlotCurveItem)}
-        pens |= {item: item.pen for item in scene.items() if isinstance(item, pg.InfiniteLine)}
-        for item in exportable:
-            item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
-        for item, pen in pens.items():
-            item.setPen(pg.mkPen(pen.color(), width=pen.widthF() * scale / self.devicePixelRatioF(), style=pen.style()))
-        with QPainter(device) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            painter.fillRect(target, self.colours.paper)
-            scene.prepareForPaint()
-            scene.render(painter, target, QRectF(self.canvas.rect()))
-        for item, pen in pens.items():
-            item.setPen(pen)
-        for item in exportable:
-            item.setExportMode(False)
 
     def _pen(self, colour: QColor, width: float, style: Qt.PenStyle) -> Any:
         """Qt counts these widths in the screen's own pixels, which are smaller on a dense screen."""
@@ -255,23 +271,9 @@ class Plot(QWidget):
         self.fill_menu(menu)
         menu.popup(self.mapToGlobal(position))
 
-    def _ask_and_save(self) -> None:
-        kinds = {"PNG picture": ".png", "SVG drawing": ".svg"}
-        if path := ask_save_file(self, "Save the plot", self.objectName() or "plot", kinds):
-            try:
-                self.save(path)
-            except InputError as error:
-                show_problem(self, str(error))
-
-
-def png_bytes(image: QImage) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
-
 
 def key_entry(symbol: str, colour: QColor, text: str) -> str:
     """Rich text that is never broken across lines."""
+    symbol = symbol.replace("▇", "■")
     words = html.escape(shortened(text, QFontMetrics(QApplication.font()), 200))
     return f'<nobr><span style="color:{colour.name()}"><b>{symbol}</b></span> {words}</nobr>'

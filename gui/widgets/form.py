@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QLineEdit, QPushButton, QWidget
 
 from estimation.errors import InputError
-from gui.widgets.basics import column, label
+from gui.widgets.basics import column, holding, label, row, scrolling
 from gui.widgets.notices import NoticeList
 from gui.widgets.tab_order import move_focus
 
@@ -39,6 +39,23 @@ class FormDialog(QDialog):
         control.setAccessibleName(control.accessibleName() or title)
         self.form.addRow(label(title), control)
         return control
+
+    def put_beside(self, preview: QWidget) -> None:
+        """The controls move to a column at the left, and the dialog grows to give the preview room."""
+        controls = column(spacing=10)
+        while item := self.body.takeAt(0):
+            part = item.layout() or item.widget()
+            assert part
+            if isinstance(part, QLayout):
+                part.setParent(None)
+                controls.addLayout(part)
+            else:
+                controls.addWidget(part)
+        controls.addStretch(1)
+        side = scrolling(holding(controls))
+        side.setFixedWidth(46 * self.fontMetrics().horizontalAdvance("0"))
+        self.body.addLayout(row(side, (preview, 1), spacing=14), 1)
+        self.resize(QSize(1080, 700).boundedTo(self.screen().availableSize() * 0.92))
 
     def ask(self, read: Callable[[], Answer], use: Callable[[Answer], object]) -> None:
         """`read` makes the answer from the controls, or raises an InputError."""

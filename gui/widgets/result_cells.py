@@ -16,8 +16,8 @@ from gui.widgets.text import wrapped
 MARGIN, INDENT, MOST_LINES = 7, 16, 4
 EMPTY = ResultTable("", (), ())
 
-_NUMBER = r"([<>] )?[−+]?([\d,]+|∞)"
-_ONE_OR_TWO = re.compile(rf"(?P<a>{_NUMBER})(?P<b>\.\d+%?|%|)((?P<c> to )(?P<d>{_NUMBER})(?P<e>\.\d+%?|%|))?")
+_NUMBER = r"([<>] |\()?[−+]?([\d,]+|∞)"
+_ONE_OR_TWO = re.compile(rf"(?P<a>{_NUMBER})(?P<b>\.\d+[%*)]*|%|)((?P<c> to )(?P<d>{_NUMBER})(?P<e>\.\d+%?|%|))?")
 _FRACTION = re.compile(r"(?P<a>[\d,]+)(?P<b>/[\d,]+)")
 _LEFT, _RIGHT = (
     int(Qt.AlignmentFlag.AlignVCenter | side | Qt.TextFlag.TextDontClip)
@@ -52,7 +52,7 @@ def column_shape(table: ResultTable, place: int, font: QFont) -> ColumnShape:
     split = [each for each in map(_pieces, texts) if each] if table.headings[place].numeric else []
     # One number with many decimals must not pull all the others apart.
     usual = sorted(max(len(each[1]), len(each[4])) for each in split)[len(split) // 2] if split else 0
-    split = [each for each in split if max(len(each[1]), len(each[4])) <= usual + 1]
+    split = [each for each in split if max(len(each[1].rstrip("*")), len(each[4])) <= usual + 1]
     if len({(each[1].endswith("%"), each[2]) for each in split}) > 1:  # figures of several kinds
         split = []
     pieces = tuple(widest(list(each)) for each in zip(*split, strict=True))
@@ -103,7 +103,7 @@ class Cells(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(box, selection)
-        if row and self.table.look(row).kind != "member":
+        if row and self.table.look(row).kind in ("plain", "heading"):
             painter.fillRect(box.left(), box.top(), box.width(), 1, hairline)
         painter.setPen(muted if place and self.table.look(row).ratio == (1, 1, 1) else ink)
         inner = box.adjusted(MARGIN + self._indent(row, place), 0, -MARGIN, 0)

@@ -6,12 +6,13 @@ from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersist
 from PySide6.QtGui import QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
+from estimation.report.layout import unbroken
 from estimation.report.table import Heading, ResultTable, as_tab_separated
 from estimation.report.writers.web import table_html
 from gui.theme import colours
 from gui.widgets.basics import ElidedLabel, column, label, tip
 from gui.widgets.result_cells import EMPTY, MARGIN, Cells
-from gui.widgets.text import unbroken, wrapped
+from gui.widgets.text import wrapped
 from gui.widgets.veil import is_out_of_date
 
 Index = QModelIndex | QPersistentModelIndex

@@ -8,11 +8,6 @@ from PySide6.QtGui import QFontMetrics
 _WORD = re.compile(r"[^\s_/-]*[\s_/-]*")
 
 
-def unbroken(text: str) -> str:
-    """So that no line ends within “p < 0.001”."""
-    return re.sub(r" ([<=>]) (?=\d)", "\u00a0\\1\u00a0", text)
-
-
 def cut_short(text: str, metrics: QFontMetrics, width: float) -> str:
     """Whole words and an ellipsis. Only a first word that is too long by itself is cut."""
     if metrics.horizontalAdvance(text) <= width:

@@ -31,7 +31,7 @@ UNUSED_FILES = re.compile(
     | PySide6/(Qt/)?translations/ | opengl32sw\.dll
     | plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations|wayland-graphics-[^/]*)/
     | plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc)
-    | plugins/imageformats/(lib)?q(pdf|tga|tiff|wbmp|webp)
+    | plugins/imageformats/(lib)?q(pdf|tga|wbmp|webp)
     | plugins/.*(virtualkeyboard|gtk3)
     """,
     re.VERBOSE,

@@ -151,7 +151,7 @@ def test_a_few_rows_without_events_are_never_called_harm(tmp_path, doses, method
         "answer"
     ][0]
     if method == "auto":
-        assert not found["odds_ratios"] and "x above 0 has 0 events in 5, too few" in found["paragraph"][1]
+        assert not found["odds_ratios"] and "x above 0 has 0 events in 5, too few" in " ".join(found["paragraph"])
 
 
 def test_all_interactions_of_the_first_predictor_are_tested_together(tmp_path):

@@ -136,7 +136,7 @@ EFFECTS = [
     *without_error(AVERAGES["model"]["ratio"][0]),
 ]
 SHOWN = {
-    views.CoefficientTable: [*R["estimates"], *R["se"], *LWT_ODDS, *WANTED["fit"].values(), R["aic"], TESTS["null"][0]],
+    views.CoefficientTable: [*R["estimates"], *R["se"], *WANTED["fit"].values(), R["aic"], TESTS["null"][0]],
     views.TermTests: [value for chi2, _, p in TESTS["terms"] for value in (chi2, p) if value > 0.01],
     views.Discrimination: [R["auc"][1], *ACCURACY["auc_interval"], *RATES],
     views.Calibration: [*(ACCURACY[key] for key in ("brier", "tjur", "mcfadden", "nagelkerke")), 100 * LARGEST_GAP],
@@ -144,7 +144,7 @@ SHOWN = {
     views.Influence: [R["cooks"], R["cooks_row"]],
     views.Overlap: [*R["vif"], *WANTED["error_multiples"], 59 / 6],
     views.AverageEffects: [*EFFECTS, *100 * without_error(AVERAGES["model"]["risk"][1])],
-    views.Words: [*EFFECTS, *LWT_ODDS, 100 * AVERAGES["model"]["risk"][1][0]],
+    views.Words: LWT_ODDS,
     views.Scenarios: [*100 * np.ravel(SCENARIOS["chances"]), DIFFERENCE, SCENARIOS["risk_ratio"]["estimate"]],
     views.Histogram: [*100 * np.array(SCENARIOS["chances"])[:, 1], 100 * SCENARIOS["se"][1], DIFFERENCE],
     views.TableOne: [*np.array(WANTED["lwt"])[:, :2].flat, *100 * np.divide(WANTED["race"][1], [189, 59, 130])],
@@ -156,6 +156,12 @@ SHOWN = {
 @pytest.mark.parametrize("view", SHOWN, ids=lambda view: view.__name__)
 def test_tables_and_sentences(view):
     assert not missing(SHOWN[view], texts(blocks(view, computed(**CHOICES))))
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("lwt", EFFECTS[:2]), ("smoke", EFFECTS[2:])])
+def test_the_words_give_the_main_predictors_average_effect(name, wanted):
+    known = computed(**CHOICES | {"model": MODEL | {"exposure": name}})
+    assert not missing(wanted, texts(blocks(views.Words, known)))
 
 
 def test_with_few_clusters_a_term_shows_f_and_not_chi_squared():

@@ -107,8 +107,8 @@ def test_the_bootstrap_agrees_with_rms(tmp_path):
 def test_resampling_keeps_clusters_whole_within_their_strata(options):
     columns = random_columns(1, 120) | {"c": np.arange(120) // 4, "s": np.arange(120) // 40}
     times = Resampler(fit(columns, ["x"], **options).sample).times(np.random.default_rng(1), 20)
-    assert not np.ptp(times.reshape(20, 30, 4), axis=2).any() and (times.sum(axis=1) == 120).all()
-    assert (times.reshape(20, 3, 40).sum(axis=2) == 40).all() == ("survey" in options)
+    assert not np.ptp(times.reshape(20, 30, 4), axis=2).any() and np.allclose(times.sum(axis=1), 120)
+    assert np.allclose(times.reshape(20, 3, 40).sum(axis=2), 40) == ("survey" in options)
 
 
 def test_with_30_noise_predictors_and_selection_the_corrected_auc_is_near_that_of_new_data():

@@ -61,7 +61,7 @@ class Watched:
 
     def is_idle(self):
         workers = (self.session.worker, self.session.errands, self.session.lessons)
-        return not (any(each.busy for each in workers) or self.window.saving.drawing)
+        return not (any(each.busy for each in workers))
 
     def do(self, gesture):
         """Seconds until everything is computed and painted, and the longest stall on the way."""

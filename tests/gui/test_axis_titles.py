@@ -15,6 +15,6 @@ def test_an_axis_title_stays_centred_when_its_text_changes(qtbot, side):
     for title in ("age", "passenger class: second", "sex"):
         plot.begin(title, title)
         plot.finish((0, 1), (0, 1))
-        plot.image()
+        plot.grab()
         offset = axis.label.mapRectToParent(axis.label.boundingRect()).center() - axis.rect().center()
         assert abs(offset.y() if side == "left" else offset.x()) <= 1

@@ -94,7 +94,7 @@ def test_shapes_units_and_the_forest_plot(births):
     births.menu("How lwt enters the model", "Logarithm")
     assert "log Mother’s weight (lb) (odds ratio per doubling)" in births.rows()
     births.tab("Forest plot")
-    shown = {each.label: each.odds_ratio for each in births.page("Forest plot").plot.effects}
+    shown = {each.label: each.odds_ratio for each in births.page("Forest plot").plot.figure.effects}
     assert shown["race: white"] is None and shown["race: black vs white"].estimate > 3
 
 
@@ -117,9 +117,9 @@ def test_scenarios_and_their_contrasts(births, tmp_path):
     births.type("Name", "Smoker")
     births.click("OK")
     panel = births.space.prediction
-    first, second = panel.plot.series
+    first, second = panel.plot.figure.series
     births.pick("What the histogram shows", "Risk ratio")
-    assert panel.plot.series[0].draws == pytest.approx(second.draws / first.draws)
+    assert panel.plot.figure.series[0].draws == pytest.approx(second.draws / first.draws)
     assert panel.sentence.text().startswith("In Smoker, the chance of low birth weight is 2.29 times")
     births.answer_files(saving=tmp_path / "draws.csv")
     births.menu("More about the predictions", "Save the draws")
@@ -153,7 +153,7 @@ def test_curves_leave_out_what_cannot_be_estimated(app, tmp_path):
     app.pick("site", "v")
     app.tab("Effects")
     plot = app.page("Curves").plots[2]
-    assert np.isnan(plot.curve.lines[0].chances).all() and not plot.image().isNull()
+    assert np.isnan(plot.curve.lines[0].chances).all() and not plot.grab().isNull()
 
 
 def test_checks(births):

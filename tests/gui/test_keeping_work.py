@@ -236,6 +236,7 @@ def test_the_layout_is_remembered(launch):
 
 def test_a_report_holds_the_ticked_sections(births, tmp_path):
     births.click("Report")
+    births.pick("Start from", "The full record")
     for section in ("Checks of the model", "Effects on the probability"):
         births.click(section)
     births.answer_files(saving=tmp_path / "report.docx")

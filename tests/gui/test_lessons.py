@@ -81,7 +81,11 @@ def test_the_curve_is_the_likelihood_or_its_logarithm(app):
     type_count(app, "7 of 10")
 
     def height_at_a_half():
-        curve = next(each for each in app.space.surface.plot.item.items if each.zValue() == 1)
+        curve = next(
+            each
+            for each in app.space.surface.plot.item.curves
+            if len(each.getData()[0]) > 20 and each.opts["pen"].style() == Qt.PenStyle.SolidLine
+        )
         return np.interp(0.5, *curve.getData())
 
     ratio = 0.5**10 / (0.7**7 * 0.3**3)

@@ -40,16 +40,18 @@ def test_from_a_file_to_all_three_views(app):
     app.type("lwt", "120")
     app.pick("race", "2")
     assert "is 33.3%" in app.space.prediction.sentence.text()
-    assert len(histogram.series[0].draws) == 1000
+    assert len(histogram.figure.series[0].draws) == 1000
 
 
 @pytest.mark.parametrize("example", REAL + PRESETS, ids=lambda example: example.file)
 def test_every_example_opens_with_its_views(app, example):
     app.click(example.title)
     table, surface, histogram = views(app)
-    assert table.model().rowCount() > 1 and surface.shown and histogram.series
+    assert table.model().rowCount() > 1 and surface.shown and histogram.figure.series
     is_simulated = example in PRESETS
-    assert ("Truth" in next(iter(app.rows().values()))) == is_simulated == (histogram.series[0].truth is not None)
+    assert (
+        ("Truth" in next(iter(app.rows().values()))) == is_simulated == (histogram.figure.series[0].truth is not None)
+    )
 
 
 def test_a_dropped_file_opens(app):
@@ -112,9 +114,9 @@ def test_the_surface_follows_its_controls(births):
 
 def test_the_histogram_is_live_and_flags_extrapolation(births):
     panel = births.space.prediction
-    before = panel.plot.series[0].estimate
+    before = panel.plot.figure.series[0].estimate
     births.qtbot.keyClick(births.find(QSlider, "lwt slider"), Qt.Key.Key_End)
-    assert panel.plot.series[0].estimate < before  # without waiting for the worker
+    assert panel.plot.figure.series[0].estimate < before  # without waiting for the worker
     births.type("age", "70")
     assert "extrapolation: age (the data run from 14 to 45)" in panel.detail.text()
     births.type("age", "1,250")
@@ -126,9 +128,11 @@ def test_tables_and_plots_leave_the_window(births, tmp_path):
     data = QApplication.clipboard().mimeData()
     assert data.text().splitlines()[3].split("\t")[:4] == ["Mother’s age", "", "-0.021", "0.035"]
     assert data.html().count("<tr>") == 10
-    for name in ("plot.png", "plot.svg"):
-        births.answer_files(saving=tmp_path / name)
-        births.menu("Copy or save: Likelihood surface", "Save as")
+    for kind in ("PNG", "SVG"):
+        births.answer_files(saving=tmp_path / "plot")
+        births.menu("Copy or save: Likelihood surface", "Save the figure")
+        births.pick("Kind of file", kind)
+        births.click("Save…")
     assert QImage(str(tmp_path / "plot.png")).width() > 1000
     assert "95% region" in "".join(ET.parse(tmp_path / "plot.svg").getroot().itertext()).replace("\xa0", " ")
     births.menu("More about the predictions", "Copy picture")

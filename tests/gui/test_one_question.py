@@ -15,7 +15,7 @@ def test_a_star_leads_to_subgroups_and_a_sensitivity_analysis(births):
     assert births.rows("Main predictor")["Smoked, crude"]["Events/N"] == "30/74 (40.5%)"
     births.tab("Effects", "Subgroups")
     births.tick_in_menu("Divide by", "race")
-    assert "no clear evidence that the association with Smoked" in births.notices
+    assert "no clear evidence that the association with “Smoked”" in births.notices
     births.tab("Data", "Table 1")
     assert births.rows("Table 1")["Hypertension, n (%)"]["Smoked: 1 (n = 74)"] == "5 (6.8%)"
     births.tab("Compare")
@@ -28,7 +28,7 @@ def test_a_star_leads_to_subgroups_and_a_sensitivity_analysis(births):
     births.tab("Compare")
     assert births.rows("Models side by side")["Rows used"] == {"Model 1": "189", "Current model": "120"}
     births.tab("Sensitivity")
-    assert [each.label for each in births.page("Sensitivity").blocks.plots[0].effects] == [
+    assert [each.label for each in births.page("Sensitivity").blocks.plots[0].figure.effects] == [
         "Model 1 (n = 189)",
         "Current model (n = 120)",
     ]

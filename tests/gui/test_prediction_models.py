@@ -36,7 +36,7 @@ def test_from_candidates_to_a_calculator_that_is_updated_on_another_file(app, tm
     app.click("Update the intercept and slope")
     app.menu("Save", "Save predicted", "Score another file")
     scored = pd.read_csv(tmp_path / "scored.csv")
-    assert abs(scored.Probability.mean() - scored.low.mean()) < 1e-6 and app.dialog is None
+    assert abs(scored["Recalibrated probability"].mean() - scored.low.mean()) < 1e-6 and app.dialog is None
     app.answer_files(saving=tmp_path / "calculator.html")
     app.menu("Save", "Save a calculator", "Web page")
     assert "recalibrated to second.csv" in (tmp_path / "calculator.html").read_text("utf-8")

@@ -76,7 +76,7 @@ def test_an_interaction_says_for_whom_each_odds_ratio_holds_in_every_table_and_p
     ]
     assert "Age, at Sex = male" in app.space.surface.y_axis.currentText()
     app.tab("Forest plot")
-    assert set(shown) < {each.label for each in app.page("Forest plot").plot.effects}
+    assert set(shown) < {each.label for each in app.page("Forest plot").plot.figure.effects}
     app.tab("Compare")
     assert set(shown) < set(app.rows("Models side by side"))
     app.tab("Crude and adjusted")

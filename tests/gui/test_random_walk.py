@@ -78,7 +78,7 @@ class Walker:
             weights[self.leave_error] = 6 * bool(self.app.session.error(stages.FIT))
         (action,) = self.random.choices(list(weights), list(weights.values()))
         self.log.append(action.__name__)
-        before, is_writing = self.situation(), self.app.session.errands.busy or self.app.window.saving.drawing
+        before, is_writing = self.situation(), self.app.session.errands.busy
         try:
             pointer.with_popup(action, self.use_popup)
         except pointer.OutOfReach:
@@ -226,7 +226,7 @@ class Walker:
 
     def come_to_rest(self):
         app = self.app
-        while app.dialog or app.session.worker.busy or app.session.errands.busy or app.window.saving.drawing:
+        while app.dialog or app.session.worker.busy or app.session.errands.busy:
             app.session.cancel()
             if app.dialog:
                 app.dialog.reject()
@@ -272,7 +272,7 @@ class Walker:
                 assert value == (pytest.approx(figures[key]) if np.isfinite(figures[key]) else None), (name, heading)
         if app.space.prediction.question.value is None:
             chances = [each["probability"] for each in expected["scenarios"] if each["probability"] is not None]
-            assert [each.estimate for each in app.space.prediction.plot.series] == pytest.approx(chances)
+            assert [each.estimate for each in app.space.prediction.plot.figure.series] == pytest.approx(chances)
         return True
 
 

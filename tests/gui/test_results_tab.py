@@ -137,7 +137,7 @@ def test_long_levels_turn_their_plot_on_its_side(survey):
     names = [text for _, text in school.item.getAxis("left")._tickLevels[0]]
     assert sorted(" ".join(each.split()) for each in names) == sorted(SCHOOLS)
     for level in (2, 0):
-        pointer.click(school.canvas.viewport(), pointer.on_plot(school, 50, level))
+        pointer.click(school.canvas.viewport(), pointer.on_plot(school, 50, -level))
         assert school.curve.current == level
 
 

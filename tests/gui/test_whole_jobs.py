@@ -68,6 +68,7 @@ def test_an_epidemiologist_reports_on_a_messy_workbook(launch, tmp_path):
 
     app.answer_files(saving=tmp_path / "report")
     app.click("Report")
+    app.pick("Start from", "The full record")
     app.click("Save…")
     cells = {cell.text for table in docx.Document(tmp_path / "report.docx").tables for cell in table._cells}
     assert {area, smoking["Crude odds ratio (95% CI)"], smoking["Adjusted odds ratio (95% CI)"]} <= cells
@@ -130,7 +131,7 @@ def test_a_business_analyst_compares_scenarios_and_scores_new_rows(app, tmp_path
         app.type(name, value)
     app.click("Add a scenario")
     app.pick("plan", "Plus")
-    basic, plus = (each.estimate for each in app.space.prediction.plot.series)
+    basic, plus = (each.estimate for each in app.space.prediction.plot.figure.series)
     assert (basic, plus) == pytest.approx(expit([-0.11, -0.91]), abs=0.015)
     app.pick("What the histogram shows", "Difference")
     assert f"{100 * (basic - plus):.1f} percentage points lower" in app.space.prediction.sentence.text()
@@ -152,7 +153,7 @@ def test_a_business_analyst_compares_scenarios_and_scores_new_rows(app, tmp_path
     app.qtbot.mouseClick(grid.view.viewport(), LEFT, pos=grid.view.visualRect(grid.model.index(0, 1)).center())
     app.click(f"Predict for row {dearest + 1:,}")
     app.pick("What the histogram shows", "Probabilities")
-    case = app.space.prediction.plot.series[-1]
+    case = app.space.prediction.plot.figure.series[-1]
     assert (len(scored), case.name) == (rows, f"Row {dearest + 1:,}")
     assert case.estimate == pytest.approx(float(scored[dearest]["Probability"]))
 

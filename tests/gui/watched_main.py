@@ -46,7 +46,7 @@ def results(window):
     space = window.workspace
     views = {name: window.findChild(QWidget, name) for name in VIEWS}
     table, surface, histogram = views.values()
-    is_drawn = dict(zip(VIEWS, (rows_of(table), surface.shown, histogram.series), strict=True))
+    is_drawn = dict(zip(VIEWS, (rows_of(table), surface.shown, histogram.figure), strict=True))
     estimates = 2 if table.model().headerData(1, Qt.Orientation.Horizontal) == "Events/N" else 1
     checks = {each.data(): each.data(Qt.ItemDataRole.CheckStateRole) for each in rows_of(space.model.predictors.list)}
     return {

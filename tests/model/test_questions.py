@@ -86,13 +86,13 @@ def test_a_code_in_rows_to_score_gets_no_probability():
     assert np.flatnonzero(score_rows(found, new, new, 0.95).column("Probability").missing()).tolist() == [500]
 
 
-def test_a_few_whole_numbers_get_the_offer_of_categories_in_reports_too(tmp_path):
+def test_a_few_whole_numbers_get_the_offer_of_categories_and_a_remark_in_reports(tmp_path):
     columns = random_columns(0) | {"clinic": np.arange(300) % 4 * 10}
     (offer,) = sample_notices(fit(columns, ["clinic", "x"]).sample)
     assert [each.label for each in offer.remedies] == ["Treat as categories", "They are amounts"]
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": {"outcome": "y", "terms": ["clinic"]}}
     run(tmp_path, analysis | {"report": ["sample"]}, "--report", tmp_path / "a.html")
-    assert "codes for groups" in (tmp_path / "a.html").read_text()
+    assert "is fitted as an amount" in (tmp_path / "a.html").read_text()
 
 
 def test_many_small_levels_may_be_matched_sets():

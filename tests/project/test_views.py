@@ -54,7 +54,7 @@ def test_a_view_has_json_and_blocks(view, computed):
         known.on_screen = True
     view.add_json(known, output)
     assert view.is_printed(known.analysis) and json.loads(to_json(output)) != before
-    assert view.is_reported(known.analysis) and list(view.blocks(known))
+    assert (view.is_reported(known.analysis) or view.place == "answer") and list(view.blocks(known))
 
 
 def test_a_report_holds_what_used_to_be_on_the_screen_alone(computed):

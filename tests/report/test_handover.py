@@ -20,6 +20,7 @@ from estimation.analysis.handover.points import drivers, points_score
 from estimation.analysis.scoring import score
 from estimation.errors import InputError
 from estimation.model.spec import ByOutcome, Shaped
+from estimation.phrases import Wording
 from estimation.report.writers.calculators.files import write_calculator
 
 LEVELS = {"a": "=1+1", "b": '</script><b>"x', "c": "01"}
@@ -47,7 +48,7 @@ def model(request):
 
 def test_the_web_page(model, tmp_path, qapp):
     (found, wanted), engine = model, QJSEngine()
-    write_calculator(equation_of(found), tmp_path / "a.html")
+    write_calculator(equation_of(found), Wording(), tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text("utf-8")
     data, arithmetic, _ = re.findall(r"<script.*?>(.*?)</script>", page, re.S)
     assert "<b>" not in page and "://" not in page
@@ -63,7 +64,7 @@ def test_the_web_page(model, tmp_path, qapp):
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_the_workbook_recalculated_in_libreoffice(model, tmp_path):
     found, wanted = model
-    write_calculator(equation_of(found), tmp_path / "a.xlsx")
+    write_calculator(equation_of(found), Wording(), tmp_path / "a.xlsx")
     for case in range(4):
         book = openpyxl.load_workbook(tmp_path / "a.xlsx")
         assert [each.data_type for each in book["Levels"]["A"]] == ["s"] * 5

@@ -63,7 +63,7 @@ def test_word(reports):
     assert [cell.text for cell in grid.column_cells(1) if cell.text[-1:].isdigit()] == [*slopes, intercept]
     labels = " ".join(cell.text for cell in grid.column_cells(0))
     assert all(text in labels for text in (NAME, *AWKWARD)) and len(file.inline_shapes) == 14
-    assert len([each for each in file.paragraphs if each.style.name == "Heading 1"]) == 11
+    assert len([each for each in file.paragraphs if each.style.name == "Heading 1"]) == 12
 
 
 def test_web_page(reports):
@@ -93,7 +93,7 @@ def test_excel_has_numbers_at_full_precision_and_no_formula(reports):
 
 def test_a_proportion_has_a_report(tmp_path, qapp):
     low = run_file(EXAMPLES / "coin.json", "--report", tmp_path / "a.html")["proportion"]["wilson"][0]
-    assert f"Wilson interval {100 * low:.1f}% to" in (tmp_path / "a.html").read_text("utf-8")
+    assert f"CI {100 * low:.1f}% to" in (tmp_path / "a.html").read_text("utf-8")
 
 
 SHAPES = [{"column": NAME, "shape": "spline"}, {"column": "z", "shape": "log"}, ["z", "h"]]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from builders import births, fit, random_columns
@@ -6,43 +8,47 @@ from estimation.analysis.coefficients import infer_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.term_tests import term_tests
 from estimation.model.spec import Shaped
-from estimation.report import numbers
+from estimation.report import methods, numbers, results
 from estimation.report.labels import OddsRatio
 from estimation.report.notices import fit_notices
-from estimation.report.paragraph import model_paragraph
 from estimation.report.table import Cell, Heading, ResultTable, as_tab_separated, figure
 from estimation.report.writers.web import table_html
 
 
 def paragraph(found, **per):
-    parts = (infer_coefficients(found, 0.95, False), average_effects(found, 0.95), term_tests(found))
-    text = " ".join(model_paragraph(found, *parts, per, len(found.sample.table)))
-    assert "do not show cause" in text and "not sampled according to their outcome" in text
+    table = infer_coefficients(found, 0.95, False)
+    findings = results.Findings(found, table, average_effects(found, 0.95), term_tests(found), per)
+    parts = (methods.model_sentences(found, table), methods.interval_sentences(found, table, False))
+    parts += (results.sample_sentences(found.sample), findings.of_the_leading(None), findings.of_the_others())
+    text = " ".join(each for part in parts for each in part)
     assert not any(word in text for word in ("nan", "causes", "increases", "times the risk", "more likely"))
     return text
 
 
 def test_positive_negative_and_null_results():
-    text = paragraph(births(terms=("age", "lwt", "race", "smoke", "ht")), lwt=10)
-    assert "189 of 189 rows, with 59 events" in text and "95% Wald confidence intervals" in text
+    text = paragraph(births(terms=("smoke", "age", "lwt", "race", "ht")), lwt=10)
+    assert "All 189 rows were analysed. There were 59 events" in text and "95% Wald confidence intervals" in text
     assert "Each rise of 10 in lwt was associated with lower odds (odds ratio 0.84" in text
     assert "Each rise of 1 in age had no clear association" in text
-    assert "smoke = 1, compared with 0, was associated with higher odds (odds ratio 2.90" in text
-    assert "risk ratio 1.87" in text
+    assert "“smoke” was associated with higher odds of “low” (odds ratio 2.90" in text
+    assert "risk ratio of 1.87" in text
 
 
 def test_a_main_effect_in_an_interaction_is_not_read_alone():
     text = paragraph(births())
     assert "no clear evidence that the association with age depends on smoke" in text
-    assert "age is part of an interaction" in text and "smoke is part of an interaction" in text
-    assert "in age" not in text and text.count("(odds ratio") == 3  # lwt and two levels of race
+    assert "“age” is part of an interaction" in text and "“smoke” is part of an interaction" in text
+    assert "in age" not in text and text.count("(odds ratio") == 1  # of lwt
 
 
 def test_shaped_results():
     found = births(terms=(Shaped("lwt", "log"), Shaped("age", "quadratic")))
     text = paragraph(found)
-    assert f"Each doubling of lwt was associated with lower odds (odds ratio {2 ** found.estimates[1]:.2f}" in text
-    assert "age (as a quadratic)" in text and "age entered as a curve, so it has no single odds ratio" in text
+    assert (
+        f"Each doubling of lwt was associated with lower odds of “low” (odds ratio {2 ** found.estimates[1]:.2f}"
+        in text
+    )
+    assert "age (as a quadratic)" in text and "“age” entered as a curve, so it has no single odds ratio" in text
 
 
 def test_firth_results():
@@ -60,7 +66,7 @@ def test_dropped_columns_are_named():
         and "g: c vs a × h: v vs u" in empty
         and "“twice” (it follows from “x”)" in redundant
     )
-    assert "cannot estimate" in paragraph(found)
+    assert "Dropped as constant or redundant: twice and same" in paragraph(found)
 
 
 @pytest.mark.parametrize(
@@ -100,4 +106,4 @@ def test_a_comparison_that_the_data_cannot_make_has_no_odds_ratio():
     columns = random_columns(1, 500, "abcd")
     found = fit(columns | {"region": np.where(columns["g"] < "c", "north", "south")}, ["region", "g"])
     assert "cannot make these comparisons: “region: south vs north” and “g: c vs a”" in fit_notices(found)[0].text
-    assert paragraph(found).count("(odds ratio") == 1  # b against a, within the north
+    assert re.findall(r"\) for “(\w)”", paragraph(found)) == ["b"]  # b against a, within the north

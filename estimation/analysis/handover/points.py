@@ -68,7 +68,8 @@ def _values(fit: Fit, name: str, steps: int) -> list[float]:
     else:
         marks = round_values(low, high, min(steps, int(high - low)) if is_whole else steps)
     marks = np.union1d(marks, [float(f"{knot:.2g}") for knot in variable.knots[1:-1]])  # where a spline bends most
-    return [low, *marks[(marks > low) & (marks < high)].tolist(), high]
+    near = 0.03 * np.abs([low, high]).clip(max=high - low)  # a mark so close to an end would only repeat it
+    return [low, *marks[(marks > low + near[0]) & (marks < high - near[1])].tolist(), high]
 
 
 def points_score(fit: Fit) -> PointsScore:

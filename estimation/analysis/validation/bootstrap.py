@@ -31,6 +31,8 @@ from estimation.values import Flags, Floats, Indices
 USUAL_SAMPLES = 500
 _BATCH_CELLS, _MOST_IN_A_BATCH = 2**17, 50
 _ORDINARY_VARIANCE = 1e3  # on working columns; a resample that is separated or lacks a level has far more
+# A weak model's slope is a ratio with a divisor near zero, and the mean of such ratios never settles.
+_SLOPE, _WILD_SLOPES = MEASURES.index("slope"), 0.3
 _ROUGH = Stopping(1e-2, 40)  # the last step is still taken, which leaves an error far below the bootstrap's own
 
 
@@ -67,8 +69,10 @@ class Resampler:
         counts, times = self._sample.counts if self._units is None else None, np.empty((count, self._size))
         for members in self._members:
             if counts is None:
-                drawn = rng.integers(len(members), size=(count, len(members)))
-                own = np.array([np.bincount(each, minlength=len(members)) for each in drawn], float)
+                # Rao and Wu's one fewer, without which a survey's strata of two clusters would vary half as much.
+                size = max(len(members) - (self._sample.survey is not None), 1)
+                drawn = rng.integers(len(members), size=(count, size))
+                own = np.array([np.bincount(each, minlength=len(members)) for each in drawn]) * (len(members) / size)
             else:
                 total = counts[members].sum()
                 own = rng.multinomial(int(total), counts[members] / total, count) / counts[members]
@@ -82,9 +86,7 @@ def _drawn_sample(sample: Sample, times: Floats) -> Sample:
     if sample.groups is None:
         rows = np.flatnonzero(times)
         weights = times if sample.weights is None else times * sample.weights
-        return sample.subset(
-            rows, sample.y[rows], weights[rows] if sample.is_weighted else weights[rows].round(), method
-        )
+        return sample.subset(rows, sample.y[rows], weights[rows] if sample.survey else weights[rows].round(), method)
     repeats = times.astype(np.intp)
     rows = np.arange(len(times)).repeat(repeats)
     copies = np.arange(len(rows)) - (np.cumsum(repeats) - repeats)[rows]
@@ -183,6 +185,8 @@ def resample(fit: Fit, count: int, seed: int) -> Resampled:
     optimism = np.where(2 * known >= len(gaps), np.where(np.isfinite(gaps), gaps, 0).sum(axis=0), np.nan) / known.clip(
         1
     )
+    if gaps.size and np.isfinite(optimism[_SLOPE]) and np.nanstd(gaps[:, _SLOPE]) > _WILD_SLOPES:
+        optimism[_SLOPE] = np.nanmedian(gaps[:, _SLOPE])
     terms = (fit.sample.selection.full if fit.sample.selection else fit.sample).terms
     return Resampled(count, kept, terms, int(separated.sum()), thresholds, optimism)
 
@@ -191,7 +195,7 @@ def corrected(accuracy: Accuracy, found: Resampled) -> Judgement:
     cases, count = Cases.of(accuracy.fit), len(MEASURES)
     apparent = apparent_values(accuracy, cases)
     values = named(np.array(list(apparent.values())) - found.optimism[:count])
-    slope, rates = values["slope"], np.nan_to_num(found.optimism[count:]).reshape(2, -1)
+    slope, rates = float(np.minimum(values["slope"], 1)), np.nan_to_num(found.optimism[count:]).reshape(2, -1)
     return Judgement(
         accuracy=accuracy,
         way="bootstrap",

@@ -90,7 +90,8 @@ def cross_validate(accuracy: Accuracy, seed: int) -> Judgement:
         accuracy=accuracy,
         way="cross_validation",
         apparent=apparent_values(accuracy, cases),
-        values=named(measured(pooled.ranking, line_of(pooled))) | {"auc": float(right.sum() / pairs.sum())},
+        values=named(measured(pooled.ranking, line_of(pooled) if fit.slopes.size else np.full(3, np.nan)))
+        | {"auc": float(right.sum() / pairs.sum())},
         ranking=accuracy.ranking.lowered(thresholds, optimism),
         cases=cases,
         roc=np.array([np.r_[0, _ROC_GRID], np.r_[0, np.average(rates, axis=0, weights=pairs[pairs > 0])]]),

@@ -54,6 +54,14 @@ class Judgement:
         """Imputed rows are less certain than they look."""
         return self.cases.freedom > 0 and (self.is_on_new_rows or not self.fit.pooling)
 
+    @property
+    def independent_cases(self) -> float:
+        """About how many would be as exact."""
+        worth = (
+            np.nanmax([1e-300, *np.median(list(self.design_effects[1].values()), axis=1)]) if self.design_effects else 1
+        )
+        return float(min(self.ranking.size / worth, self.cases.observations))
+
     def critical_value(self, confidence: float) -> float:
         share, freedom = (1 + confidence) / 2, self.cases.freedom
         return float(stdtrit(freedom, share)) if 0 < freedom < np.inf else float(ndtri(share))
@@ -115,7 +123,7 @@ def recalibrated(judged: Judgement) -> Fit:
     fit.inference.require("probabilities")
     if judged.recalibration is None:
         raise InputError(
-            "The probabilities cannot be recalibrated, as the model has no calibration slope above zero. "
+            "The probabilities cannot be recalibrated, as the model has no finite slope above zero. "
             "Turn that off under Checks ▸ Calibration."
         )
     how = f"shrunk by a factor of {judged.recalibration[1]:.2f}"

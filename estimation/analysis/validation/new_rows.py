@@ -127,7 +127,12 @@ def _too_few(new: NewRows, rows: int, y: Flags, unscored: dict[str, int]) -> str
     )
     reasons = listed([f"{reason} ({count:,})" for reason, count in unscored.items()])
     where = f"{quoted(new.title)} has {counted(rows, 'row')}" if new.title else f"{rows:,} rows are held out"
-    return f"{where}. {what}, so the model cannot be judged on them." + f" Not scored: {reasons}." * bool(reasons)
+    return (
+        f"{where}. {what}, so the model cannot be judged on them."
+        + f" Not scored: {reasons}." * bool(reasons)
+        + " The file must spell each value as the fitted data do."
+        * any("neither" in each or "not seen" in each for each in unscored)
+    )
 
 
 def judge_on(accuracy: Accuracy, new: NewRows) -> Judgement:

@@ -8,6 +8,7 @@ from estimation.analysis.checks.accuracy import Ranking
 from estimation.values import Floats
 
 _POINTS = 99
+_CLEAR = 2.3  # standard errors, at the best of so many thresholds
 
 
 def gains(ranking: Ranking) -> Floats:
@@ -30,14 +31,25 @@ class NetBenefit:
         found, alarms = ranking.rates_at(thresholds)
         return cls(thresholds, share * found - (1 - share) * alarms * odds, share - (1 - share) * odds)
 
-    def useful_range(self) -> tuple[float, float] | None:
-        """The longest run of thresholds over which the model beats acting on everyone and on no one."""
-        is_better = self.model > np.maximum(self.everyone, 0) + 1e-9
-        starts, ends = np.flatnonzero(np.diff(is_better, prepend=False, append=False)).reshape(-1, 2).T
-        if not len(starts):
-            return None
-        longest = (ends - starts).argmax()
-        return float(self.thresholds[starts[longest]]), float(self.thresholds[ends[longest] - 1])
+
+def useful_range(ranking: Ranking, thresholds: Floats, cases: float) -> tuple[float, float] | None:
+    """The thresholds over which the model beats acting on everyone and on no one, if anywhere it clearly does.
+
+    `cases` is the number of independent ones that the ranking is worth.
+    """
+    found, (events, alarms), share = (
+        NetBenefit.of(ranking, thresholds),
+        ranking.rates_at(thresholds),
+        ranking.event_share,
+    )
+    taken, odds = share * events + (1 - share) * alarms, thresholds / (1 - thresholds)
+    leads = np.array([found.model, found.model - found.everyone])
+    scores = (leads / np.sqrt(np.maximum([taken, 1 - taken], 1e-12) * odds / cases)).min(axis=0)
+    if scores.max() < _CLEAR:
+        return None
+    best, worse = scores.argmax(), np.flatnonzero(leads.min(axis=0) <= 1e-9)
+    first, last = worse[worse < best].max(initial=-1) + 1, worse[worse > best].min(initial=len(thresholds)) - 1
+    return float(thresholds[first]), float(thresholds[last])
 
 
 def decision_thresholds(ranking: Ranking) -> Floats:

@@ -35,6 +35,8 @@ def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
             remedies = [Remedy(each.label, _placed(each.change, step, position)) for each in error.remedies]
             removal = Remedy("Remove this step", StepEdit(position=position, remove=1))
             raise InputError(f"Step {position + 1} ({step}): {error}", [*remedies, removal]) from None
+        if isinstance(step, steps.Filter | steps.Distinct):
+            table = replace(table, removals=(*table.removals, (position, len(before) - len(table))))
         if isinstance(step, steps.Distinct):
             is_distinct[slice(None) if before.source_rows is None else before.source_rows] = False
             is_distinct[table.source_rows] = True

@@ -48,6 +48,7 @@ VIEWS: tuple[View, ...] = (
     Answer(),
     Notes(),
     MainEffect(),
+    Crude(),
     CoefficientTable(),
     TermTests(),
     Forest(),
@@ -77,7 +78,6 @@ VIEWS: tuple[View, ...] = (
     Models(),
     Sensitivity(),
     Aucs(),
-    Crude(),
     Candidates(),
     Selection(),
     Trust(),
@@ -87,4 +87,4 @@ VIEWS: tuple[View, ...] = (
 
 
 def views_at(place: Place) -> list[View]:
-    return [view for view in VIEWS if view.place == place]
+    return sorted((view for view in VIEWS if view.place == place), key=lambda view: view.comes_last_in_tab)

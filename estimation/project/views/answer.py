@@ -17,6 +17,9 @@ from estimation.report.sentences import counts_line
 class Answer(View):
     title, place, section, key, needs_predictors = "Answer", "answer", "coefficients", "answer", False
 
+    def is_reported(self, analysis: Analysis) -> bool:
+        return False  # a report has it in its results, or at the top of its summary
+
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.PROPORTION if known.analysis.is_proportion else stages.WALD]
 

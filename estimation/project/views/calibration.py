@@ -9,14 +9,15 @@ from msgspec.structs import replace
 from estimation.analysis.validation.bootstrap import USUAL_SAMPLES
 from estimation.analysis.validation.judgement import Judgement
 from estimation.errors import Notice, Remedy
+from estimation.phrases import noun
 from estimation.project import stages
 from estimation.project.analysis import Analysis, Judging
 from estimation.project.views.judged import JudgedView, judgement
-from estimation.project.views.view import Json, Known
+from estimation.project.views.view import Json, Known, wants_detail
 from estimation.report import validation
 from estimation.report.document import Shown
 from estimation.report.figures import CalibrationFigure, ResidualsFigure
-from estimation.report.numbers import level, number
+from estimation.report.numbers import level
 
 
 class Calibration(JudgedView):
@@ -32,24 +33,26 @@ class Calibration(JudgedView):
         yield from _slope_notices(known.analysis, judged) if judged else ()
         yield from check.findings
         ends = deciles.observed_intervals(confidence) if has_bands else None
-        caption, curve, curve_name = f"Observed against predicted rates, in tenths of the cases ({name}).", None, ""
+        caption, curve, curve_name = (
+            f"Observed against predicted rates, in tenths of the {noun('cases')} ({name}).",
+            None,
+            "",
+        )
         if judged and judged.curve:
             critical = judged.critical_value(confidence) if judged.has_bands else np.nan
             curve = np.vstack([judged.curve.predicted, judged.curve.observed(critical)])
             curve[1], curve_name = judged.curve.observed(0)[0], f"smooth, {validation.WAY_NAMES[judged.way].lower()}"
-            band = f", with its {level(confidence)} band" * judged.has_bands
+            band = f", with its pointwise {level(confidence)} band" * judged.has_bands
             caption += f" The curve is a spline, {validation.where_judged(judged)}{band}."
         yield CalibrationFigure(
             "Calibration plot", caption, deciles.predicted, deciles.observed, ends, f"tenths, {name}", curve, curve_name
         )
         band_width = 2 * bins.errors if has_bands else None
-        yield ResidualsFigure(
-            "Binned residuals",
-            f"Binned residuals ({name}).",
-            bins.predicted,
-            bins.observed - bins.predicted,
-            band_width,
-        )
+        if wants_detail(known):
+            caption = f"Observed less predicted rates, in groups by the predicted probability ({name})."
+            yield ResidualsFigure(
+                "Binned residuals", caption, bins.predicted, bins.observed - bins.predicted, band_width
+            )
         yield check.table
 
     def add_json(self, known: Known, output: Json) -> None:
@@ -75,14 +78,13 @@ def _slope_notices(analysis: Analysis, judged: Judgement) -> Iterator[Notice]:
             judged.recalibration and not judging.recalibrate and (judged.is_on_new_rows or judged.values["slope"] < 1)
         )
         offers = (offer,) * bool(can_mend)
-        if analysis.validation is None and judged.values["slope"] < 0.9:
+        if isinstance(judging.hold_out, float):  # they come from the same population, so there is nothing to update to
+            advice = "A random share can be unlucky: another seed gives other figures. The bootstrap is steadier."
+            notice, offers = dataclasses.replace(notice, advice=advice), ()
+        if analysis.validation is None and validation.is_overfitted(judged):
             offers = (Remedy("Find a shrinkage factor", Judging(bootstrap=USUAL_SAMPLES)),)
         yield dataclasses.replace(notice, remedies=offers)
     if judging.recalibrate:
-        intercept, slope = judged.recalibration or (np.nan, np.nan)
-        text = (
-            f"Predictions take {number(intercept)} + {number(slope)} × the model’s log-odds. The odds ratios, "
-            "the average effects and these checks are of the model as it was fitted."
-        )
         undo = Remedy("Use the model as fitted", replace(judging, recalibrate=False))
-        yield Notice(text if judged.recalibration else "There is no slope above zero to recalibrate with.", (undo,))
+        advice = "The odds ratios, the average effects and these checks are of the model as it was fitted."
+        yield Notice(validation.recalibration_sentence(judged), (undo,), advice)

@@ -42,6 +42,7 @@ class Candidates(View):
 class Selection(View):
     title, help = "Selection", "The terms that were removed, and how often each stays in bootstrap samples"
     place, section = "compare", "comparison"
+    in_paper = True
 
     def is_present(self, analysis: Analysis) -> bool:
         return bool(analysis.model and analysis.model.select and analysis.model.terms)
@@ -69,6 +70,7 @@ class Selection(View):
 class Aucs(View):
     title, help = "AUCs", "The kept models’ AUCs against each other, on the rows chosen under Checks"
     place, section, key, feature = "compare", "comparison", "auc_tests", "ranking"
+    in_paper = True
 
     def is_present(self, analysis: Analysis) -> bool:
         return bool(analysis.kept)

@@ -14,7 +14,7 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables, sentences
-from estimation.report.coefficient_table import coefficient_table, for_a_page
+from estimation.report.coefficient_table import coefficient_table, on_the_log_odds
 from estimation.report.designs import spread_sentence
 from estimation.report.document import Shown
 from estimation.report.table import ResultTable
@@ -23,6 +23,9 @@ from estimation.report.table import ResultTable
 class CoefficientTable(View):
     title, help = "Table", "Each coefficient with its interval and odds ratio"
     place, section, needs_predictors = "estimates", "coefficients", False
+
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return analysis.is_proportion
 
     def is_printed(self, analysis: Analysis) -> bool:
         return True
@@ -44,12 +47,12 @@ class CoefficientTable(View):
         if known.analysis.is_proportion:
             chance = known.so_far(stages.TRUE_CHANCE)
             table = model_tables.proportion_table(known.get(stages.PROPORTION), known.so_far(stages.FIT), chance)
-            yield _with_spread(known, table)
+            yield _with_spread(known, table) if known.on_screen else table.only([0, *range(2, len(table.headings))])
         else:
             about = sentences.fit_line(known.get(stages.FIT), known.so_far(stages.NULL_TEST))
             truth, counts = known.so_far(stages.TRUTH), known.so_far(stages.LEVEL_COUNTS)
             table = coefficient_table(best_coefficients(known), known.analysis.per, about, truth, counts)
-            yield from [_with_spread(known, table)] if known.on_screen else for_a_page(table)
+            yield _with_spread(known, table) if known.on_screen else on_the_log_odds(table)
 
     def add_json(self, known: Known, output: Json) -> None:
         sample = known.get(stages.SAMPLE)

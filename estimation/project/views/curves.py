@@ -8,11 +8,11 @@ from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report.document import Shown
+from estimation.report.event import in_prose
 from estimation.report.figures import (
     EffectFigure,
 )
 from estimation.report.numbers import level
-from estimation.report.sentences import observed_note
 
 
 class Curves(View):
@@ -32,14 +32,20 @@ class Curves(View):
         is_apart = found.split_by or analysis.judging.recalibrate  # the averages are of the model as it was fitted
         averaged = {} if is_apart else known.so_far(self.later(known)[1]) or {}
         for curve in found.each:
-            title = found.fit.outline.title(curve.name)
-            caption = (
-                f"Probability against {title}, with the other predictors as in "
-                f"{analysis.scenario_name(analysis.scenario_place)} and {level(analysis.confidence)} normal intervals"
-                f"{found.fit.inference.words.with_caveat}. {observed_note(found.fit)}"
+            others = f"The other predictors are as in {analysis.scenario_name(analysis.scenario_place)}. " * (
+                len(found.fit.predictors) > 1
             )
+            caption = (
+                f"{others}With {level(analysis.confidence)} normal intervals{found.fit.inference.words.with_caveat}."
+            )
+            caption += f" Probabilities are {whose}." if (whose := found.fit.inference.words.chances) else ""
             yield EffectFigure(
-                f"Effect of {title}", caption, curve, found, observed.get(curve.name), averaged.get(curve.name)
+                f"The probability against {in_prose(found.fit.outline, curve.name)}",
+                caption,
+                curve,
+                found,
+                observed.get(curve.name),
+                averaged.get(curve.name),
             )
 
     def add_json(self, known: Known, output: Json) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from estimation.analysis.validation.judgement import Judgement
+from estimation.phrases import noun
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.views.judged import JudgedView, about_new_rows, judgement
@@ -38,7 +39,7 @@ class Discrimination(JudgedView):
                 )
             yield validation.confusion_table(confusion := ranking.confusion(threshold), where, as_shares)
         also = f", and {validation.where_judged(judged)}" if judged else ""
-        yield RocFigure("ROC curve", f"The ROC curve on the fitted rows{also}.", found, judged, confusion)
+        yield RocFigure("ROC curve", f"The ROC curve on the fitted {noun('rows')}{also}.", found, judged, confusion)
 
     def add_json(self, known: Known, output: Json) -> None:
         found, judged, threshold = known.get(stages.ACCURACY), judgement(known), _threshold(known)

@@ -38,7 +38,7 @@ class ExactCoverage(View):
         yield Notice(study.coverage_sentence(found))
         for interval in found.coverages:
             name = f"Exact coverage: {model_tables.INTERVAL_NAMES[interval][0]}"
-            yield CoverageFigure(name, f"{name}.", found, interval)
+            yield CoverageFigure(name, "", found, interval)
 
     def add_json(self, known: Known, output: Json) -> None:
         output["exact_coverage"] = known.get(stages.EXACT_COVERAGE)

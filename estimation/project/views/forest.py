@@ -10,18 +10,19 @@ from estimation.project.views.coefficients import best_coefficients, profile_sta
 from estimation.project.views.view import Json, Known, View
 from estimation.report import model_tables
 from estimation.report.document import Shown
+from estimation.report.event import event_words
 from estimation.report.figures import (
     ForestFigure,
 )
-from estimation.report.labels import effects
-from estimation.report.numbers import level
-
-_ROWS_ON_A_PAGE = 36
+from estimation.report.labels import effects, in_pages, ratio_heading
 
 
 class Forest(View):
     title, help = "Forest plot", "The odds ratios as a picture"
     place, section, key = "estimates", "plots", "odds_ratios"
+
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return not (analysis.model and analysis.model.exposure)
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.WALD]
@@ -35,11 +36,12 @@ class Forest(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         found = best_coefficients(known)
         rows = list(effects(found, known.analysis.per, with_references=True))
-        axis = found.fit.inference.words.tagged(f"Odds ratio with its {level(found.confidence)} interval")
-        caption = " ".join(["Odds ratios.", model_tables.interval_note(found), *model_tables.reading_notes(found.fit)])
-        size = max(len(rows), 1) if known.on_screen else _ROWS_ON_A_PAGE
-        for start in range(0, len(rows), size):
-            yield ForestFigure(self.title, caption, rows[start : start + size], axis)
+        axis, words = found.fit.inference.words.tagged("Odds ratio"), event_words(found.fit.outline)
+        adjusted = ["Each is adjusted for the other predictors."] * (len(found.fit.predictors) > 1)
+        caption = " ".join([*adjusted, model_tables.interval_note(found), *model_tables.reading_notes(found.fit)])
+        for place, part in enumerate([rows] if known.on_screen else in_pages(rows)):
+            name = f"Odds ratios of {words}" + f", part {place + 1}" * bool(place)
+            yield from [ForestFigure(name, caption, part, axis, ratio_heading(found.confidence))] * bool(part)
 
     def add_json(self, known: Known, output: Json) -> None:
         output["odds_ratios"] = [

@@ -11,7 +11,7 @@ from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report import groups
 from estimation.report.document import Shown
-from estimation.report.event import chance_phrase
+from estimation.report.event import chance_phrase, in_prose
 from estimation.report.figures import GroupsFigure
 from estimation.report.headline import two_groups_headline
 from estimation.report.numbers import level
@@ -22,6 +22,7 @@ class Groups(View):
     title, help = "Groups", "The proportion in each level of a column, and the levels against each other"
     place, section, key, needs_predictors = "effects", "groups", "groups", False
     feature = "probabilities"
+    in_paper = True
 
     def is_printed(self, analysis: Analysis) -> bool:
         return super().is_printed(analysis) or analysis.groups is not None
@@ -42,8 +43,10 @@ class Groups(View):
         yield groups.groups_table(found)
         if found.pairs:
             yield groups.pairs_table(found)
-        axis = f"{capitalised(chance_phrase(found.sample))}, with its {level(found.confidence)} interval"
-        yield GroupsFigure("Proportion in each group", f"{axis}, by {found.sample.title(found.name)}.", found, axis)
+        chance, by = capitalised(chance_phrase(found.sample)), in_prose(found.sample, found.name)
+        yield GroupsFigure(
+            f"Observed proportions by {by}", f"Unadjusted, with {level(found.confidence)} intervals.", found, chance
+        )
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.GROUPS)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from estimation.phrases import noun
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
@@ -17,6 +18,9 @@ _MOST_BARS = 20
 class Equation(View):
     title, help = "Equation", "The whole model as arithmetic"
     place, section, key, feature = "handover", "equation", "equation", "probabilities"
+
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return analysis.validation is not None
 
     def is_printed(self, analysis: Analysis) -> bool:
         return super().is_printed(analysis) and not analysis.is_proportion
@@ -63,7 +67,10 @@ class Drivers(Equation):
             yield "The model has no predictor left."
             return
         bars = {equation.part_title(fit, part): size for part, size in list(found.items())[:_MOST_BARS]}
-        caption = "How far each predictor moves a case’s log-odds from the average, on average over the fitted rows."
+        caption = (
+            f"How far each predictor moves a {noun('case')}’s log-odds from the average, on average over the fitted "
+            f"{noun('rows')}."
+        )
         caption += f" These are the first {_MOST_BARS} of {len(found):,}." * (len(found) > _MOST_BARS)
         yield from [f"{caption} It says nothing of cause."] * known.on_screen
         yield BarsFigure("What drives the prediction", caption, bars, "Mean shift in the log-odds")

@@ -10,7 +10,7 @@ from estimation.analysis.odds_contrast import odds_contrast
 from estimation.analysis.predictions import given_values, spell_value
 from estimation.errors import InputError
 from estimation.model.fitted import has_both_outcomes
-from estimation.phrases import capitalised, listed, quoted
+from estimation.phrases import capitalised, listed, noun, quoted
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
@@ -121,7 +121,9 @@ def _probabilities(known: Known) -> Iterator[Shown]:
     own, lead = next((each for each in series if each.place == place and len(each.draws)), None), ("", "")
     if own and own.interval:
         lead = percent(own.estimate), fit.inference.words.tagged(f"{interval_name} {span(*map(percent, own.interval))}")
-    yield DrawsFigure(_NAME, "Draws of the predicted probability.", series, axis, interval_name, lead=lead)
+    yield DrawsFigure(
+        _NAME, "From draws of the coefficients, for each scenario.", series, axis, interval_name, lead=lead
+    )
     text = sentences.prediction_sentence(fit, found.each[place], found.confidence, profiles[place])
     yield f"{names[place]}: {text}" if len(names) > 1 else text
     if detail := sentences.outside_sentence(fit, found.each[place]) or sentences.draws_sentence(fit, found.each[place]):
@@ -135,7 +137,15 @@ def _contrast(known: Known, against: Against) -> Iterator[Shown]:
     axis, null = ("Risk ratio", 1.0) if is_ratio else ("Difference, in percentage points", 0.0)
     series = [Series(axis, own, contrast.draws, contrast.estimate, contrast.interval)] if contrast else []
     caption = f"Draws of {names[own]} against {names[against.scenario]}."
-    yield DrawsFigure(_NAME, caption, series, axis, f"{level(found.confidence)} interval", not is_ratio, null)
+    yield DrawsFigure(
+        "Draws of one scenario against another",
+        caption,
+        series,
+        axis,
+        f"{level(found.confidence)} interval",
+        not is_ratio,
+        null,
+    )
     if contrast:
         yield sentences.contrast_sentence(found, contrast, names[own], names[against.scenario], is_ratio)
     else:
@@ -166,7 +176,8 @@ def _odds_ratio(known: Known) -> Iterator[Shown]:
     ]
     series, lead = [], ("", "")
     sentence = (
-        "The data cannot compare these two scenarios. They may differ in something that the rows were matched on."
+        "The data cannot compare these two scenarios. They may differ in something that the "
+        f"{noun('rows')} were matched on."
     )
     if contrast:
         series = [Series("Odds ratio", place, contrast.draws, contrast.estimate, contrast.interval)]

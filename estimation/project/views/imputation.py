@@ -40,12 +40,13 @@ class Imputation(View):
         for name in names[: 1 if known.on_screen else _COLUMNS_IN_REPORTS]:
             column, title = found[name], fit.sample.title(name)
             yield imputed_sentence(fit.sample, column)
-            yield ImputedFigure(
-                "Seen and imputed", f"The values of {title} that were seen, and those imputed.", column, title
-            )
+            yield ImputedFigure(f"Seen and imputed values of {title}", "", column, title)
             if column.trace.shape[1] > 1:
                 yield ChainsFigure(
-                    "Chains", f"The imputed values of {title} at each iteration, in the first chains.", column, title
+                    f"The chains of {title}",
+                    "The imputed values at each iteration, in the first chains.",
+                    column,
+                    title,
                 )
         yield information_table(fit)
 

@@ -27,7 +27,7 @@ class Influence(View):
         check = checks.influence(known.get(stages.INFLUENCE))
         yield from check.findings
         yield check.table if known.on_screen else replace(check.table, rows=check.table.rows[:_ROWS_IN_REPORTS])
-        yield InfluenceFigure("Influence of each row", "Influence of each row.", known.get(stages.INFLUENCE))
+        yield InfluenceFigure("Influence of each row", "", known.get(stages.INFLUENCE))
 
     def add_json(self, known: Known, output: Json) -> None:
         output.setdefault("diagnostics", {})["largest_cooks_distance"] = known.get(stages.INFLUENCE).largest_single

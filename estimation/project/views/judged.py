@@ -17,6 +17,9 @@ from estimation.report.validation import new_rows_notice
 class JudgedView(View):
     place, section = "checks", "checks"
 
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return analysis.validation is not None
+
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         """Figures of the fitted rows must not stand in for those that were asked for."""
         return [stages.VALIDATION if known.analysis.validation else stages.ACCURACY]

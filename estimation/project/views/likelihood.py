@@ -56,7 +56,7 @@ class Likelihood(View):
                 caption = "The likelihood rises without end, so the data give a bound on one side only."
             value = None if truth is None else float(fit.to_raw[fit.place(curve.name)] @ truth)
             axis, objective = coefficient_labels(fit)[curve.name], fit.inference.words.objective
-            yield CurveFigure("Likelihood curve", caption, curve, axis, confidence, value, objective)
+            yield CurveFigure("Profile of one coefficient", caption, curve, axis, confidence, value, objective)
 
     def add_json(self, known: Known, output: Json) -> None:
         choice, fit = known.analysis.surface, known.so_far(stages.FIT)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from estimation.phrases import noun
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
@@ -30,7 +31,10 @@ class Linearity(View):
         for name in dict.fromkeys([first, *found]) if known.on_screen else [first]:
             title = fit.outline.title(name)
             yield LinearityFigure(
-                self.title, f"How far groups of rows lie from the model along {title}.", found[name], title
+                f"The shape of {title}",
+                f"How far groups of {noun('rows')} lie from the model along {title}.",
+                found[name],
+                title,
             )
 
     def add_json(self, known: Known, output: Json) -> None:

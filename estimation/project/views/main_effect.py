@@ -9,11 +9,12 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report.document import Shown
-from estimation.report.main_effect import comparisons, main_table
+from estimation.report.main_effect import comparisons, main_table, upright_main_table
 
 
 class MainEffect(View):
     title, place, section, key = "Main predictor", "main", "coefficients", "main"
+    in_paper = True
 
     def is_present(self, analysis: Analysis) -> bool:
         return main_of(analysis.model) is not None
@@ -31,7 +32,7 @@ class MainEffect(View):
 
     def blocks(self, known: Known) -> Iterator[Shown]:
         if self.has_content(known) and (found := known.get(stages.MAIN)):
-            yield main_table(found, known.analysis.per)
+            yield (main_table if known.on_screen else upright_main_table)(found, known.analysis.per)
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.MAIN)

@@ -14,6 +14,7 @@ from estimation.report.document import Shown
 class MatchedSets(View):
     title, help = "Sets", "The matched sets; for pairs, the discordant ones and McNemar’s test"
     place, section, needs_predictors = "estimates", "coefficients", False
+    in_paper = True
 
     def is_present(self, analysis: Analysis) -> bool:
         return bool(analysis.model and analysis.model.matched)

@@ -7,33 +7,43 @@ from estimation.analysis.coefficients import fit_statistics
 from estimation.analysis.compare import Compared
 from estimation.phrases import capitalised
 from estimation.project import stages
-from estimation.project.analysis import Analysis
+from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Stage
 from estimation.project.views.coefficients import coefficients_json
 from estimation.project.views.view import Json, Known, View
 from estimation.report import compare_tables
 from estimation.report.document import Shown
 from estimation.report.event import chance_phrase
+from estimation.report.journal_tables import social_table
 
 
 class Models(View):
     title, place, section, key, needs_predictors = "Models", "compare", "comparison", "comparison", False
+    in_paper = True
 
     def is_reported(self, analysis: Analysis) -> bool:
-        return bool(analysis.kept or (analysis.model and analysis.model.impute))
+        has_others = bool(analysis.kept or (analysis.model and analysis.model.impute))
+        return has_others or (analysis.table_style == "social" and not analysis.is_proportion)
+
+    def section_in(self, analysis: Analysis) -> SectionName:
+        return "coefficients" if analysis.table_style == "social" else self.section
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.COMPARISON]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
-        return (analysis.per,)
+        return (analysis.per, analysis.table_style)
 
     def heading(self, known: Known) -> str:
         sample = known.so_far(stages.SAMPLE)
         return capitalised(chance_phrase(sample)) if sample else super().heading(known)
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        yield compare_tables.comparison_table(known.get(stages.COMPARISON), known.analysis.per)
+        found = known.get(stages.COMPARISON)
+        if known.analysis.table_style == "social" and found.models:
+            yield social_table(found)
+        else:
+            yield compare_tables.comparison_table(found, known.analysis.per, known.get(stages.SAMPLE).table)
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.COMPARISON)

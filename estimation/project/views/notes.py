@@ -28,23 +28,30 @@ class Notes(View):
         of_terms = [] if known.analysis.is_proportion else [stages.INFLATION, stages.LEVEL_COUNTS]
         return [stages.FIT, stages.EFFECTIVE_CLUSTERS, *of_terms]
 
+    def reads(self, analysis: Analysis) -> tuple[object, ...]:
+        return (analysis.judging.recalibrate,)
+
     def blocks(self, known: Known) -> Iterator[Shown]:
         sample, fit = known.get(stages.SAMPLE), known.so_far(stages.FIT)
         if known.on_screen:  # a report has these with its account of the sample
             yield from sample_notices(sample)
+        if known.analysis.judging.recalibrate:
+            yield Notice(
+                "Predicted probabilities are recalibrated; the odds ratios are not.", (), "See Checks ▸ Calibration."
+            )
         if fit:
-            yield from _of_fit(known, fit)
+            yield from notices_of_fit(known, fit)
             if sample.terms and (inflation := known.so_far(stages.INFLATION)):
                 yield from checks.near_copies(fit, inflation)
 
     def add_json(self, known: Known, output: Json) -> None:
         sample = known.get(stages.SAMPLE)
-        output["notices"] += [*sample.table.notes, *(each.text for each in sample_notices(sample))]
+        output["notices"] += [*sample.table.notes, *(each.on_screen for each in sample_notices(sample))]
         if fit := known.so_far(stages.FIT):
-            output["notices"] += [each.text for each in _of_fit(known, fit)]
+            output["notices"] += [each.on_screen for each in notices_of_fit(known, fit)]
 
 
-def _of_fit(known: Known, fit: Fit) -> list[Notice]:
+def notices_of_fit(known: Known, fit: Fit) -> list[Notice]:
     counts = known.so_far(stages.LEVEL_COUNTS) if fit.terms else None
     return [
         *fit_notices(fit),

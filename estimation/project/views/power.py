@@ -28,7 +28,7 @@ class Power(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         curve = known.get(stages.POWER)
         yield Notice(study.power_sentence(curve, study.quantity_labels(known.get(stages.WORLD).pool)[curve.name]))
-        yield PowerFigure("Power against sample size", "Power against the number of rows.", curve)
+        yield PowerFigure("Power against sample size", "", curve)
 
     def add_json(self, known: Known, output: Json) -> None:
         curve = known.get(stages.POWER)

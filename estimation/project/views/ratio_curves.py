@@ -9,6 +9,7 @@ from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.view import Json, Known, View
 from estimation.report.document import Shown
+from estimation.report.event import in_prose
 from estimation.report.figures import RatioCurveFigure
 from estimation.report.numbers import level, short
 
@@ -16,6 +17,7 @@ from estimation.report.numbers import level, short
 class RatioCurves(View):
     title, help = "Odds ratio curve", "For a spline or a quadratic, the odds ratio against one value"
     place, section, key = "effects", "effects", "ratio_curves"
+    in_paper = True
 
     def is_present(self, analysis: Analysis) -> bool:
         parts = (part for term in (analysis.model.terms if analysis.model else ()) for part in parts_of(term))
@@ -31,7 +33,9 @@ class RatioCurves(View):
             caption = f"The odds ratio for {title} against {short(curve.against)}, with its {interval}"
             caption += f"{fit.inference.words.with_caveat}."
             caption += " The predictors that it interacts with are as in the scenario." * interacts
-            yield RatioCurveFigure(f"Odds ratio for {title}", caption, curve, title, interval)
+            yield RatioCurveFigure(
+                f"The odds ratio along {in_prose(fit.sample, name)}", caption, curve, title, interval
+            )
 
     def add_json(self, known: Known, output: Json) -> None:
         output["ratio_curves"] = {

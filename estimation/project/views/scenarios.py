@@ -17,6 +17,9 @@ class Scenarios(View):
     place, section, key = "effects", "scenarios", "differences"
     feature = "probabilities"
 
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return len(analysis.scenarios) > 1
+
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
         return [stages.PREDICTIONS, stages.CONTRASTS]
 

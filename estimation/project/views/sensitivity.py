@@ -11,13 +11,13 @@ from estimation.project.views.view import Json, Known, View
 from estimation.report import compare_tables
 from estimation.report.document import Shown
 from estimation.report.figures import ForestFigure
-from estimation.report.labels import Effect
-from estimation.report.numbers import level
+from estimation.report.labels import Effect, ratio_heading
 
 
 class Sensitivity(View):
     title, help = "Sensitivity", "The main predictor’s odds ratio in each kept model"
     place, section, key = "compare", "comparison", "sensitivity"
+    in_paper = True
 
     def why_not(self, analysis: Analysis) -> str:
         return "" if main_of(analysis.model) else "Choose a main predictor from the menu beside a ticked one."
@@ -36,8 +36,8 @@ class Sensitivity(View):
         if not (effects := _effects(known)):
             yield "The main predictor has no odds ratio to plot."
             return
-        axis = f"Odds ratio with its {level(known.analysis.confidence)} interval"
-        yield ForestFigure("The main predictor in each analysis", "The main predictor in each analysis.", effects, axis)
+        heading = ratio_heading(known.analysis.confidence)
+        yield ForestFigure("The main predictor in each analysis", "", effects, "Odds ratio", heading)
 
     def add_json(self, known: Known, output: Json) -> None:
         entries = output.setdefault("sensitivity", {})

@@ -5,19 +5,21 @@ from typing import Any
 
 from estimation.analysis.subgroups import Subgroup
 from estimation.errors import InputError
+from estimation.phrases import capitalised
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
-from estimation.project.views.view import Json, Known, View
+from estimation.project.views.view import Json, Known, View, wants_detail
 from estimation.report import groups
 from estimation.report.document import Shown
 from estimation.report.figures import ForestFigure
-from estimation.report.numbers import level
+from estimation.report.labels import in_pages, ratio_heading
 
 
 class Subgroups(View):
     title, help = "Subgroups", "The main predictor’s odds ratio within the levels of other columns"
     place, section = "effects", "groups"
+    in_paper = True
 
     def is_printed(self, analysis: Analysis) -> bool:
         return bool(analysis.subgroups)
@@ -33,15 +35,18 @@ class Subgroups(View):
 
     def blocks(self, known: Known) -> Iterator[Shown]:
         found, overall, per = known.get(stages.SUBGROUPS), known.get(stages.COEFFICIENTS), known.analysis.per
-        yield (
-            " ".join(groups.subgroup_sentences(found, overall.confidence)) or "Tick the columns to divide the rows by."
-        )
+        if known.on_screen:  # a report has this among its results
+            yield " ".join(groups.subgroup_sentences(found, overall.confidence)) or "Tick the columns to divide by."
         if found.each:
             table = groups.subgroups_table(found, overall, per)
-            yield table
-            axis = f"Odds ratio with its {level(overall.confidence)} interval"
-            caption = f"{table.title}, with events out of N. {groups.subgroups_note(found)}"
-            yield ForestFigure("Subgroups", caption, groups.subgroup_effects(found, overall, per), axis)
+            yield from [table] * wants_detail(known)
+            effects, heading = groups.subgroup_effects(found, overall, per), ratio_heading(overall.confidence)
+            caption = (
+                f"Events/N are at the main predictor’s level, against its reference. {groups.subgroups_note(found)}"
+            )
+            for place, part in enumerate([effects] if known.on_screen else in_pages(effects)):
+                name = capitalised(table.title) + f", part {place + 1}" * bool(place)
+                yield from [ForestFigure(name, caption, part, "Odds ratio", heading)] * bool(part)
 
     def add_json(self, known: Known, output: Json) -> None:
         found = known.get(stages.SUBGROUPS)

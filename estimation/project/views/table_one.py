@@ -14,6 +14,7 @@ from estimation.report.table_one import table_one
 class TableOne(View):
     title, place, section, key = "Table 1", "data", "table_one", "table_one"
     needs_predictors = False
+    in_paper = True
 
     def is_reported(self, analysis: Analysis) -> bool:
         return not analysis.is_proportion or bool(analysis.table_one and analysis.table_one.columns)

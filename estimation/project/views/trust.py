@@ -41,7 +41,7 @@ class Trust(View):
         yield Notice(study.study_sentence(result, focus))
         yield study.study_table(result)
         yield SamplingFigure("Sampling distribution", "The sampling distribution of the estimate.", by_method, axis)
-        yield IntervalsFigure("Intervals against the truth", "Intervals against the truth.", by_method, axis)
+        yield IntervalsFigure("Intervals against the truth", "", by_method, axis)
 
     def add_json(self, known: Known, output: Json) -> None:
         if output.get("covariance", "model") != "model":

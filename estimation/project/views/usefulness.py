@@ -6,11 +6,12 @@ from typing import Any
 from estimation.analysis.checks.accuracy import Ranking
 from estimation.analysis.validation.judgement import Judgement
 from estimation.analysis.validation.usefulness import NetBenefit, decision_thresholds, gains
+from estimation.phrases import noun
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
 from estimation.project.views.judged import JudgedView
-from estimation.project.views.view import Json, Known
+from estimation.project.views.view import Json, Known, wants_detail
 from estimation.report import usefulness
 from estimation.report.document import Shown
 from estimation.report.figures import BenefitFigure, GainsFigure, LiftFigure
@@ -42,9 +43,14 @@ class Gains(JudgedView):
         lines, where = {name: gains(each) for name, each in _rankings(judged).items()}, where_judged(judged)
         yield usefulness.gains_sentence(judged)
         yield GainsFigure(
-            "Gains", f"The share of the events among the cases with the highest probabilities, {where}.", lines
+            "Gains",
+            f"The share of the events among the {noun('cases')} with the highest probabilities, {where}.",
+            lines,
         )
-        yield LiftFigure("Lift", f"The rate of events among those cases over that among all, {where}.", lines)
+        if wants_detail(known):
+            yield LiftFigure(
+                "Lift", f"The rate of events among those {noun('cases')} over that among all, {where}.", lines
+            )
         yield usefulness.deciles_table(judged)
 
     def add_json(self, known: Known, output: Json) -> None:

@@ -47,6 +47,11 @@ class Known(Protocol):
     def has_failed(self, stage: Stage[Any]) -> bool: ...
 
 
+def wants_detail(known: Known) -> bool:
+    """A paper leaves out what only the window and the full record have room for."""
+    return known.on_screen or known.analysis.report_kind == "record"
+
+
 class Computed:
     """Results for a report or a batch run, each computed when it is first asked for."""
 
@@ -74,6 +79,8 @@ class View(ABC):
     place: ClassVar[Place]
     section: ClassVar[SectionName]
     key: ClassVar[str] = ""  # under `compute`, the word that has a batch run print it
+    comes_last_in_tab: ClassVar[bool] = False
+    in_paper: ClassVar[bool] = False  # the full record has every view
     needs_predictors: ClassVar[bool] = True
     feature: ClassVar[Feature | None] = None  # what it needs of the design
 
@@ -101,6 +108,12 @@ class View(ABC):
 
     def is_reported(self, analysis: Analysis) -> bool:
         return not self.why_not(analysis)
+
+    def section_in(self, analysis: Analysis) -> SectionName:
+        return self.section
+
+    def is_in_paper(self, analysis: Analysis) -> bool:
+        return self.in_paper
 
     @abstractmethod
     def needs(self, known: Known) -> Sequence[Stage[Any]]:

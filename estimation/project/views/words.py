@@ -1,64 +1,148 @@
 """Methods and results in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from estimation.errors import Concern, Notice
 from estimation.model.inference import chosen_inference
+from estimation.phrases import capitalised, listed, noun, quoted
 from estimation.project import stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
+from estimation.project.views.notes import notices_of_fit
 from estimation.project.views.view import Json, Known, View
+from estimation.report import methods, results, validation
+from estimation.report.compare_tables import main_effects
 from estimation.report.designs import spread_sentence
-from estimation.report.document import Shown
+from estimation.report.document import Shown, Subheading
+from estimation.report.groups import subgroup_sentences
 from estimation.report.missing import imputation_sentences
-from estimation.report.paragraph import model_paragraph, proportion_paragraph
-from estimation.report.validation import method_sentence, performance_sentence, unscored_sentences
+
+_SAMPLING = (
+    "Every chance given here assumes that rows were not sampled according to their outcome, as they are in a "
+    "case–control study. If they were, say so under Rows."
+)
+_MOST_ANALYSES_IN_WORDS = 6
+
+
+def _under(heading: str, *paragraphs: Iterable[str]) -> Iterator[Shown]:
+    if texts := list(filter(None, (" ".join(each) for each in paragraphs))):
+        yield Subheading(heading)
+        yield from texts
+
+
+def _is_judged(analysis: Analysis) -> bool:
+    return bool(analysis.validation and analysis.model and chosen_inference(analysis.model).offers("ranking"))
 
 
 class Words(View):
     title, place, section, key, needs_predictors = "In words", "effects", "paragraph", "paragraph", False
+    in_paper = True
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
-        model = known.analysis.model
+        analysis, model = known.analysis, known.analysis.model
         spread = [stages.SPREAD_INTERVAL] if model and model.random_intercept else []
         if model is None or not model.terms:
             return [stages.PROPORTION, *spread]
-        effects: list[Stage[Any]] = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
-        if known.analysis.validation and chosen_inference(model).offers("ranking"):
-            effects += [stages.VALIDATION]
-        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, stages.MAIN, *effects, *spread]
+        effects = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
+        judged = [stages.VALIDATION] if _is_judged(analysis) else []
+        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, stages.MAIN, *effects, *spread, *judged]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.FIT]
+        analysis = known.analysis
+        if analysis.is_proportion:
+            return [stages.FIT, stages.EFFECTIVE_CLUSTERS]
+        more: list[Stage[Any]] = [stages.FIT, stages.EFFECTIVE_CLUSTERS, stages.LEVEL_COUNTS]
+        return more + [stages.SUBGROUPS] * bool(analysis.subgroups) + [stages.COMPARISON] * _has_others(analysis)
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
-        return (analysis.per,)
+        return (analysis.per, analysis.validation)
 
     def blocks(self, known: Known) -> Iterator[Shown]:
-        needed, rows_read = self.needs(known), known.get(stages.DATASET).rows_read
-        if known.analysis.is_proportion:
-            paragraphs = [proportion_paragraph(known.get(stages.PROPORTION), known.so_far(stages.FIT), rows_read)]
+        yield Subheading("Methods", 1)
+        yield from self._methods(known)
+        yield Subheading("Results", 1)
+        yield from self._results(known)
+        model = known.get(stages.SAMPLE).model
+        if known.on_screen and not (model.survey or model.matched) and model.sampled_by_outcome is None:
+            yield Notice("", (), _SAMPLING)
+
+    def _methods(self, known: Known) -> Iterator[Shown]:
+        analysis, sample, fit, needed = (
+            known.analysis,
+            known.get(stages.SAMPLE),
+            known.so_far(stages.FIT),
+            self.needs(known),
+        )
+        yield from _under("Data", methods.data_sentences(sample, analysis.prepare))
+        yield from _under("Design", methods.design_paragraph(fit) if fit else ())
+        if analysis.is_proportion or fit is None:
+            yield from _under("Analysis", [methods.proportion_method(known.get(stages.PROPORTION), fit)])
+            imputed = []
         else:
-            effects = known.get(stages.EFFECTS) if stages.EFFECTS in needed else None
-            fit, found, tests = known.get(stages.FIT), known.get(stages.COEFFICIENTS), known.get(stages.TERM_TESTS)
-            paragraphs = model_paragraph(
-                fit,
-                found,
-                effects,
-                tests,
-                known.analysis.per,
-                rows_read,
-                imputation_sentences(fit, known.get(stages.IMPUTED)),
-                known.get(stages.MAIN),
+            found, main = known.get(stages.COEFFICIENTS), known.get(stages.MAIN)
+            subgroups = known.so_far(stages.SUBGROUPS) if analysis.subgroups else None
+            yield from _under(
+                "Analysis",
+                methods.model_sentences(fit, found),
+                methods.interval_sentences(fit, found, bool(main and main.groups and not main.groups.inference)),
+                [methods.subgroup_method(sample, subgroups)] if subgroups and subgroups.each else (),
             )
-        if stages.SPREAD_INTERVAL in needed:
-            spread = known.get(stages.SPREAD_INTERVAL)
-            paragraphs.insert(2, spread_sentence(known.get(stages.FIT), spread, known.analysis.confidence))
+            imputed = imputation_sentences(fit, known.get(stages.IMPUTED))
+        yield from _under("Missing values", [*methods.missing_sentences(sample), *imputed[:1]], imputed[1:])
         if stages.VALIDATION in needed:
             judged = known.get(stages.VALIDATION)
-            found_there = performance_sentence(judged, known.analysis.confidence)
-            paragraphs.insert(2, " ".join([method_sentence(judged), *unscored_sentences(judged), found_there]))
-        yield from filter(None, paragraphs)
+            yield from _under(
+                "Validation",
+                [validation.method_sentence(judged), *validation.unscored_sentences(judged), *judged.remarks],
+            )
+        yield from _under("Software", [methods.SOFTWARE])
+
+    def _results(self, known: Known) -> Iterator[Shown]:
+        analysis, sample, fit, needed = (
+            known.analysis,
+            known.get(stages.SAMPLE),
+            known.so_far(stages.FIT),
+            self.needs(known),
+        )
+        yield from _under(noun("Rows") if analysis.cases_are else "Sample", results.sample_sentences(sample))
+        if analysis.is_proportion or fit is None:
+            yield from _under("Estimate", results.proportion_sentences(known.get(stages.PROPORTION), fit))
+        else:
+            effects = known.get(stages.EFFECTS) if stages.EFFECTS in needed else None
+            found = results.Findings(
+                fit, known.get(stages.COEFFICIENTS), effects, known.get(stages.TERM_TESTS), analysis.per
+            )
+            heading = capitalised(sample.title(found.leading)) if found.leading else "Predictors"
+            yield from _under(heading, *([each] for each in found.of_the_leading(known.get(stages.MAIN))))
+            if sample.model.exposure is None:
+                yield from _under("Other predictors", *([each] for each in found.of_the_others()))
+            if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
+                yield from _under("Subgroups", subgroup_sentences(subgroups, analysis.confidence, with_left_out=False))
+            yield from _under("Sensitivity", _sensitivity(known))
+        if fit and stages.SPREAD_INTERVAL in needed:
+            yield from _under(
+                "Between groups", [spread_sentence(fit, known.get(stages.SPREAD_INTERVAL), analysis.confidence)]
+            )
+        if stages.VALIDATION in needed:
+            judged = known.get(stages.VALIDATION)
+            mended = [validation.recalibration_sentence(judged)] * analysis.judging.recalibrate
+            yield from _under("Performance", [validation.performance_sentence(judged, analysis.confidence), *mended])
+        concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
+        yield from _under("Limits", concerns + [results.cause_sentence(sample)] * bool(sample.terms))
 
     def add_json(self, known: Known, output: Json) -> None:
-        output["paragraph"] = list(self.blocks(known))
+        output["paragraph"] = [each for each in self.blocks(known) if isinstance(each, str)]
+
+
+def _has_others(analysis: Analysis) -> bool:
+    return bool(analysis.model and analysis.model.exposure and (analysis.kept or analysis.model.impute))
+
+
+def _sensitivity(known: Known) -> list[str]:
+    comparison = known.so_far(stages.COMPARISON) if _has_others(known.analysis) else None
+    effects = main_effects(comparison, known.analysis.per, known.get(stages.SAMPLE).main or "") if comparison else []
+    if len({each.group for each in effects}) != 1 or not 1 < len(effects) <= _MOST_ANALYSES_IN_WORDS:
+        return []
+    parts = [f"{each.odds_ratio} in {quoted(each.label.rpartition(' (n = ')[0])}" for each in effects]
+    return [f"Across the analyses, the odds ratio was {listed(parts)}."]

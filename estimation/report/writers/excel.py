@@ -5,12 +5,12 @@ import math
 import textwrap
 from typing import Any, BinaryIO
 
-from estimation.report.document import Document, Pictures
+from estimation.report.document import Document, Pictures, Subheading
 from estimation.report.figures import Figure
 from estimation.report.table import Cell, ResultTable
 from estimation.report.writers.workbook import workbook, write_text
 
-_ROW_PIXELS = 20
+_ROW_POINTS = 15
 _TEXT_COLUMNS, _LETTERS_PER_LINE = 7, 125
 
 
@@ -25,7 +25,7 @@ def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> Non
             "right": book.add_format({"align": "right"}),
         }
         for section in document.sections:
-            sheet, line = book.add_worksheet(section.title), 3
+            sheet, line = book.add_worksheet(section.title[:31] or None), 3
             sheet.hide_gridlines(2)
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
@@ -35,14 +35,16 @@ def write_excel(document: Document, pictures: Pictures, stream: BinaryIO) -> Non
             write_text(sheet, 1, 0, document.subtitle)
             for block in section.blocks:
                 if isinstance(block, ResultTable):
-                    line = _write_table(sheet, line, block.flat(), styles)
+                    line = _write_table(sheet, line, block.flat(), document.caption(block), styles)
                 elif isinstance(block, Figure):
                     picture = pictures[block]
-                    line = _write_words(sheet, line, block.caption, styles)
+                    line = _write_words(sheet, line, f"{document.caption(block)}. {block.caption}", styles)
                     sheet.insert_image(
                         line, 0, "figure.png", {"image_data": io.BytesIO(picture.png), "description": block.caption}
                     )
-                    line += picture.height // _ROW_PIXELS + 1
+                    line += int(picture.height / _ROW_POINTS) + 1
+                elif isinstance(block, Subheading):
+                    write_text(sheet, line, 0, block.text, styles["title"])
                 else:
                     line = _write_words(sheet, line, block, styles)
                 line += 1
@@ -63,8 +65,8 @@ def _numbers(cell: Cell) -> dict[str, float | str]:
     return dict(cell.parts) or ({"": cell.text if cell.value is None else cell.value} if cell.text else {})
 
 
-def _write_table(sheet: Any, line: int, table: ResultTable, styles: dict[str, Any]) -> int:
-    write_text(sheet, line, 0, table.title, styles["title"])
+def _write_table(sheet: Any, line: int, table: ResultTable, caption: str, styles: dict[str, Any]) -> int:
+    write_text(sheet, line, 0, caption, styles["title"])
     sheet.set_row(line + 1, 32)
     target = 0
     for place, heading in enumerate(table.headings):

@@ -1,79 +1,90 @@
 """HTML: a table for the clipboard, and a whole report as one page that loads nothing from elsewhere."""
 
 import base64
-from collections.abc import Callable
 from html import escape
 from typing import BinaryIO
 
 from estimation.data.reading.apostrophes import inert
-from estimation.report.document import Block, Document, Pictures
+from estimation.report.document import Block, Document, Pictures, Subheading
 from estimation.report.figures import Figure
-from estimation.report.table import Cell, Heading, ResultTable, for_spreadsheet
+from estimation.report.layout import INDENT, decimal_insets, unbroken, usual_width
+from estimation.report.table import Cell, ResultTable, for_spreadsheet
 
-_RULE = "1px solid #000"
+_RULE, _POINTS = "1px solid #000", 10
 _STYLE = """
-body { font-family: Helvetica, Arial, sans-serif; color: #000; background: #fff; line-height: 1.4;
+body { font: 15px/1.45 Arial, Helvetica, sans-serif; color: #000; background: #fff;
        max-width: 56em; margin: 2em auto; padding: 0 1em; }
-h2 { margin-top: 1.6em; } img { max-width: 100%; height: auto; } small { color: #444; } table { font-size: 92%; }
+h2 { margin: 1.5em 0 .3em; } h3 { margin: 1.1em 0 .2em; font-size: 1.05em; } h3 + p { margin-top: 0; }
+h2, h3 { break-after: avoid; } figure, tr { break-inside: avoid; } figure { margin: 1.6em 0; }
+img { max-width: 100%; height: auto; display: block; } small { font-size: 85%; }
+.table { overflow-x: auto; margin: 1.4em 0; } .table p { margin: .4em 0; }
 """
 
 
-def table_html(table: ResultTable, for_pasting: bool = False) -> str:
-    """In journal style: rules above and below the headings and at the foot."""
+def table_html(table: ResultTable, caption: str = "", for_pasting: bool = False) -> str:
+    """In journal style: rules above and below the headings and at the foot, and decimal points in line."""
+    insets = [decimal_insets(table, place, usual_width) for place in range(len(table.headings))]
 
     def words(text: str) -> str:
         return escape(inert(text) if for_pasting else text)
 
-    def element(tag: str, cell: Cell, heading: Heading, borders: str, span: int = 1) -> str:
-        style = f"padding:2px 6px;{borders}" + (";white-space:nowrap" if heading.numeric and tag == "td" else "")
+    def element(tag: str, cell: Cell, place: int, style: str, span: int = 1) -> str:
+        is_right = table.headings[place].numeric and span == 1
+        style += ";white-space:nowrap" * (is_right and tag == "td" and (cell.value is not None or bool(cell.parts)))
         # These two tell Excel and LibreOffice that the cell is text, whatever it looks like.
         as_text = ";mso-number-format:'\\@'\" sdnum=\"1033;0;@" if for_pasting and cell.value is None else ""
         text = escape(for_spreadsheet(cell) if for_pasting else cell.text)
         across = f' colspan="{span}"' if span > 1 else ""
-        return (
-            f'<{tag}{across} align="{"right" if heading.numeric else "left"}" style="{style}{as_text}">{text}</{tag}>'
-        )
+        return f'<{tag}{across} align="{"right" if is_right else "left"}" style="{style}{as_text}">{text}</{tag}>'
 
-    def line(cells: tuple[Cell, ...], tag: str, borders: str, kind: str = "plain") -> str:
-        styles = [
-            f"{borders};padding-left:18px" if kind == "member" and not at else borders for at in range(len(cells))
+    def line(at: int) -> str:
+        cells, kind = table.rows[at], table.look(at).kind
+        rule = (
+            f";border-bottom:{_RULE}" * (at == len(table.rows) - 1) + f";border-top:{_RULE}" * table.look(at).is_ruled
+        )
+        pads = [
+            f"padding:2pt {4 + _POINTS * own[at]:.1f}pt 2pt "
+            f"{4 + _POINTS * INDENT * (kind == 'member' and not place):.0f}pt"
+            for place, own in enumerate(insets)
         ]
         if kind == "heading":
-            return f"<tr>{element(tag, cells[0], table.headings[0], borders, len(cells))}</tr>"
-        return f"<tr>{''.join(element(tag, *each) for each in zip(cells, table.headings, styles, strict=True))}</tr>"
+            return f"<tr>{element('td', cells[0], 0, pads[0] + rule, len(cells))}</tr>"
+        parts = (
+            element("td", cell, place, f"{pads[place]};vertical-align:top{rule}") for place, cell in enumerate(cells)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
 
-    head = line(tuple(Cell(each.text) for each in table.headings), "th", f"border-top:{_RULE};border-bottom:{_RULE}")
-    body = "".join(
-        line(row, "td", f"border-bottom:{_RULE}" if row is table.rows[-1] else "", table.look(at).kind)
-        for at, row in enumerate(table.rows)
+    above = f"padding:2pt 4pt;vertical-align:bottom;border-top:{_RULE};border-bottom:{_RULE}"
+    head = "".join(element("th", Cell(each.text), place, above) for place, each in enumerate(table.headings))
+    grid = (
+        f'<table cellspacing="0" style="border-collapse:collapse;font:{_POINTS}pt Arial,Helvetica,sans-serif">'
+        f"<thead><tr>{head}</tr></thead>{''.join(map(line, range(len(table.rows))))}</table>"
     )
     notes = f"<p><small>{'<br>'.join(map(words, table.notes))}</small></p>" if table.notes else ""
-    grid = f'<table cellspacing="0" style="border-collapse:collapse"><thead>{head}</thead>{body}</table>'
-    return f"<p><b>{words(table.title)}</b></p>{grid}{notes}"
-
-
-def block_html(block: Block, image: Callable[[Figure], str]) -> str:
-    """`image` gives the attributes of a figure's image."""
-    if isinstance(block, ResultTable):
-        return table_html(block)
-    if isinstance(block, Figure):
-        return f'<p><img {image(block)} alt="{escape(block.caption)}"><br><small>{escape(block.caption)}</small></p>'
-    return f"<p>{escape(block)}</p>"
-
-
-def title_html(document: Document) -> str:
-    return f"<h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p>"
+    return f"<p><b>{words(caption or table.own_caption)}</b></p>{grid}{notes}"
 
 
 def write_html(document: Document, pictures: Pictures, stream: BinaryIO) -> None:
-    def image(figure: Figure) -> str:
-        picture = pictures[figure]
-        return f'width="{picture.width}" src="data:image/png;base64,{base64.b64encode(picture.png).decode()}"'
+    def html_of(block: Block) -> str:
+        if isinstance(block, ResultTable):
+            return f'<div class="table">{table_html(block, document.caption(block))}</div>'
+        if isinstance(block, Figure):
+            picture, caption = pictures[block], escape(document.caption(block))
+            source = f"data:image/png;base64,{base64.b64encode(picture.png).decode()}"
+            return (
+                f'<figure><img width="{1.6 * picture.width:.0f}" src="{source}" alt="{caption}">'
+                f"<figcaption><b>{caption}</b><br><small>{escape(block.caption)}</small></figcaption></figure>"
+            )
+        return (
+            f"<h3>{escape(block.text)}</h3>" if isinstance(block, Subheading) else f"<p>{escape(unbroken(block))}</p>"
+        )
 
+    printed = f"@page {{ size: {document.page or 'A4'}; margin: 2cm; @bottom-center {{ content: counter(page); }} }}"
     parts = [
         f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{escape(document.title)}</title>',
-        f"<style>{_STYLE}</style></head><body>{title_html(document)}",
+        f'<meta name="viewport" content="width=device-width"><style>{_STYLE}{printed}</style></head>',
+        f"<body><h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p>",
     ]
     for section in document.sections:
-        parts += [f"<h2>{escape(section.title)}</h2>", *(block_html(block, image) for block in section.blocks)]
+        parts += [*[f"<h2>{escape(section.title)}</h2>"] * bool(section.title), *map(html_of, section.blocks)]
     stream.write("\n".join([*parts, "</body></html>\n"]).encode())

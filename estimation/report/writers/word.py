@@ -1,104 +1,194 @@
-"""A report as a Word document, with real tables in journal style."""
+"""A report as a Word document, with named styles, real tables, and fields for the numbers of captions and pages."""
 
 import io
 import re
 from datetime import UTC, datetime
 from typing import Any, BinaryIO
+from xml.sax.saxutils import escape
 
 import docx
+from docx.enum.section import WD_ORIENT
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
-from docx.shared import Cm, Emu, Inches, Pt, RGBColor
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Pt, RGBColor
 
 from estimation.progress import checkpoint
-from estimation.report.document import Document, Pictures
+from estimation.report.document import MARGIN, TABLE_TEXT, Document, Picture, Pictures, Subheading
 from estimation.report.figures import Figure
+from estimation.report.layout import GAP, INDENT, Grid, fitted, unbroken, usual_width
+from estimation.report.looks import PAGE_POINTS
 from estimation.report.table import ResultTable
 
-_TEXT_WIDTH = Cm(17)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_FONT_SIZES = {"Normal": 10.5, "Title": 20, "Heading 1": 13, "Caption": 9}
+_STYLES = {  # the size, whether it is bold, and the space before and after
+    "Normal": (10, False, 0, 6),
+    "Title": (17, True, 0, 4),
+    "Subtitle": (10, False, 0, 6),
+    "Heading 1": (13, True, 12, 3),
+    "Heading 2": (10.5, True, 8, 2),
+    "Caption": (9.5, True, 10, 3),
+    "Footer": (8, False, 0, 0),
+    "Figure": (10, False, 8, 0),
+    "Note": (8, False, 2, 10),
+    "Table Text": (TABLE_TEXT, False, 1.5, 1.5),
+    "Table Heading": (TABLE_TEXT, True, 2, 2),
+}
+_ROWS_KEPT_TOGETHER = 28
+_TWIPS = 20 * TABLE_TEXT  # for each multiple of the type's size
+_PADDING = round(_TWIPS * GAP * 0.4)  # a little is left over, as the widths of words are only estimated
+_TABLE_STYLE = f"""<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="JournalTable">
+<w:name w:val="Journal Table"/><w:basedOn w:val="TableNormal"/>
+<w:tblPr><w:tblBorders><w:top w:val="single" w:sz="6"/><w:bottom w:val="single" w:sz="6"/></w:tblBorders>
+<w:tblCellMar><w:left w:w="{_PADDING}" w:type="dxa"/><w:right w:w="{_PADDING}" w:type="dxa"/>
+</w:tblCellMar></w:tblPr></w:style>"""
 
 
 def write_word(document: Document, pictures: Pictures, stream: BinaryIO) -> None:
-    file = docx.Document()
-    page = file.sections[0]
-    page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
-    for name, size in _FONT_SIZES.items():
-        font = file.styles[name].font
-        font.name, font.size, font.color.rgb = "Calibri", Pt(size), RGBColor(0, 0, 0)
-    file.styles["Caption"].font.bold = False
-    cell_style = file.styles.add_style("Table text", file.styles["Normal"].type)
-    cell_style.base_style, cell_style.font.size = file.styles["Normal"], Pt(9)
-    cell_style.paragraph_format.space_before = cell_style.paragraph_format.space_after = Pt(1.5)
-    cell_style.paragraph_format.line_spacing = 1
-    properties = file.core_properties
-    properties.title, properties.author, properties.comments = _clean(document.title)[:250], "", ""
-    properties.created = properties.modified = datetime.now(UTC)
-
-    file.add_heading(_clean(document.title), 0)
-    file.add_paragraph(_clean(document.subtitle))
+    writer = _Writer(document)
     for section in document.sections:
-        file.add_heading(section.title, 1)
+        writer.waiting += [Subheading(section.title, 1)] * bool(section.title)
         for block in section.blocks:
-            if isinstance(block, ResultTable):
-                _add_table(file, block, cell_style.style_id)
+            checkpoint()
+            if isinstance(block, Subheading):
+                writer.waiting.append(block)
+            elif isinstance(block, ResultTable):
+                writer.add_table(block)
             elif isinstance(block, Figure):
-                file.add_picture(io.BytesIO(pictures[block].png), width=Inches(pictures[block].width / 96))
-                file.paragraphs[-1].paragraph_format.keep_with_next = True
-                file.add_paragraph(_clean(block.caption), "Caption")
+                writer.add_figure(block, pictures[block])
             else:
-                file.add_paragraph(_clean(block))
-    file.save(stream)
+                writer.turn(False)
+                writer.file.add_paragraph(_clean(unbroken(block)))
+    writer.file.save(stream)
 
 
 def _clean(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
-def _add_table(file: Any, table: ResultTable, cell_style: str) -> None:
-    title = file.add_paragraph()
-    title.add_run(_clean(table.title)).bold = True
-    title.paragraph_format.keep_with_next, title.paragraph_format.space_after = True, Pt(3)
-    lines = [[heading.text for heading in table.headings], *([cell.text for cell in row] for row in table.rows)]
-    if table.headings:
-        grid = file.add_table(0, len(table.headings))
-        grid.autofit = False
-        for column, width in zip(grid.columns, _widths(lines), strict=True):
-            column.width = width
-        for number, texts in enumerate(lines):
-            checkpoint()
-            row = grid.add_row()
-            row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit" if number else "w:tblHeader"))
-            for cell, text, heading in zip(row.cells, texts, table.headings, strict=True):
-                paragraph = cell.paragraphs[0]
-                paragraph._p.style = cell_style  # by name, each cell would search all the styles
-                paragraph.add_run(_clean(text)).bold = not number or None
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if heading.numeric else None
-                paragraph.paragraph_format.keep_with_next = len(lines) < 25 or None
-                _rule(cell, ("top", "bottom") if not number else ("bottom",) if texts is lines[-1] else ())
-            if number and table.look(number - 1).kind == "member":
-                row.cells[0].paragraphs[0].paragraph_format.left_indent = Pt(8)
-            elif number and table.look(number - 1).kind == "heading":
-                row.cells[0].merge(row.cells[-1]).paragraphs[0].paragraph_format.keep_with_next = True
-    file.add_paragraph(_clean("\n".join(table.notes)), "Caption").paragraph_format.space_before = Pt(3)
+def _add_field(paragraph: Any, code: str, shown: int) -> None:
+    paragraph._p.append(
+        parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr=" {code} "><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>')
+    )
 
 
-def _widths(lines: list[list[str]]) -> list[Emu]:
-    """By the longest entry; a heading may wrap. When the page is too narrow, the labels give way first."""
-    letters = [
-        max([*map(len, heading.split()), *map(len, cells), min(len(heading), 10)])
-        for heading, *cells in zip(*lines, strict=True)
-    ]
-    widths = [Pt(4.4) * count + Pt(13) for count in letters]
-    widths[0] = max(min(widths[0], _TEXT_WIDTH - sum(widths[1:])), min(widths[0], Cm(2.8)))
-    return [Emu(int(width * min(_TEXT_WIDTH / sum(widths), 1.15))) for width in widths]
+class _Writer:
+    def __init__(self, document: Document) -> None:
+        self._document, self._size, self._is_turned = document, PAGE_POINTS[document.page or "A4"], False
+        self.file: Any = docx.Document()
+        self.waiting: list[Subheading] = []  # so that they go onto the page of what follows them
+        self._set_styles()
+        section = self.file.sections[0]
+        section.page_width, section.page_height = map(Pt, self._size)
+        section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(MARGIN)
+        section.footer_distance, footer = Pt(MARGIN / 2), section.footer.paragraphs[0]
+        footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        _add_field(footer, "PAGE", 1)
+        properties = self.file.core_properties
+        properties.title, properties.author, properties.comments = _clean(document.title)[:250], "", ""
+        properties.created = properties.modified = datetime.now(UTC)
+        self.file.add_paragraph(_clean(document.title), "Title")
+        self.file.add_paragraph(_clean(document.subtitle), "Subtitle")
+
+    def _set_styles(self) -> None:
+        styles = self.file.styles
+        for name, (size, is_bold, before, after) in _STYLES.items():
+            style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+            for themed in style.element.xpath("w:rPr|w:pPr/w:pBdr"):  # the template's colours, fonts and rules
+                themed.getparent().remove(themed)
+            style.font.name, style.font.size, style.font.bold, style.font.color.rgb = (
+                "Arial",
+                Pt(size),
+                is_bold,
+                RGBColor(0, 0, 0),
+            )
+            shape = style.paragraph_format
+            shape.space_before, shape.space_after, shape.line_spacing = (
+                Pt(before),
+                Pt(after),
+                1.1 if name == "Normal" else 1,
+            )
+            shape.keep_with_next, shape.widow_control = name in ("Caption", "Figure", "Heading 1", "Heading 2"), True
+        styles.element.append(parse_xml(_TABLE_STYLE))
+
+    def turn(self, is_turned: bool) -> None:
+        """Go on to a page that lies this way, with any headings that wait."""
+        if is_turned != self._is_turned:
+            section, self._is_turned = self.file.add_section(), is_turned
+            section.orientation = WD_ORIENT.LANDSCAPE if is_turned else WD_ORIENT.PORTRAIT
+            section.page_width, section.page_height = map(Pt, reversed(self._size) if is_turned else self._size)
+        for heading in self.waiting:
+            self.file.add_heading(_clean(heading.text), heading.level)
+        self.waiting = []
+
+    def _add_caption(self, block: ResultTable | Figure, is_continued: bool = False) -> Any:
+        kind, number, words = self._document.caption_parts(block)
+        paragraph = self.file.add_paragraph(f"{kind} ", "Caption")
+        _add_field(paragraph, f"SEQ {kind} \\{'c' if is_continued else '* ARABIC'}", number)
+        paragraph.add_run(" (continued)" if is_continued else f". {_clean(words)}")
+        return paragraph
+
+    def add_figure(self, figure: Figure, picture: Picture) -> None:
+        self.turn(False)
+        scale = min((self._size[1] - 2 * MARGIN - 110) / picture.height, 1)
+        shape = (
+            self.file.add_paragraph(style="Figure")
+            .add_run()
+            .add_picture(io.BytesIO(picture.png), width=Pt(scale * picture.width))
+        )
+        shape._inline.docPr.set("descr", _clean(self._document.caption(figure)))
+        shape = self._add_caption(figure).paragraph_format
+        shape.space_before, shape.space_after, shape.keep_with_next = Pt(3), Pt(0), bool(figure.caption)
+        if figure.caption:
+            self.file.add_paragraph(_clean(figure.caption), "Note")
+
+    def add_table(self, table: ResultTable) -> None:
+        upright, turned = ((side - 2 * MARGIN) / TABLE_TEXT for side in self._size)
+        for place, grid in enumerate(fitted(table, usual_width, upright, turned) if table.headings else ()):
+            self.turn(grid.is_turned)
+            self._add_caption(table, is_continued=bool(place))._p.addnext(parse_xml(_table_xml(grid)))
+        self.file.add_paragraph(_clean(unbroken("\n".join(table.notes))), "Note")
 
 
-def _rule(cell: Any, sides: tuple[str, ...]) -> None:
-    if sides:
-        borders = OxmlElement("w:tcBorders")
-        borders.extend(OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"}) for side in sides)
-        cell._tc.get_or_add_tcPr().append(borders)
+def _table_xml(grid: Grid) -> str:
+    """Written whole, as python-docx looks through every row for each cell that it adds."""
+    table, widths = grid.table, [round(_TWIPS * each) for each in grid.widths]
+
+    def cell(text: str, place: int, at: int | None) -> str:
+        kind = "plain" if at is None else table.look(at).kind
+        is_right = table.headings[place].numeric and kind != "heading"
+        stays = (
+            at is None
+            or len(table.rows) < _ROWS_KEPT_TOGETHER
+            or table.stays_with_next(at)
+            or not 3 <= at < len(table.rows) - 2
+        )
+        left = _TWIPS * INDENT * (kind == "member" and not place)
+        right = 0 if at is None else _TWIPS * grid.insets[place][at]
+        shape = f'<w:tcW w:w="{widths[place]}" w:type="dxa"/>'
+        if kind == "heading":
+            shape = f'<w:tcW w:w="{sum(widths)}" w:type="dxa"/><w:gridSpan w:val="{len(widths)}"/>'
+        elif at is None:
+            shape += '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders><w:vAlign w:val="bottom"/>'
+        if at is not None and table.look(at).is_ruled:
+            shape += '<w:tcBorders><w:top w:val="single" w:sz="4"/></w:tcBorders>'
+        return (
+            f'<w:tc><w:tcPr>{shape}</w:tcPr><w:p><w:pPr><w:pStyle w:val="Table{"Heading" if at is None else "Text"}"/>'
+            f'{"<w:keepNext/>" * stays}<w:ind w:left="{left:.0f}" w:right="{right:.0f}"/>'
+            f'<w:jc w:val="{"right" if is_right else "left"}"/></w:pPr>'
+            f'<w:r><w:t xml:space="preserve">{escape(_clean(text))}</w:t></w:r></w:p></w:tc>'
+        )
+
+    def line(texts: list[str], at: int | None) -> str:
+        is_one = at is not None and table.look(at).kind == "heading"
+        cells = "".join(cell(text, place, at) for place, text in enumerate(texts[:1] if is_one else texts))
+        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (at is None)}</w:trPr>{cells}</w:tr>"
+
+    columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    rows = "".join(line([each.text for each in row], at) for at, row in enumerate(table.rows))
+    return (
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblStyle w:val="JournalTable"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        f'<w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>{columns}</w:tblGrid>'
+        f"{line([unbroken(each.text) for each in table.headings], None)}{rows}</w:tbl>"
+    )

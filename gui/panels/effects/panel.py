@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QMenu, QTextEdit, QWidget
 
+from estimation.errors import Notice
 from estimation.model.design.variables import Factor
 from estimation.project import stages
 from estimation.project.views.curves import Curves
@@ -14,7 +16,7 @@ from estimation.project.views.ratio_curves import RatioCurves
 from estimation.project.views.subgroups import Subgroups
 from estimation.project.views.view import View
 from estimation.project.views.words import Words
-from estimation.report.document import Shown
+from estimation.report.document import Shown, Subheading
 from estimation.report.figures import EffectFigure
 from estimation.report.numbers import level
 from estimation.report.sentences import observed_note
@@ -78,22 +80,52 @@ class EffectsPanel(ViewTabs):
 class WordsPage(Page):
     def __init__(self, session: Session, view: View) -> None:
         super().__init__(session, view)
-        self.text = named(QPlainTextEdit(readOnly=True), "Methods and results in words")
+        self.text = named(QTextEdit(readOnly=True), "Methods and results in words")
         self.text.setProperty("role", "prose")
         self.text.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 115)
         self.veil = Veil(self.text)
-        self.setLayout(row((self.text, 9), None))
+        self._fields = {
+            "cases_are": named(QLineEdit(placeholderText="such as participants"), "Rows are"),
+            "event_is": named(QLineEdit(placeholderText="such as death"), "The event is"),
+        }
+        for key, field in self._fields.items():
+            field.editingFinished.connect(partial(self._reword, key))
+        words = [part for field in self._fields.values() for part in (label(field.accessibleName(), "muted"), field)]
+        self._advice, self._html = label(role="small", wrap=True), ""
+        self.setLayout(column(row(*words, None), (row((self.text, 9), None), 1), self._advice))
+
+    def show_controls(self) -> None:
+        for key, field in self._fields.items():
+            if not (field.hasFocus() and field.isModified()):
+                field.setText(getattr(self.session.analysis, key))
+
+    def _reword(self, key: str) -> None:
+        if self._fields[key].isModified():
+            self._fields[key].setModified(False)
+            self.session.set(**{key: self._fields[key].text().strip()})
 
     @property
     def can_copy(self) -> bool:
         return True
 
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
-        self.text.setPlainText("\n\n".join(each for each in blocks if isinstance(each, str)))
+        parts = (
+            f"<h{each.level + 2}>{escape(each.text)}</h{each.level + 2}>"
+            if isinstance(each, Subheading)
+            else f"<p>{escape(each)}</p>"
+            for each in blocks
+            if isinstance(each, Subheading | str)
+        )
+        self._html = "".join(parts)
+        self.text.setHtml(self._html)
+        self._advice.setText(" ".join(each.on_screen for each in blocks if isinstance(each, Notice)))
 
     def copy(self) -> None:
         if not self.veil.is_covering:
-            QApplication.clipboard().setText(self.text.toPlainText())
+            data = QMimeData()
+            data.setText(self.text.toPlainText())
+            data.setHtml(f'<meta charset="utf-8">{self._html}')
+            QApplication.clipboard().setMimeData(data)
 
 
 class CurvesPage(Page):
@@ -120,7 +152,7 @@ class CurvesPage(Page):
         self._arrange(len(figures))
         for plot, figure in zip(self.plots, figures, strict=False):
             plot.setAccessibleName(figure.name)
-            plot.show_curve(figure)
+            plot.show_figure(figure)
         found = self.known.get(stages.SOME_CURVES)
         names, size, table = found.fit.predictors, stages.CURVES_ON_SCREEN, self.known.get(stages.TABLE)
         self.split_by.show_options([("Nothing", None), *column_options(map(table.column, names))], found.split_by)

@@ -8,7 +8,7 @@ from estimation import VERSION
 from estimation.analysis.handover.equation import Equation
 from estimation.analysis.predictions import design_rows
 from estimation.model.design.variables import Factor
-from estimation.phrases import capitalised, counted
+from estimation.phrases import capitalised, counted, noun
 from estimation.report.equation import term_text
 from estimation.report.event import chance_phrase
 from estimation.report.numbers import short
@@ -67,7 +67,8 @@ def form_of(equation: Equation) -> Form:
     whose = f" Probabilities are {fit.inference.words.chances}." * bool(fit.inference.words.chances)
     about = (
         f"From a {fit.inference.words.kind} of {counted(sample.observations, 'observation')} with "
-        f"{counted(sample.events, 'event')}, made with LogitLab {VERSION}.{whose} It holds only for cases like those."
+        f"{counted(sample.events, 'event')}, made with LogitLab {VERSION}. It holds only for {noun('cases')} like "
+        f"those.{whose}"
     )
     rows, _ = design_rows(fit, {name: np.array([value]) for name, value in typical.items()})
     first = float(expit(fit.log_odds_of(rows)[0][0]))

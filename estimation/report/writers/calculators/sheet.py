@@ -6,7 +6,7 @@ from estimation.report.writers.calculators.form import Field, Form
 from estimation.report.writers.workbook import workbook, write_text
 
 _FIRST = 6  # the sheet's row of the first field
-_OUTSIDE, _UNUSABLE = "Outside the data, so this is an extrapolation", "Not a usable value"
+_OUTSIDE, _UNUSABLE = "Outside the data", "Not a usable value"
 
 
 def write_sheet(form: Form, stream: BinaryIO) -> None:
@@ -37,7 +37,7 @@ def _write_fields(sheet: Any, form: Form, ranges: list[range], styles: dict[str,
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
-    for place, width in enumerate((44, 26, 36, 42)):
+    for place, width in enumerate((44, 22, 30, 24)):
         sheet.set_column(place, place, width)
     write_text(sheet, 0, 0, form.title, styles["title"])
     sheet.merge_range(1, 0, 1, 3, "", styles["words"])
@@ -46,6 +46,8 @@ def _write_fields(sheet: Any, form: Form, ranges: list[range], styles: dict[str,
     write_text(sheet, 3, 0, "Probability", styles["title"])
     for row, (field, lines) in enumerate(zip(form.fields, ranges, strict=True), _FIRST):
         choices = f"Levels!$A${lines.start}:$A${lines.stop - 1}"
+        lines_needed = max(len(field.title) // 42, len(field.hint) // 30, *(len(each) // 20 for each in field.levels))
+        sheet.set_row(row - 1, 15 * min(lines_needed + 1, 27))
         write_text(sheet, row - 1, 0, field.title, styles["words"])
         write_text(sheet, row - 1, 2, field.hint, styles["words"])
         if field.levels:

@@ -3,18 +3,19 @@
 import numpy as np
 
 from estimation.report.figures import ImputedFigure
-from gui.plots.plot import DASHED, SOLID, Plot
+from gui.drawing.canvas import DASHED, SOLID, Canvas, look_of
 from gui.theme import faded
-from gui.widgets.text import cut_short
 
 
-def draw_imputed(plot: Plot, figure: ImputedFigure) -> None:
+def draw_imputed(plot: Canvas, figure: ImputedFigure) -> None:
     column, shades = figure.column, plot.colours
     shares, places = 100 * column.shares, np.arange(len(column.levels))
     plot.begin(figure.axis, "Share of the values", y_suffix="%")
-    room = (plot.width() - 80) // max(len(places), 1) - 6
-    names = [(at, cut_short(level, plot.fontMetrics(), room)) for at, level in enumerate(column.levels)]
-    plot.item.getAxis("bottom").setTicks([names] if names else None)
+    if column.levels and plot.room_for(column.levels) != "below":
+        _draw_levels_beside(plot, figure)
+        return
+    if column.levels:
+        plot.ticks("bottom", list(enumerate(column.levels)))
     for own, side, colour, style, symbol, mark, name in (
         (shares[0], -0.12, shades.accent, SOLID, "o", "●━", "seen"),
         (shares[1], 0.12, shades.second, DASHED, "d", "◆╍", "imputed"),
@@ -30,11 +31,22 @@ def draw_imputed(plot: Plot, figure: ImputedFigure) -> None:
     )
 
 
-def draw_chains(plot: Plot, figure: ImputedFigure) -> None:
+def _draw_levels_beside(plot: Canvas, figure: ImputedFigure) -> None:
+    shares = 100 * figure.column.shares
+    plot.begin("Share of the values", figure.axis, "%")
+    heights, span = plot.name_rows(figure.column.levels)
+    for place, name in enumerate(("seen", "imputed")):
+        look = look_of(plot.colours, place)
+        plot.points(shares[place], heights + 0.15 - 0.3 * place, look.colour, size=9, symbol=look.symbol)
+        plot.key(look.marker_sign, look.colour, name)
+    plot.finish((0, 1.05 * shares.max()), span)
+
+
+def draw_chains(plot: Canvas, figure: ImputedFigure) -> None:
     trace, shades = figure.column.trace, plot.colours
     sweeps = np.arange(1, trace.shape[1] + 1)
     plot.begin("Iteration", "Share of one level" if figure.column.levels else "Mean imputed")
-    plot.item.getAxis("bottom").setTicks([[(at, str(at)) for at in sweeps[len(sweeps) // 11 :: len(sweeps) // 11 + 1]]])
+    plot.ticks("bottom", [(at, str(at)) for at in sweeps[len(sweeps) // 11 :: len(sweeps) // 11 + 1]])
     for chain in trace:
         plot.line(sweeps, chain, faded(shades.accent, 0.5), 1.2)
     plot.line(sweeps, trace.mean(axis=0), shades.ink, 2.2)

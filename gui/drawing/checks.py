@@ -1,11 +1,7 @@
 """The plots that check a model. Each draws a summary, so the number of rows does not matter."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import Qt, Signal
 
-from estimation.analysis.checks.influence import Influence
 from estimation.report.figures import (
     CalibrationFigure,
     CaterpillarFigure,
@@ -15,14 +11,11 @@ from estimation.report.figures import (
     RocFigure,
 )
 from estimation.report.validation import WAY_NAMES
-from gui.plots.plot import DASHED, DOTTED, Plot
+from gui.drawing.canvas import DASHED, DOTTED, Canvas
 from gui.theme import faded, mixed
-from gui.widgets.text import cut_short
-
-_CLICK_RADIUS = 12
 
 
-def draw_roc(plot: Plot, figure: RocFigure) -> None:
+def draw_roc(plot: Canvas, figure: RocFigure) -> None:
     plot.begin("False alarms (1 − specificity)", "Events found (sensitivity)", "%", "%")
     shades, roc = plot.colours, 100 * figure.accuracy.ranking.roc
     plot.line([0, 100], [0, 100], shades.muted, 1, DOTTED)
@@ -38,7 +31,7 @@ def draw_roc(plot: Plot, figure: RocFigure) -> None:
     plot.finish((0, 100), (0, 100), padding=0.02)
 
 
-def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
+def draw_calibration(plot: Canvas, figure: CalibrationFigure) -> None:
     plot.begin("Predicted probability", "Observed rate", "%", "%")
     shades, predicted = plot.colours, 100 * figure.predicted
     ends = 100 * (np.array([figure.observed] * 2) if figure.intervals is None else figure.intervals)
@@ -54,11 +47,13 @@ def draw_calibration(plot: Plot, figure: CalibrationFigure) -> None:
         plot.line(along, rate, shades.second, 1.8, DASHED)
         plot.key("╍", shades.second, figure.curve_name)
         top = max(top, along.max(), rate.max())
+    if plot.is_page:
+        plot.key("┄", shades.muted, "ideal")
     plot.finish((0, top), (0, top))
 
 
-def draw_residuals(plot: Plot, figure: ResidualsFigure) -> None:
-    plot.begin("Predicted probability", "Observed less predicted", "%")
+def draw_residuals(plot: Canvas, figure: ResidualsFigure) -> None:
+    plot.begin("Predicted probability", "Observed less predicted, in points", "%")
     shades, predicted, residuals, band = (
         plot.colours,
         100 * figure.predicted,
@@ -68,14 +63,14 @@ def draw_residuals(plot: Plot, figure: ResidualsFigure) -> None:
     plot.area(predicted, -band, band, shades.ink, 0.08)
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.points(predicted, residuals, shades.accent, size=7)
-    plot.key("●", shades.accent, "binned residuals, in points")
+    plot.key("●", shades.accent, "binned residuals")
     if figure.band is not None:
-        plot.key("■", mixed(shades.paper, shades.ink, 0.15), "± 2 SE")
+        plot.key("▇", mixed(shades.paper, shades.ink, 0.15), "± 2 SE")
     reach = max(band.max(), np.abs(residuals).max())
     plot.finish((predicted.min(), predicted.max()), (-reach, reach), padding=0.05)
 
 
-def draw_linearity(plot: Plot, figure: LinearityFigure) -> None:
+def draw_linearity(plot: Canvas, figure: LinearityFigure) -> None:
     plot.begin(figure.axis, "Log-odds off the model")
     found = figure.found
     shades, ends = plot.colours, found.departures + np.outer([-2, 2], np.nan_to_num(found.errors))
@@ -88,55 +83,34 @@ def draw_linearity(plot: Plot, figure: LinearityFigure) -> None:
     plot.finish(across, (-reach, reach), padding=0.05)
 
 
-def draw_caterpillar(plot: Plot, figure: CaterpillarFigure) -> None:
-    found, shades, metrics = figure.found, plot.colours, plot.fontMetrics()
+def draw_caterpillar(plot: Canvas, figure: CaterpillarFigure) -> None:
+    found, shades = figure.found, plot.colours
     ends, count = found.effects + np.outer([-1, 1], found.margins), len(found.names)
-    are_named = count * (max(map(metrics.horizontalAdvance, found.names)) + 6) < plot.width() - 80
+    are_named = plot.room_for(found.names) == "below"
     plot.begin(figure.axis if are_named else f"Rank of each {figure.axis}, from the lowest", "Log-odds off the average")
-    plot.item.getAxis("bottom").setTicks([list(zip(found.ranks, found.names, strict=True))] if are_named else None)
+    if are_named:
+        plot.ticks("bottom", list(zip(found.ranks, found.names, strict=True)))
     plot.rule(0, shades.muted, vertical=False, style=DOTTED)
     plot.line(found.ranks.repeat(2), ends.T.ravel(), faded(shades.accent, 0.5), 1.6 if count < 80 else 1, pairs=True)
     plot.points(found.ranks, found.effects, shades.accent, size=8 if count < 80 else 4)
     plot.key("●", shades.accent, "a group, with its interval")
     for place, anchor in () if are_named else ((0, (0, 0)), (-1, (1, 1))):
-        plot.text(
-            found.ranks[place], ends[place, place], cut_short(found.names[place], metrics, 160), shades.muted, anchor
-        )
+        plot.text(found.ranks[place], ends[place, place], found.names[place], shades.muted, anchor)
     reach = 1.1 * max(np.abs(ends).max(), 0.1)
     plot.finish((0.5, found.ranks[-1] + 0.5), (-reach, reach))
 
 
-class InfluencePlot(Plot):
-    row_clicked = Signal(object)  # the row of the sample
-
-    def __init__(self) -> None:
-        super().__init__("Influence of each row")
-        self._found: Influence | None = None
-        self.canvas.scene().sigMouseClicked.connect(self._find_row)
-
-    def show_influence(self, figure: InfluenceFigure) -> None:
-        found = figure.found
-        self._found, sample = found, found.fit.sample
-        self.begin("Leverage", "Cook’s distance")
-        shades, events = self.colours, found.events > found.sizes * found.chances
-        above, below = ("more events than predicted", "fewer") if sample.trials else ("event", "no event")
-        for chosen, colour, symbol, mark, name in (
-            (events, shades.second, "d", "◆", above),
-            (~events, shades.accent, "o", "●", below),
-        ):
-            self.points(found.leverages[chosen], found.distances[chosen], faded(colour, 0.7), size=7, symbol=symbol)
-            self.key(mark, colour, name)
-        number = sample.table.row_number(sample.table_row(found.rows[0]))
-        self.text(found.leverages[0], found.distances[0], f"row {number:,}", shades.muted, (1.1, 0.5))
-        self.finish((0, found.leverages.max()), (0, found.distances.max()), padding=0.05)
-
-    def _find_row(self, click: Any) -> None:
-        if (
-            self._found
-            and click.button() == Qt.MouseButton.LeftButton
-            and (place := self.data_position(click.scenePos()))
-        ):
-            width, height = self.item.vb.viewPixelSize()
-            pixels = np.hypot((self._found.leverages - place[0]) / width, (self._found.distances - place[1]) / height)
-            if pixels.min() < _CLICK_RADIUS:
-                self.row_clicked.emit(int(self._found.rows[pixels.argmin()]))
+def draw_influence(plot: Canvas, figure: InfluenceFigure) -> None:
+    found, sample = figure.found, figure.found.fit.sample
+    plot.begin("Leverage", "Cook’s distance")
+    shades, events = plot.colours, found.events > found.sizes * found.chances
+    above, below = ("more events than predicted", "fewer") if sample.trials else ("event", "no event")
+    for chosen, colour, symbol, mark, name in (
+        (events, shades.second, "d", "◆", above),
+        (~events, shades.accent, "o", "●", below),
+    ):
+        plot.points(found.leverages[chosen], found.distances[chosen], faded(colour, 0.7), size=7, symbol=symbol)
+        plot.key(mark, colour, name)
+    number = sample.table.row_number(sample.table_row(found.rows[0]))
+    plot.text(found.leverages[0], found.distances[0], f"row {number:,}", shades.muted, (1.1, 0.5))
+    plot.finish((0, found.leverages.max()), (0, found.distances.max()), padding=0.05)

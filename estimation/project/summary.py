@@ -1,0 +1,85 @@
+"""One page, for someone who will read no further: the answer, a picture, and what they rest on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from estimation.errors import Concern
+from estimation.phrases import capitalised, counted, listed
+from estimation.project import stages
+from estimation.project.views.answer import Answer
+from estimation.project.views.notes import notices_of_fit
+from estimation.project.views.view import Known
+from estimation.report import results, usefulness, validation
+from estimation.report.document import Block, Subheading
+from estimation.report.event import chance_phrase, event_words, in_prose
+from estimation.report.figures import ForestFigure, GroupsFigure
+from estimation.report.groups import subgroup_sentences
+from estimation.report.labels import Effect, effects, ratio_heading
+from estimation.report.main_effect import upright_main_table
+from estimation.report.model_tables import AFTER_SELECTION
+from estimation.report.numbers import level
+
+_MOST_LINES, _MOST_GROUPS, _MOST_CONCERNS = 16, 6, 2
+_LETTERS_IN_A_LINE = 40
+
+
+def summary_blocks(known: Known) -> Iterator[Block]:
+    analysis, sample, fit = known.analysis, known.get(stages.SAMPLE), known.so_far(stages.FIT)
+    yield Subheading("The finding")
+    found = [str(next(Answer().blocks(known)))]
+    if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
+        found += subgroup_sentences(subgroups, analysis.confidence, with_left_out=False)
+    yield " ".join(found)
+    if sample.terms and analysis.validation and (judged := known.so_far(stages.VALIDATION)):
+        gains = [usefulness.gains_sentence(judged)] if judged.fit.inference.offers("probabilities") else []
+        yield " ".join([validation.performance_sentence(judged, analysis.confidence), *gains])
+    if sample.terms:
+        yield from _pictured(known)
+    yield Subheading("What it rests on")
+    basis = list(results.sample_sentences(sample))
+    if others := [in_prose(sample, name) for name in (fit.predictors if fit else ()) if fit and name != fit.leading]:
+        basis.append(f"The finding is adjusted for {listed(others, most=4)}.")
+    if fit and (whose := fit.inference.words.chances):
+        basis.append(f"Chances are {whose}.")
+    basis += [f"Missing values of {counted(sample.rows_imputed, 'row')} were imputed."] * bool(sample.rows_imputed)
+    basis.append(f"A {level(analysis.confidence)} interval (CI) holds the values that the data are consistent with.")
+    yield " ".join(basis)
+    concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
+    limits = [
+        *[AFTER_SELECTION] * sample.is_selected,
+        *concerns[:_MOST_CONCERNS],
+        *[results.cause_sentence(sample)] * bool(sample.terms),
+    ]
+    yield from [" ".join(limits)] * bool(limits)
+
+
+def _pictured(known: Known) -> Iterator[Block]:
+    sample, per, main = known.get(stages.SAMPLE), known.analysis.per, known.get(stages.MAIN)
+    if main and main.groups and len(main.groups.shares) <= _MOST_GROUPS:
+        name, note = (
+            f"Observed proportions by {in_prose(sample, main.name)}",
+            f"Unadjusted, with {level(main.confidence)} intervals.",
+        )
+        yield GroupsFigure(name, note, main.groups, capitalised(chance_phrase(sample)))
+        if len(main.groups.shares) == 2:
+            yield upright_main_table(main, per)
+        return
+    found, rows, lines = known.get(stages.COEFFICIENTS), list[Effect](), 0
+    every = list(effects(found, per))
+    leading = {each.name for each in found.fit.coefficients if found.fit.leading in each.term}
+    for each in sorted(every, key=lambda each: each.coefficient not in leading):
+        opens = not rows or rows[-1].group != each.group
+        lines += sum(
+            len(text) // _LETTERS_IN_A_LINE + 1
+            for text in (each.brief or each.label, *[each.group] * bool(opens and each.group))
+        )
+        if lines > _MOST_LINES or (sample.model.exposure and each.coefficient not in leading):
+            break
+        rows.append(replace(each, brief=each.label.removeprefix(f"{each.group}: ")))
+    if rows:
+        note = "Above 1 the event is more likely, and below 1 less." + f" These are {len(rows)} of {len(every):,}." * (
+            len(rows) < len(every)
+        )
+        yield ForestFigure(
+            f"Odds ratios of {event_words(sample)}", note, rows, "Odds ratio", ratio_heading(found.confidence)
+        )

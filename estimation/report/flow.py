@@ -1,0 +1,71 @@
+"""How the rows that were read became those analysed: as a diagram, and in words."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from estimation.analysis.observed import Tally
+from estimation.analysis.predictions import spell_value
+from estimation.data.preparing.steps import Distinct, Filter, Step
+from estimation.data.table import Table
+from estimation.model.sample.sample import Sample
+from estimation.phrases import counted, listed, noun
+from estimation.report.figures import FlowFigure
+
+_MOST_GROUPS = 4
+
+
+def criterion_words(title: Callable[[str], str], step: Filter) -> str:
+    titled = (replace(each, column=title(each.column)) for each in step.conditions)
+    return (" and " if step.match == "all" else " or ").join(map(str, titled))
+
+
+def removals(table: Table, steps: Sequence[Step]) -> Iterator[tuple[int, str]]:
+    """For each step that removes rows, their number and why."""
+    for place, count in table.removals:
+        step = steps[place]
+        if isinstance(step, Filter):
+            yield count, f"not meeting the criterion: {criterion_words(table.title, step)}"
+        elif isinstance(step, Distinct):
+            yield count, "repeating an earlier record" + f" in {listed(step.columns)}" * bool(step.columns)
+
+
+def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> FlowFigure:
+    """`counts` are of the main predictor's levels."""
+    losses = [(count, f"excluded for {why}") for count, why in removals(sample.table, steps)]
+    if sample.rows_incomplete:
+        lacking = (f"{sample.title(name)}: {count:,}" for name, count in sample.missing.items())
+        losses.append((sample.rows_incomplete, "\n".join(["left out for missing values", *lacking])))
+    losses += [(count, why) for why, count in sample.set_aside.items()]
+    stages, left = list[tuple[str, str]](), len(sample.table) + sum(count for _, count in sample.table.removals)
+    for count, why in losses:
+        stages.append((f"{counted(left, 'row')} {'remained' if stages else 'in the data'}", f"{count:,} {why}"))
+        left -= count
+    last = [f"{counted(left, 'row')} analysed", *[counted(sample.observations, "observation")] * sample.is_counted]
+    last += [
+        counted(sample.events, "event"),
+        *[f"{sample.rows_imputed:,} with an imputed value"] * bool(sample.rows_imputed),
+    ]
+    groups: tuple[str, ...] = ()
+    if (
+        (main := sample.main)
+        and counts
+        and len(counts.sizes) <= _MOST_GROUPS
+        and counts.sizes.sum() == sample.observations
+    ):
+        groups = tuple(
+            f"{sample.title(main)}: "
+            f"{spell_value(sample.variables[main], code)}\n{counted(size, 'observation')}\n{counted(events, 'event')}"
+            for code, (size, events) in enumerate(zip(counts.sizes, counts.events, strict=True))
+        )
+    note = "More than one value can be missing at once." * (len(sample.missing) > 1)
+    return FlowFigure(f"The flow of {noun('rows')}", note, (*stages, ("\n".join(last), "")), groups)
+
+
+def flow_sentence(sample: Sample) -> str:
+    filtered = sum(count for _, count in sample.table.removals)
+    causes = {"excluded": filtered, "left out for missing values": sample.rows_incomplete, **sample.set_aside}
+    losses = [f"{count:,} {'was' if count == 1 else 'were'} {cause}" for cause, count in causes.items() if count]
+    if not losses:
+        return f"All {counted(sample.rows_used, 'row')} were analysed."
+    return f"Of {counted(filtered + len(sample.table), 'row')}, {listed(losses)}, leaving {sample.rows_used:,}."

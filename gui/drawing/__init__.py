@@ -1,0 +1,1 @@
+"""What each figure looks like, said once for the screen and for the page."""
