@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 _SINGULARS = {"people": "person", "women": "woman", "men": "man", "children": "child", "mice": "mouse"}
+_SINGULARS |= {"calves": "calf", "wives": "wife", "species": "species", "series": "series", "teeth": "tooth"}
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,11 @@ class Wording:
 
     @property
     def case(self) -> str:
-        *first, last = self.cases.split(" ")
-        plain = re.sub(r"ies$", "y", re.sub(r"(ss|sh|ch|x)es$", r"\1", last))
-        return " ".join([*first, _SINGULARS.get(last) or (plain if plain != last else last.removesuffix("s"))])
+        first, *rest = re.split(r"(?= (?:with|without|in|of|from|at|on|who|that|aged|under|over) )", self.cases)
+        *before, last = first.split(" ")
+        plain = re.sub(r"(?<!mov)(?<!cook)ies$", "y", re.sub(r"(ss|sh|[nrt]ch|x|[rtp]us)es$", r"\1", last))
+        singular = _SINGULARS.get(last) or (plain if plain != last else last.removesuffix("s"))
+        return " ".join([*before, singular]) + "".join(rest)
 
 
 WORDING: ContextVar[Wording] = ContextVar("wording", default=Wording())  # noqa: B039  (it is frozen)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,6 +135,12 @@ class DateColumn:
 Column = NumberColumn | TextColumn | DateColumn
 
 
+class Removal(NamedTuple):
+    step: int  # its place
+    rows: int
+    with_gaps: int  # those of them that lack a value which the step tests
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of equal length and distinct names."""
@@ -145,7 +151,7 @@ class Table:
     unfiltered: "Table | None" = None  # as it was before the first filter
     # After a filter: a way to have the named columns prepared for the rows that it removed too.
     with_filtered_rows: Callable[[Sequence[str]], "Table"] | None = None
-    removals: tuple[tuple[int, int], ...] = ()  # the place of each step that removes rows, and how many it did
+    removals: tuple[Removal, ...] = ()
     held_out: Callable[["Table"], Flags] | None = None  # finds the rows that no model is fitted to
     confirmed: frozenset[tuple[str, str]] = frozenset()  # each a column, and what the user said that it holds
     weighted_by: str | None = None  # the column that the file itself names as its weight

@@ -48,7 +48,7 @@ def summary_blocks(known: Known) -> Iterator[Block]:
     limits = [
         *[AFTER_SELECTION] * sample.is_selected,
         *concerns[:_MOST_CONCERNS],
-        *[results.cause_sentence(sample)] * bool(sample.terms),
+        *results.cause_sentences(fit),
     ]
     yield from [" ".join(limits)] * bool(limits)
 

@@ -1,5 +1,6 @@
 """How the rows that were read became those analysed: as a diagram, and in words."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -22,10 +23,14 @@ def criterion_words(title: Callable[[str], str], step: Filter) -> str:
 
 def removals(table: Table, steps: Sequence[Step]) -> Iterator[tuple[int, str]]:
     """For each step that removes rows, their number and why."""
-    for place, count in table.removals:
+    for place, count, gaps in table.removals:
         step = steps[place]
         if isinstance(step, Filter):
-            yield count, f"not meeting the criterion: {criterion_words(table.title, step)}"
+            yield (
+                count,
+                f"not meeting the criterion: {criterion_words(table.title, step)}"
+                + f"\n{gaps:,} of them lacked the value" * bool(gaps),
+            )
         elif isinstance(step, Distinct):
             yield count, "repeating an earlier record" + f" in {listed(step.columns)}" * bool(step.columns)
 
@@ -37,7 +42,7 @@ def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> 
         lacking = (f"{sample.title(name)}: {count:,}" for name, count in sample.missing.items())
         losses.append((sample.rows_incomplete, "\n".join(["left out for missing values", *lacking])))
     losses += [(count, why) for why, count in sample.set_aside.items()]
-    stages, left = list[tuple[str, str]](), len(sample.table) + sum(count for _, count in sample.table.removals)
+    stages, left = list[tuple[str, str]](), len(sample.table) + sum(each.rows for each in sample.table.removals)
     for count, why in losses:
         stages.append((f"{counted(left, 'row')} {'remained' if stages else 'in the data'}", f"{count:,} {why}"))
         left -= count
@@ -63,9 +68,10 @@ def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> 
 
 
 def flow_sentence(sample: Sample) -> str:
-    filtered = sum(count for _, count in sample.table.removals)
+    filtered = sum(each.rows for each in sample.table.removals)
     causes = {"excluded": filtered, "left out for missing values": sample.rows_incomplete, **sample.set_aside}
     losses = [f"{count:,} {'was' if count == 1 else 'were'} {cause}" for cause, count in causes.items() if count]
+    losses = [re.sub("(was|were) with ", "had ", each) for each in losses]
     if not losses:
         return f"All {counted(sample.rows_used, 'row')} were analysed."
     return f"Of {counted(filtered + len(sample.table), 'row')}, {listed(losses)}, leaving {sample.rows_used:,}."

@@ -62,7 +62,7 @@ def two_groups_headline(found: Groups) -> str | None:
     ends += f", but {p_phrase(pair.p)}" * (low * high > 0 and pair.p >= 1 - found.confidence)
     size = (
         f"{percent(own.estimate)} {first} and {percent(base.estimate)} {second}, a difference of "
-        f"{points(pair.difference.estimate)} points ({ends})."
+        f"{points(pair.difference.estimate)} points ({ends}){', allowing for the groups' * bool(sample.groups)}."
     )
     if found.doubt:
         return f"Less certain than it looks: the {chance} was {size}"

@@ -51,6 +51,7 @@ def comparisons(found: MainEffect, per: Units) -> list[Comparison]:
 
         adjusted = of_number(found.adjusted, found.adjusted_effects) if found.adjusted else None
         return [Comparison(rise_phrase(variable, per), "", None, of_number(found.crude, found.crude_effects), adjusted)]
+    per = {}  # two levels are compared, whatever unit was chosen for the table
     base, *others = map(int, found.fit.sample.landmarks(found.name))
     rows = []
     for column, code in enumerate(others[:MOST_COMPARISONS]):

@@ -3,15 +3,29 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from estimation import VERSION
 from estimation.analysis.coefficients import Coefficients
+from estimation.analysis.compare import COMPLETE, CURRENT, Comparison
 from estimation.analysis.proportion import Proportion
 from estimation.analysis.subgroups import Subgroups
 from estimation.data.preparing.sequence import columns_used
-from estimation.data.preparing.steps import Confirm, Distinct, Filter, Label, Levels, Rename, Step, made_by
+from estimation.data.preparing.steps import (
+    Confirm,
+    Distinct,
+    Filter,
+    Label,
+    Levels,
+    MissingAsLevel,
+    Rename,
+    Step,
+    made_by,
+)
 from estimation.model.design.variables import Factor
 from estimation.model.fitted import Fit
 from estimation.model.fitting.separation import describe
+from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Cluster
 from estimation.phrases import WORDING, counted, listed, noun, quoted
@@ -40,19 +54,40 @@ def data_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
             yield f"The outcome was {own}, defined as {quoted(sample.event)}{other} for {title}."
         else:
             yield f"The outcome was {title} ({quoted(sample.event)}{other})."
-    if criteria := [criterion_words(partial(in_prose, sample), each) for each in steps if isinstance(each, Filter)]:
-        yield f"{noun('Rows')} were included if {', and '.join(criteria)}."
-    if any(isinstance(each, Distinct) for each in steps):
-        yield "Of repeated records, the first was kept."
-    wanted, made = {sample.outcome, *sample.variables}, []
+    if criteria := inclusion_words(sample, [each for each in steps if isinstance(each, Filter)]):
+        yield f"{noun('Rows')} were included if {criteria}."
+    for each in (each for each in steps if isinstance(each, Distinct)):
+        alike = f"records with the same {_all([in_prose(sample, name) for name in each.columns])}"
+        yield f"Of {alike if each.columns else 'identical records'}, the first was kept."
+    wanted, made = {sample.outcome, *sample.variables, *role_columns(sample.model).values()}, []
     for step in reversed(steps):
-        if not isinstance(step, Filter | Distinct) and not wanted.isdisjoint(
-            [made_by(step)] if made_by(step) else columns_used(step)
-        ):
+        if isinstance(step, Filter | Distinct):
+            wanted |= set(columns_used(step))
+        elif not wanted.isdisjoint([made_by(step)] if made_by(step) else columns_used(step)):
             wanted |= set(columns_used(step))
             made += [str(step)] * (not _changes_only_names(step))
     if made:
         yield f"The variables were prepared in {counted(len(made), 'step')}. {'. '.join(reversed(made))}."
+
+
+def inclusion_words(sample: Sample, filters: Sequence[Filter]) -> str:
+    return ", and ".join(
+        "either " * (each.match == "any" and len(each.conditions) > 1)
+        + criterion_words(partial(in_prose, sample), each)
+        for each in filters
+    )
+
+
+def further_analyses(sample: Sample, comparison: Comparison) -> Iterator[str]:
+    own = next((each.filters for each in comparison.models if each.name == CURRENT), ())
+    for each in (each for each in comparison.models if each.name != CURRENT):
+        fit, rule = each.coefficients.fit, inclusion_words(sample, each.filters)
+        terms = [" × ".join(in_prose(fit.outline, name) for name in term) for term in fit.terms]
+        whom = "" if each.filters == own else f", where {rule}" if rule else ", with no criteria for inclusion"
+        if each.name == COMPLETE:
+            yield "The model was also fitted to the complete records."
+        else:
+            yield f"A further model, {quoted(each.name)}, was of {_all(terms) or 'no predictor'}{whom}."
 
 
 def _changes_only_names(step: Step) -> bool:
@@ -62,10 +97,19 @@ def _changes_only_names(step: Step) -> bool:
     return isinstance(step, Label | Rename | Confirm)
 
 
+def _is_by_group(sample: Sample, name: str) -> bool:
+    if sample.units is None or name not in sample.values:
+        return False
+    one_of_each = np.empty(sample.units.max() + 1)
+    one_of_each[sample.units] = sample.values[name]
+    return len(one_of_each) < sample.rows_used and bool((one_of_each[sample.units] == sample.values[name]).all())
+
+
 def design_paragraph(fit: Fit) -> Iterator[str]:
     sample, covariance = fit.sample, fit.sample.model.covariance
     if sample.is_randomised and sample.main:
-        yield f"{noun('Cases')} were assigned to {in_prose(sample, sample.main)} at random."
+        who = f"Whole groups of {noun('cases')}" if _is_by_group(sample, sample.main) else noun("Cases")
+        yield f"{who} were assigned to {in_prose(sample, sample.main)} at random."
     yield from design_sentences(fit)
     if isinstance(covariance, Cluster):
         yield (
@@ -92,8 +136,8 @@ def model_sentences(fit: Fit, found: Coefficients) -> Iterator[str]:
         shape = {"log": "its logarithm", "quadratic": "a quadratic", "spline": spline}[variable.shape]
         return f"{title} (as {shape})"
 
-    main = sample.main if sample.main in sample.variables else None
-    terms = [with_shape(name) for name in sample.variables if name != main]
+    main = sample.main if sample.main in fit.predictors else None
+    terms = [with_shape(name) for name in fit.predictors if name != main]
     terms += [
         f"the interaction of {listed([in_prose(sample, name) for name in term])}"
         for term in sample.terms
@@ -130,6 +174,8 @@ def interval_sentences(fit: Fit, found: Coefficients, has_score_intervals: bool)
         f"Odds ratios have {level(found.confidence)} {kind} confidence intervals (CI) and two-sided {test} "
         f"p-values{words.with_errors}."
     )
+    if fit.inference.freedom and fit.inference.covariance != "survey" and not fit.pooling:
+        yield f"They rest on the t distribution with {counted(fit.inference.freedom, 'degree')} of freedom."
     if has_score_intervals:
         yield "Crude risk differences and ratios have Newcombe’s and Koopman’s score intervals."
     if fit.inference.offers("probabilities") and (len(fit.predictors) > 1 or not has_score_intervals):
@@ -147,7 +193,11 @@ def subgroup_method(sample: Sample, found: Subgroups) -> str:
     )
 
 
-def missing_sentences(sample: Sample) -> Iterator[str]:
+def missing_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
+    if gaps := sum(each.with_gaps for each in sample.table.removals):
+        yield f"Of those excluded, {counted(gaps, 'row')} lacked a value that a criterion needed."
+    if as_levels := [name for each in steps if isinstance(each, MissingAsLevel) for name in each.columns]:
+        yield f"Missing values of {_all([in_prose(sample, name) for name in as_levels])} were kept as a level."
     if count := sample.rows_incomplete:
         which = _all([f"{in_prose(sample, name)} ({number:,})" for name, number in sample.missing.items()])
         lead = (
@@ -159,4 +209,4 @@ def missing_sentences(sample: Sample) -> Iterator[str]:
             f"{lead} {counted(count, 'row')} ({percent(count / sample.rows_offered)}). Values were missing for {which}."
         )
     elif not sample.imputations:
-        yield "No value was missing."
+        yield f"No {'other ' * bool(gaps or as_levels)}value was missing."

@@ -18,8 +18,8 @@ from estimation.phrases import WORDING, capitalised, counted, listed, noun, quot
 from estimation.report.event import chance_phrase, event_words, in_prose
 from estimation.report.flow import flow_sentence
 from estimation.report.groups import difference_cell, ratio_cell
-from estimation.report.labels import OddsRatio, Units, lines, rise_phrase, slope_unit
-from estimation.report.main_effect import comparisons, needed_to_treat
+from estimation.report.labels import OddsRatio, Units, lines, rise_phrase, slope_unit, unit_of
+from estimation.report.main_effect import Measures, comparisons, needed_to_treat
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
 from estimation.report.sentences import test_phrase
 
@@ -49,10 +49,15 @@ def proportion_sentences(found: Proportion, fit: Fit | None) -> Iterator[str]:
         yield f"The design effect was {number(found.design_effect, 2)}."
 
 
-def cause_sentence(sample: Sample) -> str:
-    if sample.is_randomised and sample.main:
-        return f"As {in_prose(sample, sample.main)} was assigned at random, its results estimate its effect."
-    return "These are associations, and do not show cause."
+def cause_sentences(fit: Fit | None) -> Iterator[str]:
+    if fit is None or not fit.predictors:
+        return
+    if (tests := sum(len(term) > 1 for term in fit.term_sizes)) > 1:
+        yield f"The tests of {tests} interactions are not corrected for their number."
+    if (main := fit.sample.main) and fit.sample.is_randomised and main in fit.predictors:
+        yield f"As {in_prose(fit.sample, main)} was assigned at random, its results estimate its effect."
+    else:
+        yield "These are associations, and do not show cause."
 
 
 class Findings:
@@ -72,7 +77,8 @@ class Findings:
         crude = " ".join(self._crude(main)) if main else ""
         is_alone = bool(main and main.groups and not main.adjusted)
         lead = ["The following is adjusted for the other predictors."] * (len(self._fit.predictors) > 1)
-        rest = [*lead, *self._predictor(self.leading, in_full=not is_alone)]
+        is_one_pair = is_alone and main and len(comparisons(main, self._per)) == 1
+        rest = [] if is_one_pair else [*lead, *self._predictor(self.leading, in_full=not is_alone)]
         if main and self._fit.sample.is_randomised and len(own := comparisons(main, self._per)) == 1 and main.counts:
             needed = needed_to_treat(own[0].adjusted or own[0].crude, main.confidence)
             rest += [f"The number needed to treat, for one event more or fewer, was {needed}."] * bool(needed)
@@ -106,7 +112,11 @@ class Findings:
             places[0] = places[0].replace("it", title, 1)
             places = [f"with {title}", "without"] if main.name in sample.flags else places
             cells = [*(each.counts[0] for each in own if each.counts), base[1]]
-            parts = [f"{cell.text.replace('/', ' of ')} {where}" for cell, where in zip(cells, places, strict=True)]
+            weighted = "%, weighted)" if sample.population_weights is not sample.counts else "%)"
+            parts = [
+                f"{cell.text.replace('/', ' of ').replace('%)', weighted)} {where}"
+                for cell, where in zip(cells, places, strict=True)
+            ]
             parts[0] = re.sub(r" of [\d,]+", lambda size: f"{size[0]} {noun('observations')}", parts[0], count=1)
             has_gaps = sample.imputations and main.name in sample.imputations.gaps
             event = WORDING.get().event or "the event"
@@ -120,10 +130,22 @@ class Findings:
             elif main.groups and (gap := difference_cell(crude.difference).text):
                 times = ratio_cell(crude.risk_ratio).text
                 yield (
-                    f"The risk difference{which} was {gap.replace(' (', f' percentage points ({self._ci} ')}"
+                    f"{'Allowing for the groups, the' if sample.groups else 'The'} risk difference{which} was "
+                    f"{gap.replace(' (', f' percentage points ({self._ci} ')}"
                     + f", and the risk ratio {times}" * bool(times)
                     + "."
                 )
+            if len(own) == 1 and main.groups and not main.adjusted:
+                yield from self._pair(crude)
+
+    def _pair(self, found: Measures) -> Iterator[str]:
+        """Two groups have one test, the headline's, so the odds ratio gets no verdict of its own."""
+        if found.odds_ratio:
+            estimate, ends = found.odds_ratio.texts()
+            yield f"The odds ratio was {estimate}" + f" ({self._ci} {ends})" * bool(ends) + "."
+        if found.difference and not np.isnan(found.p):
+            is_clear = np.prod(found.difference.interval) > 0 and found.p < 1 - self._found.confidence
+            yield f"There was {'evidence' if is_clear else 'no clear evidence'} of a difference ({p_phrase(found.p)})."
 
     def _predictor(self, name: str, in_full: bool) -> Iterator[str]:
         fit, variable = self._fit, self._fit.variables[name]
@@ -150,7 +172,7 @@ class Findings:
                     "the other predictors."
                 )
                 return
-            is_flag = name in fit.sample.flags
+            is_flag = name in fit.sample.flags and unit_of(variable, self._per) == 1
             subject = self._opening(name) if is_flag else f"Each {rise_phrase(variable, self._per)} {self._name(name)}"
             yield f"{subject} {self._association(own[0].odds_ratio, own[0].index, name)}."
         else:

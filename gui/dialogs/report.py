@@ -39,7 +39,7 @@ class ReportDialog(FormDialog):
             "Rows are", named(QLineEdit(analysis.cases_are, placeholderText="such as participants"), "Rows are")
         )
         self._event = self.add(
-            "The event is", named(QLineEdit(analysis.event_is, placeholderText="such as death"), "The event is")
+            "The event is", named(QLineEdit(analysis.event_is, placeholderText="a noun, such as death"), "The event is")
         )
         self._style = self.add("Tables", Picker("Tables", _STYLES))
         self._page = self.add("Page", Picker("Page", [(name, name) for name in PAGE_POINTS]))

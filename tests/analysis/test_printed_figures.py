@@ -158,7 +158,7 @@ def test_tables_and_sentences(view):
     assert not missing(SHOWN[view], texts(blocks(view, computed(**CHOICES))))
 
 
-@pytest.mark.parametrize(("name", "wanted"), [("lwt", EFFECTS[:2]), ("smoke", EFFECTS[2:])])
+@pytest.mark.parametrize(("name", "wanted"), [("lwt", EFFECTS[:2]), ("race", [100 * AVERAGES["model"]["risk"][1][0]])])
 def test_the_words_give_the_main_predictors_average_effect(name, wanted):
     known = computed(**CHOICES | {"model": MODEL | {"exposure": name}})
     assert not missing(wanted, texts(blocks(views.Words, known)))

@@ -2,12 +2,13 @@ import re
 
 import numpy as np
 import pytest
-from builders import births, fit, random_columns
+from builders import births, fit, random_columns, run, write_csv
 
 from estimation.analysis.coefficients import infer_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.term_tests import term_tests
 from estimation.model.spec import Shaped
+from estimation.phrases import Wording
 from estimation.report import methods, numbers, results
 from estimation.report.labels import OddsRatio
 from estimation.report.notices import fit_notices
@@ -107,3 +108,48 @@ def test_a_comparison_that_the_data_cannot_make_has_no_odds_ratio():
     found = fit(columns | {"region": np.where(columns["g"] < "c", "north", "south")}, ["region", "g"])
     assert "cannot make these comparisons: “region: south vs north” and “g: c vs a”" in fit_notices(found)[0].text
     assert re.findall(r"\) for “(\w)”", paragraph(found)) == ["b"]  # b against a, within the north
+
+
+def words_of(folder, columns, model, **choices):
+    analysis = {"data": write_csv(folder / "a.csv", columns), "model": {"outcome": "y", **model}, **choices}
+    return " ".join(run(folder, analysis | {"compute": ["paragraph"]})["paragraph"])
+
+
+def test_the_methods_name_the_steps_behind_a_filter_and_the_gaps_that_it_removed(tmp_path):
+    columns = random_columns(2) | {"score": np.where(np.arange(300) < 17, 77, np.arange(300) % 10)}
+    steps = [
+        {"step": "missing", "column": "score", "values": [77]},
+        {"step": "filter", "conditions": [{"column": "score", "test": ">=", "values": [1]}]},
+    ]
+    text = words_of(tmp_path, columns, {"terms": ["x"]}, prepare=steps)
+    assert "77" in text and "17 rows lacked a value that a criterion needed. No other value" in text
+
+
+@pytest.mark.parametrize("by_site", [False, True])
+def test_the_methods_say_when_whole_groups_were_randomised(tmp_path, by_site):
+    rows = np.arange(300)
+    columns = random_columns(3) | {"site": rows // 10, "arm": (rows // 10 if by_site else rows) % 2}
+    model = {"terms": ["arm"], "exposure": "arm", "randomised": True, "covariance": {"cluster": "site"}}
+    assert ("Whole groups of cases were assigned" in words_of(tmp_path, columns, model)) == by_site
+
+
+def test_a_weighted_percentage_is_called_so(tmp_path):
+    text = words_of(tmp_path, random_columns(4), {"terms": ["h"], "survey": {"weights": "z"}})
+    assert len(re.findall(r"of \d+ \w* ?\([\d.]+%, weighted\)", text)) == 2
+
+
+@pytest.mark.parametrize(
+    ("plural", "singular"),
+    [
+        ("patients with diabetes", "patient with diabetes"),
+        ("older women", "older woman"),
+        ("families", "family"),
+        ("movies", "movie"),
+        ("fetuses", "fetus"),
+        ("houses", "house"),
+        ("batches", "batch"),
+        ("headaches", "headache"),
+    ],
+)
+def test_the_users_word_has_a_singular(plural, singular):
+    assert Wording(plural).case == singular

@@ -15,7 +15,7 @@ from estimation.data.preparing.formulas import calculate
 from estimation.data.preparing.questions import require_settled
 from estimation.data.preparing.sequence import columns_used
 from estimation.data.preparing.steps import Step, StepEdit, made_by, one_by_one
-from estimation.data.table import Column, Table, find_name, undated_note
+from estimation.data.table import Column, Removal, Table, find_name, undated_note
 from estimation.errors import InputError, Remedy
 from estimation.phrases import listed, quoted
 from estimation.progress import report
@@ -36,7 +36,8 @@ def prepare(table: Table, all_steps: Sequence[Step]) -> Table:
             removal = Remedy("Remove this step", StepEdit(position=position, remove=1))
             raise InputError(f"Step {position + 1} ({step}): {error}", [*remedies, removal]) from None
         if isinstance(step, steps.Filter | steps.Distinct):
-            table = replace(table, removals=(*table.removals, (position, len(before) - len(table))))
+            gaps = _rows_with_gaps(before, step) - _rows_with_gaps(table, step)
+            table = replace(table, removals=(*table.removals, Removal(position, len(before) - len(table), gaps)))
         if isinstance(step, steps.Distinct):
             is_distinct[slice(None) if before.source_rows is None else before.source_rows] = False
             is_distinct[table.source_rows] = True
@@ -146,3 +147,8 @@ def _add(table: Table, new: Column, after: str | None = None, notes: Sequence[st
     check_new_name(new.name, table.names)
     place = len(table.names) if after is None else table.names.index(table.column(after).name) + 1
     return replace(table, columns=(*table.columns[:place], new, *table.columns[place:]), notes=(*table.notes, *notes))
+
+
+def _rows_with_gaps(table: Table, step: Step) -> int:
+    columns = [table.column(each.column) for each in step.conditions] if isinstance(step, steps.Filter) else []
+    return int(np.any([each.missing() for each in columns if each.missing_count], axis=0).sum())

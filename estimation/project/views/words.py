@@ -82,19 +82,26 @@ class Words(View):
         else:
             found, main = known.get(stages.COEFFICIENTS), known.get(stages.MAIN)
             subgroups = known.so_far(stages.SUBGROUPS) if analysis.subgroups else None
+            others = known.so_far(stages.COMPARISON) if _has_others(analysis) else None
             yield from _under(
                 "Analysis",
                 methods.model_sentences(fit, found),
                 methods.interval_sentences(fit, found, bool(main and main.groups and not main.groups.inference)),
                 [methods.subgroup_method(sample, subgroups)] if subgroups and subgroups.each else (),
+                methods.further_analyses(sample, others) if others else (),
             )
             imputed = imputation_sentences(fit, known.get(stages.IMPUTED))
-        yield from _under("Missing values", [*methods.missing_sentences(sample), *imputed[:1]], imputed[1:])
+        yield from _under(
+            "Missing values", [*methods.missing_sentences(sample, analysis.prepare), *imputed[:1]], imputed[1:]
+        )
         if stages.VALIDATION in needed:
             judged = known.get(stages.VALIDATION)
+            mended = [
+                "The model was then recalibrated by the intercept and slope found."
+            ] * analysis.judging.recalibrate
             yield from _under(
                 "Validation",
-                [validation.method_sentence(judged), *validation.unscored_sentences(judged), *judged.remarks],
+                [validation.method_sentence(judged), *validation.unscored_sentences(judged), *judged.remarks, *mended],
             )
         yield from _under("Software", [methods.SOFTWARE])
 
@@ -129,7 +136,7 @@ class Words(View):
             mended = [validation.recalibration_sentence(judged)] * analysis.judging.recalibrate
             yield from _under("Performance", [validation.performance_sentence(judged, analysis.confidence), *mended])
         concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
-        yield from _under("Limits", concerns + [results.cause_sentence(sample)] * bool(sample.terms))
+        yield from _under("Limits", concerns + list(results.cause_sentences(fit)))
 
     def add_json(self, known: Known, output: Json) -> None:
         output["paragraph"] = [each for each in self.blocks(known) if isinstance(each, str)]
