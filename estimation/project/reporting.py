@@ -17,10 +17,12 @@ from estimation.project.stage import Results
 from estimation.project.summary import summary_blocks
 from estimation.project.views import VIEWS
 from estimation.project.views.view import Computed, View
-from estimation.report.document import Block, Document, Section, Subheading
+from estimation.report.document import Block, Document, Section, Subheading, numbered
 from estimation.report.event import chance_phrase, event_words
+from estimation.report.figures import Figure
 from estimation.report.looks import ReportChoice
 from estimation.report.main_effect import relation_title
+from estimation.report.table import ResultTable
 
 SECTION_TITLES: dict[SectionName, str] = {
     "paragraph": "Methods and results",
@@ -77,8 +79,13 @@ def build_document(analysis: Analysis, results: Results) -> Document:
         known, omitted, look = Computed(analysis, results), list[str](), analysis.report_look or ReportChoice()
         known.get(stages.PROPORTION if analysis.is_proportion else stages.FIT)
         sections = [Section("", tuple(summary_blocks(known)))] if look.kind == "summary" else []
+        blocks: dict[str, list[Block]] = {
+            name: list(_blocks(name, known, omitted)) for name in chosen_sections(analysis)
+        }
+        if look.kind == "paper" and "paragraph" in blocks:
+            blocks["paragraph"] = list(_with_citations(blocks))
         for name in chosen_sections(analysis):
-            sections += _split(SECTION_TITLES[name], list(_blocks(name, known, omitted)))
+            sections += _split(SECTION_TITLES[name], blocks[name])
         kind = "Proportion" if analysis.is_proportion else capitalised(known.get(stages.FIT).inference.words.kind)
         title = look.title.strip() or usual_title(known.get(stages.SAMPLE), analysis.validation is not None)
     subtitle = f"{kind} · {analysis.title}" * (look.kind == "record")
@@ -91,6 +98,21 @@ def build_document(analysis: Analysis, results: Results) -> Document:
         analysis.figure_texts,
         tuple(omitted),
     )
+
+
+def _with_citations(blocks: dict[str, list[Block]]) -> Iterator[Block]:
+    """The first paragraph under a heading names its tables and figures."""
+    numbers, cites = numbered([each for own in blocks.values() for each in own]), tuple[str, ...]()
+    for block in blocks["paragraph"]:
+        parts = []
+        for word, kind in (("Table", ResultTable), ("Figure", Figure)):
+            own = [numbers[id(each)] for name in cites for each in blocks.get(name, ()) if isinstance(each, kind)]
+            if own:
+                parts.append(
+                    f"{word}s {own[0]} {'to' if own[2:] else 'and'} {own[-1]}" if own[1:] else f"{word} {own[0]}"
+                )
+        yield f"{block} See {', and '.join(parts)}." if parts and isinstance(block, str) else block
+        cites = block.cites if isinstance(block, Subheading) else ()
 
 
 def _split(title: str, blocks: list[Block]) -> list[Section]:

@@ -11,13 +11,14 @@ from estimation.project.views.notes import notices_of_fit
 from estimation.project.views.view import Known
 from estimation.report import results, usefulness, validation
 from estimation.report.document import Block, Subheading
-from estimation.report.event import chance_phrase, event_words, in_prose
+from estimation.report.event import chance_phrase, event_words, in_prose, level_words
 from estimation.report.figures import ForestFigure, GroupsFigure
 from estimation.report.groups import subgroup_sentences
 from estimation.report.labels import Effect, effects, ratio_heading
 from estimation.report.main_effect import upright_main_table
+from estimation.report.methods import inclusion_sentences
 from estimation.report.model_tables import AFTER_SELECTION
-from estimation.report.numbers import level
+from estimation.report.numbers import level, percent
 
 _MOST_LINES, _MOST_GROUPS, _MOST_CONCERNS = 16, 6, 2
 _LETTERS_IN_A_LINE = 40
@@ -27,6 +28,11 @@ def summary_blocks(known: Known) -> Iterator[Block]:
     analysis, sample, fit = known.analysis, known.get(stages.SAMPLE), known.so_far(stages.FIT)
     yield Subheading("The finding")
     found = [str(next(Answer().blocks(known)))]
+    main = known.get(stages.MAIN) if sample.terms else None
+    if main and main.adjusted and main.groups and len(shares := main.groups.shares) == 2 and not sample.groups:
+        levels = level_words(sample.title(main.name), [each.level for each in shares])
+        parts = [f"{percent(each.estimate)} ({name})" for each, name in zip(shares, levels, strict=True)]
+        found.append(f"Before adjustment, the {chance_phrase(sample)} was {parts[1]} against {parts[0]}.")
     if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
         found += subgroup_sentences(subgroups, analysis.confidence, with_left_out=False)
     yield " ".join(found)
@@ -36,9 +42,9 @@ def summary_blocks(known: Known) -> Iterator[Block]:
     if sample.terms:
         yield from _pictured(known)
     yield Subheading("What it rests on")
-    basis = list(results.sample_sentences(sample))
+    basis = [*inclusion_sentences(sample, analysis.prepare), *results.sample_sentences(sample)]
     if others := [in_prose(sample, name) for name in (fit.predictors if fit else ()) if fit and name != fit.leading]:
-        basis.append(f"The finding is adjusted for {listed(others, most=4)}.")
+        basis.append(f"The finding is adjusted for {listed(others, most=8)}.")
     if fit and (whose := fit.inference.words.chances):
         basis.append(f"Chances are {whose}.")
     basis += [f"Missing values of {counted(sample.rows_imputed, 'row')} were imputed."] * bool(sample.rows_imputed)

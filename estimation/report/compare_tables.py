@@ -69,7 +69,7 @@ def comparison_table(comparison: Comparison, per: Units, table: Table) -> Result
             rows.append(((Cell(group), *[Cell()] * len(models)), group))
             looks.append(RowLook("heading"))
         cells = (column[key].cell() if key in column else Cell() for column in columns)
-        rows.append(((Cell(label.removeprefix(f"{group}: ")), *cells), group))
+        rows.append(((Cell(keys[key].short_label.removeprefix(f"{group}: ")), *cells), group))
         looks.append(RowLook("member" if group else "plain", label))
     lines, first_of_the_foot = [cells for cells, _ in rows], len(rows)
 
@@ -116,9 +116,8 @@ def comparison_table(comparison: Comparison, per: Units, table: Table) -> Result
     ]
     if not same_rows:
         notes.append(
-            f"Fits can be compared only on the same {noun('rows')}. So for AIC and BIC (lower is better) "
-            "the models were "
-            f"refitted to the {noun('rows')} that all can use, and for a test to those that its two models can use."
+            f"AIC and BIC (lower is better) are from refits to the {noun('rows')} common to all the models, and each "
+            "test from refits to those common to its two."
         )
     if len({model.filters for model in models}) > 1:
         notes.append(

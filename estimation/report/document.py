@@ -1,6 +1,6 @@
 """A report, before it takes the form of any kind of file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -24,11 +24,18 @@ class Picture:
 class Subheading:
     text: str
     level: int = 2  # 1 opens a section of its own
+    cites: tuple[str, ...] = ()  # the sections whose tables and figures bear out its paragraphs
 
 
 Block = str | Subheading | ResultTable | Figure
 Shown = Block | Notice  # the window can also show a notice, with its buttons
 Pictures = Mapping[Figure, Picture]
+
+
+def numbered(blocks: Sequence[Block]) -> dict[int, int]:
+    """The number of each table and figure, by its identity."""
+    kinds = ([each for each in blocks if isinstance(each, kind)] for kind in (ResultTable, Figure))
+    return {id(block): number for alike in kinds for number, block in enumerate(alike, 1)}
 
 
 @dataclass(frozen=True)
@@ -49,9 +56,7 @@ class Document:
 
     @cached_property
     def _numbers(self) -> dict[int, int]:
-        blocks = [block for section in self.sections for block in section.blocks]
-        kinds = ([each for each in blocks if isinstance(each, kind)] for kind in (ResultTable, Figure))
-        return {id(block): number for alike in kinds for number, block in enumerate(alike, 1)}
+        return numbered([block for section in self.sections for block in section.blocks])
 
     def caption_parts(self, block: ResultTable | Figure) -> tuple[str, int, str]:
         """What it is, its number, and its words."""

@@ -1,13 +1,16 @@
 """The event in the words of the outcome's label, ready to follow “the odds of”."""
 
 import re
+from collections.abc import Sequence
 
 from estimation.model.sample.outline import Outline
 from estimation.phrases import WORDING, quoted
 
 _YES, _NO = {"1", "yes", "true"}, {"0", "no", "false"}
 _MOST_PLAIN_WORDS = 5
-_NAMES_NO_SIDE = re.compile(r"\b(or|vs|status|outcome|result|type|group|sex|gender)\b", re.I)  # as in “Alive or dead”
+_NAMES_NO_SIDE = re.compile(
+    r"\b(or|vs|status|outcome|result|type|group|arm|sex|gender)\b", re.I
+)  # as in “Alive or dead”
 _OPENS_A_CLAUSE = re.compile(r"(are|can|did|do|does|had|has|have|how|i|if|is|was|were|what|whether|will|would)\b", re.I)
 
 
@@ -60,3 +63,9 @@ def in_prose(sample: Outline, name: str) -> str:
     """A column's label or name, as it can stand in the middle of a sentence."""
     title = sample.title(name)
     return title if title == name and title.isidentifier() else _in_a_sentence(title, is_label=title != name)
+
+
+def level_words(title: str, levels: Sequence[str]) -> list[str]:
+    """0 and 1 as No and Yes, unless the column's title names no side."""
+    is_flag = set(levels) == {"0", "1"} and (title.endswith("?") or not _NAMES_NO_SIDE.search(title))
+    return [("No", "Yes")[int(each)] if is_flag else each for each in levels]

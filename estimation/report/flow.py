@@ -11,6 +11,7 @@ from estimation.data.preparing.steps import Distinct, Filter, Step
 from estimation.data.table import Table
 from estimation.model.sample.sample import Sample
 from estimation.phrases import counted, listed, noun
+from estimation.report.event import level_words
 from estimation.report.figures import FlowFigure
 
 _MOST_GROUPS = 4
@@ -58,10 +59,10 @@ def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> 
         and len(counts.sizes) <= _MOST_GROUPS
         and counts.sizes.sum() == sample.observations
     ):
+        title, levels = sample.title(main), [spell_value(sample.variables[main], at) for at in range(len(counts.sizes))]
         groups = tuple(
-            f"{sample.title(main)}: "
-            f"{spell_value(sample.variables[main], code)}\n{counted(size, 'observation')}\n{counted(events, 'event')}"
-            for code, (size, events) in enumerate(zip(counts.sizes, counts.events, strict=True))
+            f"{title}: {level}\n{counted(size, 'observation')}\n{counted(events, 'event')}"
+            for level, size, events in zip(level_words(title, levels), counts.sizes, counts.events, strict=True)
         )
     note = "More than one value can be missing at once." * (len(sample.missing) > 1)
     return FlowFigure(f"The flow of {noun('rows')}", note, (*stages, ("\n".join(last), "")), groups)

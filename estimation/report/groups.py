@@ -11,7 +11,7 @@ from estimation.analysis.subgroups import Subgroup, Subgroups
 from estimation.analysis.term_tests import has_too_few_clusters
 from estimation.model.design.variables import Factor
 from estimation.phrases import capitalised, counted, listed, quoted
-from estimation.report.event import chance_phrase, in_prose
+from estimation.report.event import chance_phrase, in_prose, level_words
 from estimation.report.labels import Effect, Units, coefficient_label, effects_of, odds_ratio_at
 from estimation.report.model_tables import P_HEADING
 from estimation.report.numbers import level, p_phrase, p_value, percent, points, ratio, span
@@ -158,7 +158,7 @@ def _subgroup_rows(found: Subgroup, main: str, per: Units) -> Iterator[tuple[str
     """Each row's name, its counts, and its odds ratio."""
     fit = found.found.fit
     variable = fit.variables[main]
-    for code, name in enumerate(found.levels):
+    for code, name in enumerate(level_words(fit.outline.title(found.name), found.levels)):
         for place in found.places(code):
             coefficient = fit.coefficients[found.found.conditionals[place - len(fit.beta)].place]
             arms, label = [1, 0][2 - found.counts.shape[1] :], name
@@ -215,7 +215,7 @@ def subgroups_note(found: Subgroups) -> str:
         each.found.fit.outline.title(each.name) for each in found.each if each.found.fit.inference.method == "firth"
     ]
     return (
-        "Each column was added to the model in turn, with its interaction with the main predictor. "
+        "Each set of subgroups is from the whole model, with that variable and its interaction added. "
         f"{capitalised(listed(list(tests)))} tests for interaction."
         + f" Firth’s method was used for {listed(firth)}."
         * bool(firth)

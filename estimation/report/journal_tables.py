@@ -1,6 +1,7 @@
 """The two tables of results that journals print: medicine's odds ratios, and the social sciences' coefficients."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -175,8 +176,13 @@ def social_table(comparison: Comparison) -> ResultTable:
     add("Events", lambda fit, _: whole(fit.outline.events))
     add("SD between groups", lambda fit, _: statistic(fit.link.spread or 0, fit.link.spread is not None, 3))
     add("Log-likelihood", lambda fit, _: statistic(fit.log_likelihood, fit.inference.offers("profiles")))
-    add("AIC", lambda fit, _: statistic(fit_statistics(fit).aic, fit.inference.offers("criteria")))
-    add("BIC", lambda fit, _: statistic(fit_statistics(fit).bic, fit.inference.offers("criteria")))
+
+    def criterion(name: str, _: Fit, each: Compared) -> Cell:
+        fit = each.on_common_rows
+        return statistic(getattr(fit_statistics(fit), name), fit.inference.offers("criteria")) if fit else Cell()
+
+    add("AIC", partial(criterion, "aic"))
+    add("BIC", partial(criterion, "bic"))
     add(
         "McFadden’s R²",
         lambda fit, _: statistic(
@@ -195,7 +201,7 @@ def social_table(comparison: Comparison) -> ResultTable:
         f"{errors.pop() if len(errors) == 1 else 'standard errors'} in brackets.",
         "* p < 0.05, ** p < 0.01, *** p < 0.001.",
         *[f"Fitted by {fits[0].inference.words.method}."] * (len(methods) == 1),
-        *[f"AIC and BIC compare only models of the same {noun('observations')}."]
+        *[f"AIC and BIC are from refits to the {noun('observations')} common to the models that have them."]
         * (len({fit.outline.observations for fit in fits if fit.inference.offers("criteria")}) > 1),
         *dict.fromkeys(note for fit in fits for note in reading_notes(fit, has_ratios=False)),
         *comparison.left_out,

@@ -1,5 +1,6 @@
 """Plain names for the coefficients, and the odds ratio that each coefficient stands for."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, groupby
@@ -55,6 +56,11 @@ class Effect:
     group: str = ""  # the heading that it may stand under
     brief: str = ""  # and its label there
     counts: str = ""  # events out of N
+
+    @property
+    def short_label(self) -> str:
+        """For where a heading already says “odds ratio”."""
+        return re.sub(r" \(odds ratio (per [^()]*)\)$", r", \1", self.label)
 
     def cell(self) -> Cell:
         return self.odds_ratio.cell() if self.odds_ratio else Cell()

@@ -155,7 +155,11 @@ def upright_main_table(found: MainEffect, per: Units) -> ResultTable:
     per_unit = "" if found.counts or not isinstance(variable, Numeric) else f" per {short(slope_unit(variable, per))}"
     for each in every:
         own, is_member = [each.crude, *filter(None, [each.adjusted])], len(every) > 1
-        names = (each.level, each.reference) if isinstance(variable, Factor) else ("with it", "without it")
+        names = (
+            (each.level, each.reference)
+            if isinstance(variable, Factor)
+            else (f"with {in_prose(sample, found.name)}", "without")
+        )
         measures = {
             **{f"Events/N, {name}": [cell] for name, cell in zip(names, each.counts or (), strict=False)},
             f"Odds ratio {interval}" + f" for each {each.level} it" * (found.counts is None): [
@@ -200,7 +204,8 @@ def _note(found: MainEffect) -> str:
     parts = [f"Adjusted for {adjustments(found)}."] * bool(found.adjusted)
     parts.append(f"In brackets, {level(shown.confidence)} intervals. Odds ratios: {interval_note(shown)}")
     if found.groups and found.groups.inference is None:
-        parts.append("Crude risks have score intervals, and p from Pearson’s test or, with small counts, Fisher’s.")
+        exact = " or, where a count is small, Fisher’s" * (found.groups.least_expected < 5)
+        parts.append(f"Crude risks have score intervals, and the crude p is from Pearson’s test{exact}.")
     parts += [AFTER_SELECTION] * found.fit.sample.is_selected
     if found.counts and (
         found.fit.sample.imputations or found.fit.sample.population_weights is not found.fit.sample.counts

@@ -54,8 +54,7 @@ def data_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
             yield f"The outcome was {own}, defined as {quoted(sample.event)}{other} for {title}."
         else:
             yield f"The outcome was {title} ({quoted(sample.event)}{other})."
-    if criteria := inclusion_words(sample, [each for each in steps if isinstance(each, Filter)]):
-        yield f"{noun('Rows')} were included if {criteria}."
+    yield from inclusion_sentences(sample, steps)
     for each in (each for each in steps if isinstance(each, Distinct)):
         alike = f"records with the same {_all([in_prose(sample, name) for name in each.columns])}"
         yield f"Of {alike if each.columns else 'identical records'}, the first was kept."
@@ -68,6 +67,11 @@ def data_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
             made += [str(step)] * (not _changes_only_names(step))
     if made:
         yield f"The variables were prepared in {counted(len(made), 'step')}. {'. '.join(reversed(made))}."
+
+
+def inclusion_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
+    if criteria := inclusion_words(sample, [each for each in steps if isinstance(each, Filter)]):
+        yield f"The {noun('rows')} included are those where {criteria}."
 
 
 def inclusion_words(sample: Sample, filters: Sequence[Filter]) -> str:
@@ -125,6 +129,11 @@ def proportion_method(found: Proportion, fit: Fit | None) -> str:
     return f"The {chance_phrase(found.sample)} was estimated as a proportion, with a {level(found.confidence)} {kind}."
 
 
+def _is_straight(sample: Sample, name: str) -> bool:
+    variable = sample.variables[name]
+    return not isinstance(variable, Factor) and variable.shape == "linear" and name not in sample.flags
+
+
 def model_sentences(fit: Fit, found: Coefficients) -> Iterator[str]:
     sample, words = fit.sample, fit.inference.words
 
@@ -154,6 +163,8 @@ def model_sentences(fit: Fit, found: Coefficients) -> Iterator[str]:
             f"The {chance_phrase(sample)} was modelled by {words.kind}, fitted by {words.method}, on "
             f"{_all(terms) or 'no predictor'}."
         )
+    if amounts := [in_prose(sample, name) for name in fit.predictors if _is_straight(sample, name)]:
+        yield f"The log-odds were taken to be linear in {_all(amounts)}."
     if sample.selection:
         yield from (selection_sentence(sample), AFTER_SELECTION)
     if fit.limits:

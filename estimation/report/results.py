@@ -76,9 +76,9 @@ class Findings:
             return
         crude = " ".join(self._crude(main)) if main else ""
         is_alone = bool(main and main.groups and not main.adjusted)
-        lead = ["The following is adjusted for the other predictors."] * (len(self._fit.predictors) > 1)
+        lead = ["These figures are adjusted for the other predictors."] * (len(self._fit.predictors) > 1)
         is_one_pair = is_alone and main and len(comparisons(main, self._per)) == 1
-        rest = [] if is_one_pair else [*lead, *self._predictor(self.leading, in_full=not is_alone)]
+        rest = [] if is_one_pair else [*self._predictor(self.leading, in_full=not is_alone), *lead]
         if main and self._fit.sample.is_randomised and len(own := comparisons(main, self._per)) == 1 and main.counts:
             needed = needed_to_treat(own[0].adjusted or own[0].crude, main.confidence)
             rest += [f"The number needed to treat, for one event more or fewer, was {needed}."] * bool(needed)

@@ -7,7 +7,7 @@ import numpy as np
 from estimation.analysis.describe import Spread
 from estimation.analysis.table_one import FEWEST_FOR_WELCH, Described, TableOne
 from estimation.phrases import counted, noun
-from estimation.report.event import in_prose
+from estimation.report.event import in_prose, level_words
 from estimation.report.numbers import MINUS, number, p_value, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, compound, figure, whole
@@ -21,9 +21,7 @@ def table_one(found: TableOne, name: str = "Table 1") -> ResultTable:
     sample, grouping = found.sample, found.grouping
     title = sample.title(grouping.name) if grouping.name and not (found.is_by_outcome and sample.trials) else ""
     lead = f"{title}: " * (0 < len(title) <= _LONGEST_IN_A_HEADING)
-    groups = ("All", *(lead + level for level in grouping.levels))
-    if not lead and set(grouping.levels) == {"0", "1"}:
-        groups = ("All", *("Yes" if level == "1" else "No" for level in grouping.levels))
+    groups = ("All", *(lead + level for level in level_words(title, grouping.levels)))
     headings = [
         Heading("Characteristic", numeric=False),
         *(Heading(f"{group} (n = {size:,})") for group, size in zip(groups, grouping.sizes, strict=True)),

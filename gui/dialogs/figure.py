@@ -13,6 +13,7 @@ from gui.widgets.form import FormDialog
 from gui.widgets.pages import PagePreview
 
 _SIZES = {"One column": (85, None, 8), "Two columns": (170, None, 9), "A slide": (300, 160, 18)}
+_LEAST_ON_A_SLIDE = 11
 _SIDES: dict[Side, str] = {"bottom": "Bottom axis", "left": "Left axis"}
 
 
@@ -97,8 +98,15 @@ class FigureDialog(FormDialog):
 
     def _pick_size(self, name: str | None) -> None:
         if name:
-            self._show_size(*_SIZES[name])
+            width, height, text = _SIZES[name]
+            while height and text > _LEAST_ON_A_SLIDE and self._height_with(width, height, text) > height + 0.5:
+                text -= 1
+            self._show_size(width, height, text)
             self._redraw()
+
+    def _height_with(self, width: float, height: float, text: float) -> float:
+        texts = FigureTexts(self._title.text() or "A line for a title")
+        return figure_page(self._figure, FigureStyle(width, height, text), texts).height / POINTS_A_MILLIMETRE
 
     def _show_size(self, width: float, height: float | None, text: float) -> None:
         self._width.show_value(width)

@@ -16,7 +16,7 @@ def _rows(effects: Sequence[Effect]) -> Iterator[tuple[str, RowKind, Effect | No
         if group:
             yield group, "heading", None
         for each in members:
-            yield (each.brief or each.label, "member", each) if group else (each.label, "plain", each)
+            yield (each.brief or each.label, "member", each) if group else (each.short_label, "plain", each)
 
 
 def draw_forest(plot: Canvas, figure: ForestFigure) -> None:
@@ -46,12 +46,15 @@ def draw_forest(plot: Canvas, figure: ForestFigure) -> None:
     marks = {"s": (centres >= low) & (centres <= high), "t3": centres < low, "t2": centres > high}
     for symbol, chosen in marks.items():  # an arrowhead stands for an estimate off the scale
         plot.points(np.clip(centres[chosen], low, high), heights[known][chosen], shades.accent, size=9, symbol=symbol)
+    is_cut = np.array([powers[:, 1] < low, powers[:, 2] > high])
+    for symbol, end, chosen in zip(("t3", "t2"), (low, high), is_cut, strict=True):
+        plot.points(np.full(chosen.sum(), end), heights[known][chosen], shades.accent, size=7, symbol=symbol)
     plot.points(np.zeros((~known).sum()), heights[~known], shades.muted, size=7)
     if plot.is_page:
         plot.key("━■", shades.accent, "odds ratio, with its interval")
         if not known.all():
             plot.key("●", shades.muted, "reference")
-        if not marks["s"].all():
+        if is_cut.any() or not marks["s"].all():
             plot.key("◀▶", shades.accent, "off the scale")
     margin = 0.03 * (high - low)
     plot.finish((low - margin, high + margin), span, padding=0)

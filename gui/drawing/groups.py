@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from estimation.report.event import level_words
 from estimation.report.figures import GroupsFigure, RatioCurveFigure
 from estimation.report.numbers import level, short
 from gui.drawing.canvas import DOTTED, Canvas, look_of
@@ -12,7 +13,7 @@ def draw_groups(plot: Canvas, figure: GroupsFigure) -> None:
     found, shades = figure.found, plot.colours
     plot.begin(figure.axis, found.sample.title(found.name) * plot.is_page, "%")
     places, series = {each.level: -at for at, each in enumerate(found.shares)}, found.splits or (("", found.shares),)
-    plot.name_rows(list(places))
+    plot.name_rows(level_words(found.sample.title(found.name), list(places)))
     top = 0.0
     for number, (name, shares) in enumerate(series):
         colour, _, symbol, _, mark = look_of(shades, number)

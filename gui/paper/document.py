@@ -1,5 +1,6 @@
 """A report laid out in pages, for its preview and its PDF."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import QLocale
 
 from estimation.progress import report
@@ -58,9 +59,10 @@ def page_size(chosen: PageSize | None) -> PageSize:
 
 
 def page_of(document: Document, figure: Figure) -> Page:
+    """Without a title of its own, as it has a caption."""
     width, height = _SIZES.get(type(figure), _USUAL_SIZE)
     style = FigureStyle(width, height, 8.5, document.black_and_white)
-    return figure_page(figure, style, document.figure_texts.get(figure.name, FigureTexts()))
+    return figure_page(figure, style, replace(document.figure_texts.get(figure.name, FigureTexts()), title=""))
 
 
 class Typesetter:

@@ -17,7 +17,7 @@ def test_a_star_leads_to_subgroups_and_a_sensitivity_analysis(births):
     births.tick_in_menu("Divide by", "race")
     assert "no clear evidence that the association with “Smoked”" in births.notices
     births.tab("Data", "Table 1")
-    assert births.rows("Table 1")["Hypertension, n (%)"]["Smoked: 1 (n = 74)"] == "5 (6.8%)"
+    assert births.rows("Table 1")["Hypertension, n (%)"]["Smoked: Yes (n = 74)"] == "5 (6.8%)"
     births.tab("Compare")
     births.click("Keep this model")
     births.tab("Data", "Rows")

@@ -139,6 +139,16 @@ def test_a_paper_has_the_users_words_and_none_of_our_advice():
     assert document.title.endswith("with low birth weight") and "Of 189 mothers, 6 were excluded" in text
     assert not re.search(r"\b(rows?|observations?|cases?|you|your|choose|click|current)\b", text, re.I)
     assert all(words in text for words in ("is at least 16", "complete records", "LogitLab", "Subgroups by"))
+    (subgroups,) = (each for each in document.figures() if "within subgroups" in each.name)
+    (sentence,) = (each for each in blocks_of(document, str) if "differs by" in each)
+    assert sentence.endswith(f"See {document.caption(subgroups).partition('.')[0]}.")
+
+
+def test_an_interval_that_a_typed_range_cuts_gets_an_arrow(records):
+    forest = blocks_of(records[0], figures.ForestFigure)[-1]
+    for ends, is_cut in (((0.01, 100), False), ((0.5, 4.5), True)):
+        sheet = drawn_sheet(forest, FigureStyle(), FigureTexts(x_range=ends))
+        assert ("off the scale" in [text for *_, text in sheet.keys]) == is_cut
 
 
 def test_the_flow_diagram_adds_up():

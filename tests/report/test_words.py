@@ -39,7 +39,7 @@ def test_a_main_effect_in_an_interaction_is_not_read_alone():
     text = paragraph(births())
     assert "no clear evidence that the association with age depends on smoke" in text
     assert "“age” is part of an interaction" in text and "“smoke” is part of an interaction" in text
-    assert "in age" not in text and text.count("(odds ratio") == 1  # of lwt
+    assert "rise of 1 in age" not in text and text.count("(odds ratio") == 1  # of lwt
 
 
 def test_shaped_results():

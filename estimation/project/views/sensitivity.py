@@ -37,7 +37,7 @@ class Sensitivity(View):
             yield "The main predictor has no odds ratio to plot."
             return
         heading = ratio_heading(known.analysis.confidence)
-        yield ForestFigure("The main predictor in each analysis", "", effects, "Odds ratio", heading)
+        yield ForestFigure("The odds ratio in each analysis", "", effects, "Odds ratio", heading)
 
     def add_json(self, known: Known, output: Json) -> None:
         entries = output.setdefault("sensitivity", {})

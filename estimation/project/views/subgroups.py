@@ -41,9 +41,7 @@ class Subgroups(View):
             table = groups.subgroups_table(found, overall, per)
             yield from [table] * wants_detail(known)
             effects, heading = groups.subgroup_effects(found, overall, per), ratio_heading(overall.confidence)
-            caption = (
-                f"Events/N are at the main predictor’s level, against its reference. {groups.subgroups_note(found)}"
-            )
+            caption = f"Events/N are for the level compared, then for the reference. {groups.subgroups_note(found)}"
             for place, part in enumerate([effects] if known.on_screen else in_pages(effects)):
                 name = capitalised(table.title) + f", part {place + 1}" * bool(place)
                 yield from [ForestFigure(name, caption, part, "Odds ratio", heading)] * bool(part)

@@ -7,7 +7,7 @@ from estimation.errors import Concern, Notice
 from estimation.model.inference import chosen_inference
 from estimation.phrases import capitalised, listed, noun, quoted
 from estimation.project import stages
-from estimation.project.analysis import Analysis
+from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Stage
 from estimation.project.views.notes import notices_of_fit
 from estimation.project.views.view import Json, Known, View
@@ -25,9 +25,9 @@ _SAMPLING = (
 _MOST_ANALYSES_IN_WORDS = 6
 
 
-def _under(heading: str, *paragraphs: Iterable[str]) -> Iterator[Shown]:
+def _under(heading: str, *paragraphs: Iterable[str], cites: tuple[SectionName, ...] = ()) -> Iterator[Shown]:
     if texts := list(filter(None, (" ".join(each) for each in paragraphs))):
-        yield Subheading(heading)
+        yield Subheading(heading, cites=cites)
         yield from texts
 
 
@@ -112,7 +112,11 @@ class Words(View):
             known.so_far(stages.FIT),
             self.needs(known),
         )
-        yield from _under(noun("Rows") if analysis.cases_are else "Sample", results.sample_sentences(sample))
+        yield from _under(
+            noun("Rows") if analysis.cases_are else "Sample",
+            results.sample_sentences(sample),
+            cites=("sample", "table_one"),
+        )
         if analysis.is_proportion or fit is None:
             yield from _under("Estimate", results.proportion_sentences(known.get(stages.PROPORTION), fit))
         else:
@@ -121,12 +125,18 @@ class Words(View):
                 fit, known.get(stages.COEFFICIENTS), effects, known.get(stages.TERM_TESTS), analysis.per
             )
             heading = capitalised(sample.title(found.leading)) if found.leading else "Predictors"
-            yield from _under(heading, *([each] for each in found.of_the_leading(known.get(stages.MAIN))))
+            yield from _under(
+                heading, *([each] for each in found.of_the_leading(known.get(stages.MAIN))), cites=("coefficients",)
+            )
             if sample.model.exposure is None:
-                yield from _under("Other predictors", *([each] for each in found.of_the_others()))
+                yield from _under("Other predictors", *([each] for each in found.of_the_others()), cites=("plots",))
             if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
-                yield from _under("Subgroups", subgroup_sentences(subgroups, analysis.confidence, with_left_out=False))
-            yield from _under("Sensitivity", _sensitivity(known))
+                yield from _under(
+                    "Subgroups",
+                    subgroup_sentences(subgroups, analysis.confidence, with_left_out=False),
+                    cites=("groups",),
+                )
+            yield from _under("Sensitivity", _sensitivity(known), cites=("comparison",))
         if fit and stages.SPREAD_INTERVAL in needed:
             yield from _under(
                 "Between groups", [spread_sentence(fit, known.get(stages.SPREAD_INTERVAL), analysis.confidence)]
@@ -134,7 +144,11 @@ class Words(View):
         if stages.VALIDATION in needed:
             judged = known.get(stages.VALIDATION)
             mended = [validation.recalibration_sentence(judged)] * analysis.judging.recalibrate
-            yield from _under("Performance", [validation.performance_sentence(judged, analysis.confidence), *mended])
+            yield from _under(
+                "Performance",
+                [validation.performance_sentence(judged, analysis.confidence), *mended],
+                cites=("checks",),
+            )
         concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
         yield from _under("Limits", concerns + list(results.cause_sentences(fit)))
 
