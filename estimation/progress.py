@@ -21,8 +21,10 @@ class Monitor:
         self,
         listener: Callable[[str, float | None], None] | None = None,
         previewer: Callable[[object], None] | None = None,
+        in_view: Callable[[], Sequence[str]] = tuple,
     ) -> None:
-        self._listener, self._previewer = listener, previewer
+        """`in_view` names the parts of the result that someone is looking at, which may then be found first."""
+        self._listener, self._previewer, self.in_view = listener, previewer, in_view
         self._cancelled = Event()
 
     @property

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -19,7 +20,7 @@ from gui.jobs import Collector
 from gui.widgets.prompts import show_problem
 from gui.window import MainWindow
 
-_PAUSE_MS = 100  # for the empty window to be painted
+_PAUSE_MS = 20  # for the empty window to be painted
 
 # Qt would paint large pictures on several threads, and wait for ever for one that a cap on memory did not let start.
 os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
@@ -63,13 +64,11 @@ def _warm_up(window: MainWindow) -> None:
 
         special.load()
 
-    def build_workspace() -> None:
-        _ = window.workspace
+    def build_workspace(_: object) -> None:
+        window.prepare_workspace()
         window.session.errands.run(load_libraries, lambda _: gc.freeze())
 
-    import gui.workspace  # noqa: F401
-
-    QTimer.singleShot(0, window, build_workspace)
+    window.session.errands.run(partial(import_module, "gui.workspace"), build_workspace)
 
 
 class _FileOpener(QObject):

@@ -33,6 +33,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="worker")
         self._job: _Job | None = None
+        self.in_view: tuple[str, ...] = ()
         self._ended.connect(self._end)
         self._reported.connect(self._report)
 
@@ -46,6 +47,7 @@ class Worker(QObject):
         monitor = Monitor(
             lambda *news: self._reported.emit((job, self.progressed, news)),
             lambda value: self._reported.emit((job, self.previewed, value)),
+            lambda: self.in_view,
         )
         job: _Job = _Job(monitor, deliver, fail)
         self._job = job

@@ -48,7 +48,7 @@ class OnScreen:
 
     def has(self, stage: Stage[Any]) -> bool:
         result = self._session.result(stage)
-        return result.error is None if result else self._session.so_far(stage) is not None
+        return result.error is None if result else stage.stands_in_early and self._session.so_far(stage) is not None
 
 
 class Page(Panel):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from estimation.analysis.draws import KEPT_DRAWS
 from estimation.data.table import Column
 from estimation.errors import InputError
 from estimation.files import KnownFiles
@@ -213,7 +214,7 @@ class Session(QObject):
         """Finish what takes no time, keep or replace the running job, and tell the panels."""
         if self._closed:
             return
-        while quick := next((task for task in self._tasks() if task.stage.instant or task.inherited_error), None):
+        while quick := next((task for task in self._tasks() if self._is_instant(task) or task.inherited_error), None):
             self._keep(quick.run())
         tasks, running = list(self._tasks()), self._task
         is_reading = self.worker.busy and running is None
@@ -242,6 +243,9 @@ class Session(QObject):
             for stage in wishes():
                 if isinstance(found := self._status(stage), Task):
                     yield found
+
+    def _is_instant(self, task: Task) -> bool:
+        return task.stage.instant and (self.analysis.draws <= KEPT_DRAWS or not task.stage.draws_again)
 
     def _keep_preview(self, value: Any) -> None:
         if self._task:

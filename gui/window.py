@@ -88,6 +88,10 @@ class MainWindow(QMainWindow):
         workspace.enter()
         return workspace
 
+    def prepare_workspace(self) -> None:
+        if "workspace" not in vars(self):
+            self._spare.prepare(lambda: self.workspace)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             QTimer.singleShot(0, self, self._follow_theme)  # once every widget has the new palette

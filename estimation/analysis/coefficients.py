@@ -1,5 +1,6 @@
 """Each coefficient's interval and p-value, and the figures for the model as a whole."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +11,11 @@ from estimation.analysis.likelihood.held import single_drops_at_zero
 from estimation.analysis.likelihood.intervals import profile_intervals
 from estimation.model.estimates import Estimates
 from estimation.model.fitted import Fit, null_log_likelihood
+from estimation.progress import current_monitor, quietly, report
 from estimation.special import chdtrc
 from estimation.values import Flags, Floats
+
+_QUICK_WORK, _AT_A_TIME = 3e9, 16  # past these rows × coefficients³, the table fills in as its rows come
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +93,27 @@ def infer_coefficients(
     profiled[: 0 if only is None else len(fit.beta)] = False
     if not profiled.any():
         return first
-    intervals, chi2 = first.profile.copy(), first.chi2.copy()
-    intervals[profiled] = profile_intervals(fit, first.combinations[profiled], confidence)
-    chi2[profiled] = 2 * single_drops_at_zero(fit, first.combinations[profiled])
-    return replace(first, profiled=profiled, chi2=chi2, p_profile=chdtrc(1, chi2), profile=intervals)
+    intervals, chi2, waiting = first.profile.copy(), first.chi2.copy(), profiled.copy()
+    monitor = current_monitor()
+    names = np.array([*fit.names, *(fit.names[each.place] for each in first.conditionals)])
+
+    def so_far() -> Coefficients:
+        return replace(first, profiled=profiled, chi2=chi2.copy(), p_profile=chdtrc(1, chi2), profile=intervals.copy())
+
+    in_parts = profiled.sum() > 2 * _AT_A_TIME and len(fit.sample.y) * len(fit.beta) ** 3 > _QUICK_WORK
+    while waiting.any():
+        report("Finding profile intervals", 1 - waiting.sum() / profiled.sum())
+        in_view = np.isin(names, list(monitor.in_view())) & waiting
+        own = (
+            np.flatnonzero(in_view if in_view.any() else waiting)[:_AT_A_TIME] if in_parts else np.flatnonzero(waiting)
+        )
+        with quietly() if in_parts else nullcontext():
+            intervals[own] = profile_intervals(fit, first.combinations[own], confidence)
+            chi2[own] = 2 * single_drops_at_zero(fit, first.combinations[own])
+        waiting[own] = False
+        if waiting.any():
+            monitor.preview(so_far)
+    return so_far()
 
 
 def fit_statistics(fit: Fit) -> FitStatistics:

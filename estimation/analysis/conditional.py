@@ -26,7 +26,7 @@ class Conditional:
 
 def partners_of(fit: Estimates, coefficient: Coefficient) -> tuple[str, ...]:
     own = set(coefficient.term)
-    above = (term for term in fit.terms if own and own < set(term))
+    above = (term for term in fit.terms if len(term) > len(own) > 0 and own < set(term))
     return tuple(dict.fromkeys(name for term in above for name in term if name not in own))
 
 
@@ -46,7 +46,7 @@ def conditionals(fit: Estimates) -> tuple[Conditional, ...]:
     """Those that the data can estimate. Half of a quadratic has none, as it means nothing alone."""
     found = []
     values = {name: fit.outline.landmarks(name) for term in fit.terms if len(term) > 1 for name in term}
-    for place, coefficient in enumerate(fit.coefficients):
+    for place, coefficient in enumerate(fit.coefficients if values else ()):
         partners, own = partners_of(fit, coefficient), [fit.variables[name] for name in coefficient.term]
         if not partners or any(isinstance(each, Numeric) and each.shape == "quadratic" for each in own):
             continue

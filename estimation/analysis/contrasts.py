@@ -91,7 +91,7 @@ def against_the_first(predictions: Predictions) -> list[tuple[Contrast, Contrast
 def draws_table(predictions: Predictions, names: Sequence[str]) -> Table:
     """Each draw's coefficients, its probability in each scenario, and each scenario against the first."""
     fit = predictions.draws.fit
-    columns = dict(zip(fit.names, fit.to_raw @ predictions.draws.betas.T, strict=True))
+    columns = dict(zip(fit.names, predictions.draws.along(fit.to_raw), strict=True))
     for name, each, pair in zip(names, predictions.each, [None, *against_the_first(predictions)], strict=True):
         if each.estimate:
             columns[f"Probability: {name}"] = each.estimate.draws

@@ -8,9 +8,11 @@ import numpy as np
 from estimation.errors import InputError
 from estimation.model.design.variables import Factor
 from estimation.model.estimates import Estimates
+from estimation.parallel import ordered_map
 from estimation.progress import checkpoint
 from estimation.values import Floats, Interval
 
+KEPT_DRAWS = 10_000  # any others are drawn again from the seed when needed, so that they take no memory
 _MOST_CELLS = 2 * 10**8
 _LATTICE = (46368, 75025)
 
@@ -18,18 +20,33 @@ _LATTICE = (46368, 75025)
 @dataclass(frozen=True, eq=False)
 class Draws:
     fit: Estimates
-    betas: Floats  # one a row
+    count: int
+    seed: int
+    betas: Floats  # the first of them, one a row
     typical: dict[str, float]  # found here, once, so that a prediction need not look at the rows
     base: dict[str, float]  # where the case that a lone scenario's odds are compared with differs from the typical
+
+    def along(self, combinations: Floats) -> Floats:
+        """Every draw of each combination of the coefficients."""
+        if self.count * len(combinations) > _MOST_CELLS:
+            raise InputError(
+                f"{self.count:,} draws of {len(combinations):,} columns are too many. Ask for fewer draws."
+            )
+        centres, loadings = combinations @ self.fit.beta, combinations @ self.fit.root
+
+        def later(start: int) -> Floats:
+            rng, count = np.random.default_rng([self.seed, start]), min(self.count - start, KEPT_DRAWS)
+            return np.asarray(centres[:, None] + loadings @ self.fit.inference.noise(rng, count, loadings.shape[1]).T)
+
+        return np.hstack([combinations @ self.betas.T, *ordered_map(later, range(KEPT_DRAWS, self.count, KEPT_DRAWS))])
 
 
 def draw_coefficients(fit: Estimates, count: int, seed: int) -> Draws:
     """Normal around the estimates; multivariate t where the intervals use t."""
-    if count * len(fit.beta) > _MOST_CELLS:
-        raise InputError(f"{count:,} draws of {len(fit.beta):,} coefficients are too many. Ask for fewer draws.")
-    noise = fit.inference.noise(np.random.default_rng(seed), count, fit.root.shape[1])
+    noise = fit.inference.noise(np.random.default_rng(seed), min(count, KEPT_DRAWS), fit.root.shape[1])
     checkpoint()
-    return Draws(fit, fit.beta + noise @ fit.root.T, dict(fit.outline.typical) | _leading(fit, 1), _leading(fit, 0))
+    typical = dict(fit.outline.typical) | _leading(fit, 1)
+    return Draws(fit, count, seed, fit.beta + noise @ fit.root.T, typical, _leading(fit, 0))
 
 
 def _leading(fit: Estimates, side: int) -> dict[str, float]:

@@ -26,7 +26,10 @@ def odds_contrast(draws: Draws, base: dict[str, float], own: dict[str, float], c
             return None
         log_ratio, error = float(row @ fit.beta), float(fit.error_of(row))
         low, high = np.exp(np.clip(log_ratio + fit.margin_of(row, confidence) * np.array([-1, 1]), -99, 99))
-        ratios, estimate = np.exp(np.clip(draws.betas @ row, -99, 99)), float(np.exp(np.clip(log_ratio, -99, 99)))
+        ratios, estimate = (
+            np.exp(np.clip(draws.along(row[None])[0], -99, 99)),
+            float(np.exp(np.clip(log_ratio, -99, 99))),
+        )
     return Contrast(estimate, estimate * error, ratios, percentile_interval(ratios, confidence), (low, high))
 
 

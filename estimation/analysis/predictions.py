@@ -170,7 +170,7 @@ def _predict(draws: Draws, scenario: Scenario, confidence: float) -> Prediction:
     interval = (float(expit(log_odds - margin)), float(expit(log_odds + margin)))
     if not fit.terms and fit.inference.offers("deviances"):
         interval = wilson_interval(fit.outline.events, fit.outline.observations, confidence)
-    chances = fit.link.drawn_chances(rows[0], draws.betas)
+    chances = fit.link.drawn_chances(*draws.along(np.vstack([rows[0], np.arange(len(fit.beta)) == len(fit.beta) - 1])))
     estimate = Estimate(
         row=rows[0],
         log_odds=float(log_odds),

@@ -4,7 +4,6 @@ import difflib
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from estimation.data.donors import DonorStore
 from estimation.errors import InputError
 from estimation.phrases import quoted
-from estimation.values import Codes, Flags, Floats, Indices, Interval
+from estimation.values import Codes, Flags, Floats, Indices, Interval, cached
 
 
 def spell_number(value: float) -> str:
@@ -55,7 +54,7 @@ class TextColumn:
     def missing(self) -> Flags:
         return self.codes < 0
 
-    @cached_property
+    @cached
     def missing_count(self) -> int:
         return int(np.count_nonzero(self.missing()))
 
@@ -83,11 +82,11 @@ class NumberColumn:
     def missing(self) -> Flags:
         return np.isnan(self.values)
 
-    @cached_property
+    @cached
     def missing_count(self) -> int:
         return int(np.count_nonzero(self.missing())) if np.isnan(self.extent[0]) else 0
 
-    @cached_property
+    @cached
     def extent(self) -> Interval:
         """The least and greatest value; NaN if any is missing."""
         return (float(self.values.min()), float(self.values.max())) if len(self) else (np.nan, np.nan)
@@ -120,7 +119,7 @@ class DateColumn:
     def missing(self) -> Flags:
         return np.isnat(self.values)
 
-    @cached_property
+    @cached
     def missing_count(self) -> int:
         return int(np.count_nonzero(self.missing()))
 
@@ -160,15 +159,19 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    @cached_property
+    @cached
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @cached
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
     def has(self, name: str) -> bool:
-        return find_name(name, self.names) is not None
+        return name in self._places or find_name(name, self.names) is not None
 
     def column(self, name: str) -> Column:
-        index = find_name(name, self.names)
+        index = self._places[name] if name in self._places else find_name(name, self.names)
         if index is None:
             close = difflib.get_close_matches(name, self.names, n=1, cutoff=0.75)
             hint = f" The closest name is {quoted(close[0])}." if close else ""

@@ -19,7 +19,10 @@ def add_terms(model: Model, terms: list[Term]) -> Model:
 
 def remove_terms(model: Model, terms: list[Term]) -> Model:
     """The interactions that contain a term go with it."""
-    kept = [each for each in expand_terms(model) if not any(map(set(each).issuperset, terms))]
+    names, products = {term[0] for term in terms if len(term) == 1}, [term for term in terms if len(term) > 1]
+    kept = [
+        each for each in expand_terms(model) if names.isdisjoint(each) and not any(map(set(each).issuperset, products))
+    ]
     model = set_main(model, None) if (model.exposure,) in terms else model
     return _with_terms(model, kept, shapes_of(model))
 

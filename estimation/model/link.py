@@ -60,13 +60,13 @@ class Link:
         gradients[..., -1] = found.chance_by_spread
         return np.asarray(slope * gradients / np.expand_dims(found.chance * found.other, -1))
 
-    def drawn_chances(self, row: Floats, betas: Floats) -> Floats:
-        """For each draw of the coefficients, with its own spread."""
+    def drawn_chances(self, predictors: Floats, spreads: Floats) -> Floats:
+        """For each draw, with its own last coefficient as the spread, where there is one."""
         if self.spread is None:
-            return np.asarray(expit(self.log_odds(betas @ row)))
-        predictors, (intercept, slope) = betas @ row + self.shift, self.recalibration
-        nodes = zip(*normal_nodes(min(float(np.quantile(np.abs(betas[:, -1]), 0.99)), 20)), strict=True)
-        chances = sum(weight * expit(predictors + node * betas[:, -1]) for node, weight in nodes)
+            return np.asarray(expit(self.log_odds(predictors)))
+        predictors, (intercept, slope) = predictors + self.shift, self.recalibration
+        nodes = zip(*normal_nodes(min(float(np.quantile(np.abs(spreads), 0.99)), 20)), strict=True)
+        chances = sum(weight * expit(predictors + node * spreads) for node, weight in nodes)
         return np.asarray(expit(intercept + slope * logit(np.minimum(chances, 1))))
 
 

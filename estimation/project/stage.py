@@ -21,6 +21,8 @@ class Stage(Generic[Value]):
     reads: Callable[[Analysis], tuple[Any, ...]] = lambda _: ()
     slow: bool = False  # waits until the quick stages that are wanted are done
     instant: bool = False  # never looks at the rows, so it need not wait for the worker
+    stands_in_early: bool = True  # whether a view that needs it may be drawn from the part that has come
+    draws_again: bool = False  # so it is not instant with more draws than are kept
     instead: Callable[[Analysis], "Stage[Any] | None"] = lambda _: None  # one whose result it is, under these choices
 
 

@@ -112,7 +112,12 @@ PROPORTION_CURVE = Stage("surface", likelihood_curve, (PROPORTION,))
 
 WALD = Stage("fit", wald_coefficients, (FIT,), _confidence)
 COEFFICIENTS = Stage(
-    "profile_intervals", infer_coefficients, (FIT,), lambda a: (a.confidence, wants_profile(a)), slow=True
+    "profile_intervals",
+    infer_coefficients,
+    (FIT,),
+    lambda a: (a.confidence, wants_profile(a)),
+    slow=True,
+    stands_in_early=False,
 )
 NULL_TEST = Stage("null_test", null_test, (FIT,), slow=True)
 LEADING_TEST = Stage("term_tests", leading_test, (FIT,))
@@ -175,9 +180,18 @@ EQUATION = Stage("equation", equation_of, (PREDICTOR,))
 POINTS = Stage("equation", lambda equation: points_score(equation.fit), (EQUATION,))
 DRIVERS = Stage("equation", lambda equation: drivers(equation.fit), (EQUATION,))
 DRAWS = Stage("scenarios", draw_coefficients, (PREDICTOR,), lambda a: (a.draws, a.seed))
-PREDICTIONS = Stage("scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True)
+PREDICTIONS = Stage(
+    "scenarios", predict, (DRAWS,), lambda a: (a.scenarios or ({},), a.confidence), instant=True, draws_again=True
+)
 CONTRASTS = Stage("differences", against_the_first, (PREDICTIONS,))
-CONTRAST = Stage("differences", chosen_contrast, (PREDICTIONS,), lambda a: (a.scenario_place, a.contrast), instant=True)
+CONTRAST = Stage(
+    "differences",
+    chosen_contrast,
+    (PREDICTIONS,),
+    lambda a: (a.scenario_place, a.contrast),
+    instant=True,
+    draws_again=True,
+)
 PREDICTION_PROFILES = Stage(
     "profile_intervals", prediction_profiles, (FIT, PREDICTIONS), lambda a: (wants_profile(a),), slow=True
 )

@@ -126,7 +126,7 @@ class Draws(Lesson):
         self._scenario = found and found.each[self.session.analysis.scenario_place]
         if found and self._scenario and self._scenario.estimate:
             self._betas, self._chances = found.draws.betas, self._scenario.estimate.draws
-            self.last = len(self._chances)
+            self.last = len(self._betas)
             self.go_to(1)
             return
         self.board.histogram.hide()

@@ -157,6 +157,16 @@ class TablePage(BlockPage):
         self.table.view.setObjectName("coefficient-table")
         self.table.view.setAccessibleName("Coefficient table")
         self.table.row_chosen.connect(self._put_on_axis)
+        self.table.view.verticalScrollBar().valueChanged.connect(self._tell_rows_in_view)
+
+    def show_blocks(self, blocks: Sequence[Shown]) -> None:
+        super().show_blocks(blocks)
+        self._tell_rows_in_view()
+
+    def _tell_rows_in_view(self) -> None:
+        view, keys = self.table.view, self.table.table.keys
+        first, last = view.rowAt(0), view.rowAt(view.viewport().height() - 1)
+        self.session.worker.in_view = tuple(filter(None, keys[max(first, 0) : last + 1 or None]))
 
     def show_controls(self) -> None:
         main = self.main.view

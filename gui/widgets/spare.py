@@ -22,11 +22,14 @@ class Spare(Generic[Widget]):
         """`pieces` fills what `make` gives, and yields wherever the work may pause."""
         self._make, self._pieces, self._is_busy = make, pieces, is_busy
         self._begun: tuple[Widget, Iterator[None]] | None = None
-        self._timer = QTimer(owner, interval=_PAUSE_MS)
+        self._wanted_by: Callable[[], object] | None = None
+        self._timer = QTimer(owner)
         self._timer.timeout.connect(self._add_piece)
 
-    def prepare(self) -> None:
-        self._timer.start()
+    def prepare(self, wanted_by: Callable[[], object] | None = None) -> None:
+        """If something waits for it, the pieces follow each other at once, and that is then called."""
+        self._wanted_by = wanted_by
+        self._timer.start(0 if wanted_by else _PAUSE_MS)
 
     def take(self) -> Widget:
         """Whatever is still missing is made now."""
@@ -50,5 +53,9 @@ class Spare(Generic[Widget]):
         return self._begun
 
     def _add_piece(self) -> None:
-        if not (self._is_busy() or QApplication.mouseButtons()) and next(self._begin()[1], "done"):
+        if not self._wanted_by and (self._is_busy() or QApplication.mouseButtons()):
+            return
+        if next(self._begin()[1], "done"):
             self._timer.stop()
+            if self._wanted_by:
+                self._wanted_by()

@@ -68,7 +68,7 @@ def test_few_clusters_use_t_in_intervals_and_draws():
     found, critical = infer_coefficients(fit, 0.95, False), stats.t(7).ppf(0.975)
     assert_allclose(found.wald[:7, 1], fit.estimates + critical * fit.standard_errors)
     assert_allclose(found.p, 2 * stats.t(7).sf(abs(found.z)))
-    ages = draw_coefficients(fit, 100_000, 1).betas @ fit.to_raw[1]
+    ages = draw_coefficients(fit, 100_000, 1).along(fit.to_raw[1:2])[0]
     assert ((ages > found.wald[1, 0]) & (ages < found.wald[1, 1])).mean() == pytest.approx(0.95, abs=0.003)
 
 

@@ -55,7 +55,7 @@ WORK = [
         "Random intercept: 50,000 × 8, 1,000 groups",
         grouped,
         50_000,
-        {"glmmTMB": f"sqrt(diag(vcov(glmmTMB{MIXED})$cond))", "lme4": f"sqrt(diag(as.matrix(vcov(glmer{MIXED}))))"},
+        {"glmmTMB": f"sqrt(diag(vcov(glmmTMB{MIXED})$cond))"},
     ),
 ]
 

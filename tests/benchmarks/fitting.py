@@ -1,12 +1,24 @@
 """From a loaded table to standard errors, beside glum, scikit-learn and statsmodels."""
 
 import tracemalloc
-import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from workloads import best_peer_time, is_installed, make_frame, report, results_for, separated, time_stages
+from workloads import (
+    in_turns,
+    is_installed,
+    make_frame,
+    on_threads,
+    report,
+    results_for,
+    separated,
+    stage_work,
+    time_stages,
+    timed,
+)
 
+from estimation.parallel import THREADS
 from estimation.project import stages
 
 WORKLOADS = {
@@ -57,41 +69,42 @@ def with_statsmodels(frame):
 
 PEERS = {
     "glum": ("glum", with_glum),
-    "scikit-learn, Newton": ("sklearn", lambda frame: with_scikit_learn(frame, "newton-cholesky")),
     "scikit-learn, L-BFGS": ("sklearn", lambda frame: with_scikit_learn(frame, "lbfgs")),
+    "scikit-learn, Newton": ("sklearn", lambda frame: with_scikit_learn(frame, "newton-cholesky")),
     "statsmodels": ("statsmodels", with_statsmodels),
 }
 
 
-def fastest_peer(work, frame, fit, between):
-    """Each peer must agree with us to 0.05 standard errors, the best that L-BFGS manages on many levels.
-
-    `between` runs after each peer, so that a busy spell of the machine cannot fall on one side alone.
-    """
-    times = {}
+def fastest_peer(work, frame, fit):
+    """Its name, and a run on its better number of threads. Each must agree with us to 0.05 standard errors."""
+    trials = []
     for peer, (module, run) in PEERS.items():
         if is_installed(module, work):
-            with warnings.catch_warnings(action="ignore"):
-                times[peer], (estimates, errors) = best_peer_time(lambda run=run: run(frame))
-            between()
+            on_threads(1, partial(run, frame[:5000]))
+            for threads in (1, THREADS):
+                seconds, (estimates, errors) = on_threads(threads, partial(run, frame))
+                trials.append((seconds, peer, threads))
+                if seconds > 4 * min(trials)[0]:  # no more threads can make it the fastest
+                    break
             assert np.abs((estimates - fit.estimates) / fit.standard_errors).max() < 0.05, peer
             assert np.abs(errors / fit.standard_errors - 1).max() < 1e-3, peer
-    return min(times.items(), key=lambda pair: pair[1], default=("", None))
+    _, peer, threads = min(trials)
+    return peer, lambda: on_threads(threads, partial(PEERS[peer][1], frame))[0]
+
+
+def ours(frame, *wanted):
+    return lambda: timed(*stage_work(frame, wanted))[0]
 
 
 def main():
     for name, make in WORKLOADS.items():
         frame = make()
-        seconds, found = time_stages(frame, [stages.WALD])
-        times = [seconds]
-        peer = fastest_peer(
-            name, frame, found.fit, lambda frame=frame, times=times: times.append(time_stages(frame, [stages.WALD])[0])
-        )
-        seconds = min(times)
-        report(f"Fit, {name}", seconds, *peer)
+        peer, theirs = fastest_peer(name, frame, timed(*stage_work(frame, [stages.FIT]))[1])
+        seconds, their_seconds = in_turns(ours(frame, stages.WALD), theirs)
+        report(f"Fit, {name}", seconds, peer, their_seconds)
         if name.startswith("tall"):
-            together, _ = time_stages(frame, [stages.WALD, stages.SURFACE, stages.PREDICTIONS])
-            report("Fit, profile surface and draws, tall", together, f"{peer[0]}, fit alone", peer[1])
+            together, their_seconds = in_turns(ours(frame, stages.WALD, stages.SURFACE, stages.PREDICTIONS), theirs)
+            report("Fit, profile surface and draws, tall", together, f"{peer}, fit alone", their_seconds)
             firth, fit = time_stages(separated(frame), [stages.FIT])
             assert fit.separation
             report("Separated data, tall, to Firth’s estimates", firth, "our ordinary fit", seconds)

@@ -1,23 +1,19 @@
 """Multiple imputation beside R's mice, and its memory."""
 
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from inference import in_r
 from numpy.testing import assert_allclose
-from workloads import full_model, make_frame, report, time_stages
+from workloads import COMMAND, full_model, make_frame, megabytes, peak_memory, report, time_stages
 
 from estimation.model.spec import Impute
 from estimation.project import stages
 
 MICE = """summary(pool(with(mice(transform(d, f0 = factor(f0, exclude = ""), f1 = factor(f1, exclude = "")), m = 20,
     printFlag = FALSE), glm(y ~ {}, binomial))))$estimate"""
-PEAK = """import re, sys; from main import main; main(["run", sys.argv[1]])
-print(int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]) / 1024, file=sys.stderr)"""
 
 
 def with_gaps(rows):
@@ -28,10 +24,9 @@ def with_gaps(rows):
     return frame
 
 
-def peak_memory(path, model):
+def memory_of(path, model):
     path.with_suffix(".json").write_text(json.dumps({"data": {"path": path.name}, "model": model}))
-    command = [sys.executable, "-c", PEAK, path.with_suffix(".json")]
-    return float(subprocess.run(command, capture_output=True, cwd=Path(__file__).parents[2], check=True).stderr)
+    return megabytes(peak_memory(COMMAND, path.with_suffix(".json")))
 
 
 def main():
@@ -53,5 +48,5 @@ def main():
         report("The same at 100,000 rows", time_stages(frame, [stages.WALD], model=model)[0])
         frame.to_csv(path, index=False)
         plain = {"outcome": "y", "terms": model.terms}
-        imputed, single = peak_memory(path, plain | {"impute": {"times": 20}}), peak_memory(path, plain)
-        report("Peak memory of that process", f"{imputed:.0f} MB", f"one fit’s takes {single:.0f} MB")
+        imputed, single = memory_of(path, plain | {"impute": {"times": 20}}), memory_of(path, plain)
+        report("Peak memory of that process", imputed, f"one fit’s takes {single}")

@@ -9,7 +9,18 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_allclose
 from scipy.special import expit
-from workloads import best_peer_time, best_time, full_model, is_installed, make_frame, report, separated, time_stages
+from workloads import (
+    RUNS,
+    Timing,
+    best_peer_time,
+    best_time,
+    full_model,
+    is_installed,
+    make_frame,
+    report,
+    separated,
+    time_stages,
+)
 
 from estimation.analysis.compare import KeptModel
 from estimation.analysis.study.run import Study
@@ -27,11 +38,14 @@ def in_r(path, package, expression, terms=NAMES):
     """The best time of the expression, with the data in `d` and their fit in `m`, and its numbers."""
     code = f"""suppressMessages(library({package})); d <- read.csv("{path.as_posix()}"); f <- y ~ {" + ".join(terms)}
         m <- glm(f, binomial, d); times <- c()
-        while (length(times) < 3 && sum(times) < 5)
+        while (length(times) < {RUNS} && sum(times) < 4)
             times <- c(times, system.time(r <- suppressMessages({expression}))[[3]])
-        cat(format(c(min(times), r), digits = 12))"""
+        cat(pmax(times, 0.001), "|", format(r, digits = 12))"""
     ended = shutil.which("Rscript") and subprocess.run(["Rscript", "-e", code], capture_output=True, text=True)
-    return np.array(ended.stdout.split(), float) if ended and not ended.returncode else None
+    if not ended or ended.returncode:
+        return None
+    times, numbers = (list(map(float, part.split())) for part in ended.stdout.split("|"))
+    return [Timing(times), *numbers]
 
 
 def beside_r(frame):
@@ -168,7 +182,7 @@ def beside_r(frame):
                 report(work, seconds, f"R with {package} is not installed; skipped")
                 continue
             assert_allclose(np.ravel(figures(found)), theirs[1:], rtol=2e-3, atol=1e-5, err_msg=work)
-            report(work, seconds, f"R, {package}", max(theirs[0], 0.001))
+            report(work, seconds, f"R, {package}", theirs[0])
 
 
 def beside_firthmodels(frame):
@@ -181,7 +195,6 @@ def beside_firthmodels(frame):
         def theirs():
             return FirthLogisticRegression().fit(matrix, y).lrt().conf_int(method="pl")
 
-        theirs()  # warm
         plain = frame[["y", *NAMES]]
         seconds, found = time_stages(plain, [stages.COEFFICIENTS], model=full_model(plain, method="firth"))
         their_seconds, ends = best_peer_time(theirs)

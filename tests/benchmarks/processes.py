@@ -1,7 +1,8 @@
-"""From a CSV file: reading it, a whole run of the command line, and ten million rows."""
+"""Whole runs of the command line, from a CSV file."""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,11 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from workloads import best_time, is_installed, report, write_csv
-
-from estimation.data.reading.files import read_file
-from estimation.data.reading.options import ImportOptions
+from workloads import best_time, is_installed, make_frame, report, write_csv
 
 MAIN = Path(__file__).parents[2] / "main.py"
 PEER_SCRIPT = """
@@ -24,13 +21,6 @@ model = LogisticRegression(C=np.inf, tol=1e-6).fit(X, data["y"])
 X = np.column_stack([np.ones(len(X)), X]) * np.sqrt(model.predict_proba(X).prod(axis=1))[:, None]
 print(*model.intercept_, *model.coef_[0], *np.sqrt(np.linalg.inv(X.T @ X).diagonal()))
 """
-
-
-FIRST_READS = (
-    "import sys; sys.path.append(sys.argv[2]); from estimation.data.reading.files import *;"
-    "read_file(Path(sys.argv[1]), ImportOptions())",
-    "import sys, pandas; pandas.read_csv(sys.argv[1])",
-)
 
 
 def output_of(*arguments):
@@ -48,26 +38,35 @@ def three_views(path):
     return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
+def many_levels(path):
+    frame = make_frame(20_000, 5, (250,), intercept=-3.5)
+    frame.to_csv(path, index=False)
+    assert (frame.groupby("f0")["y"].sum() == 0).any()
+    analysis = {"data": {"path": path.name}, "model": {"outcome": "y", "terms": list(frame.columns[1:])}}
+    analysis["prepare"] = [{"step": "confirm", "column": "f0"}]
+    path.with_suffix(".json").write_text(json.dumps(analysis))
+    work = "Whole process, 20,000 rows with a factor of 250 levels, some without events"
+    ours, output = best_time(lambda: output_of(MAIN, "run", path.with_suffix(".json")))
+    if not shutil.which("Rscript"):
+        return report(work, ours, "R: skipped")
+    code = f'cat(coef(summary(glm(y ~ ., binomial, read.csv("{path.as_posix()}"))))["x0", 1:2])'
+    theirs, ended = best_time(lambda: subprocess.run(["Rscript", "-e", code], capture_output=True), patience=12)
+    found = json.loads(output)["coefficients"]["x0"]
+    assert np.allclose([found["estimate"], found["se"]], np.array(ended.stdout.split(), float), rtol=1e-3)
+    return report(work, ours, "R, glm", theirs)
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = write_csv(Path(folder, "tall.csv"), 1_000_000)
-        ours, table = best_time(lambda: read_file(path, ImportOptions()), repeats=9)
-        theirs, frame = best_time(lambda: pd.read_csv(path), repeats=9)
-        assert np.allclose(table.column("x19").values, frame["x19"], rtol=1e-14)
-        report("Reading a CSV of 1,000,000 × 21", ours, "pandas.read_csv", theirs)
-        del table, frame
-        ours, theirs = (
-            best_time(lambda code=code: output_of("-c", code, path, MAIN.parent))[0] for code in FIRST_READS
-        )
-        report("The same in a new process, with imports", ours, "pandas.read_csv", theirs)
-
         work = "Whole process, from CSV to table, tall"
         if is_installed("sklearn", work):
             ours, output = best_time(lambda: output_of(MAIN, "run", path.with_suffix(".json")))
-            theirs, figures = best_time(lambda: output_of("-c", PEER_SCRIPT, path), patience=8)
+            theirs, figures = best_time(lambda: output_of("-c", PEER_SCRIPT, path), patience=12)
             found = [each[key] for key in ("estimate", "se") for each in json.loads(output)["coefficients"].values()]
             assert np.allclose(found, np.array(figures.split(), float), atol=1e-4)
             report(work, ours, "pandas with scikit-learn", theirs)
+        many_levels(Path(folder, "levels.csv"))
         if sys.platform != "win32":
             small = min(three_views(path)[0] for _ in range(3))
             seconds, memory = min(map(three_views, [write_csv(Path(folder, "huge.csv"), 10_000_000)] * 2))

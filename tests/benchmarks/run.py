@@ -6,7 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-COMPARED = ("fitting", "inference", "designs", "imputation", "validation", "processes", "window")
+COMPARED = (
+    "fitting",
+    "inference",
+    "designs",
+    "imputation",
+    "validation",
+    "large_models",
+    "reading",
+    "processes",
+    "window",
+)
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[2]))

@@ -5,15 +5,13 @@ It uses the screen if there is one, and Qt's offscreen platform otherwise.
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from workloads import best_time, make_frame, report, write_csv
+from workloads import in_turns, make_frame, process, report, timed, write_csv
 
-ROOT = Path(__file__).parents[2]
 EMPTY = """
 import os, pyqtgraph
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -22,11 +20,19 @@ window = QMainWindow(); window.setCentralWidget(pyqtgraph.PlotWidget()); window.
 application.processEvents(); window.repaint(); os._exit(0)
 """
 OURS = """
-import os, main
+import os, time, main
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-def first_frame(*_):
-    QApplication.processEvents(); [each.repaint() for each in QApplication.topLevelWidgets()]; os._exit(0)
-QApplication.exec = first_frame
+def until_it_answers(*_):
+    window = next(each for each in QApplication.topLevelWidgets() if hasattr(each, "session"))
+    QApplication.processEvents(); window.repaint()
+    beats, first = [], time.perf_counter()
+    heart = QTimer(interval=2, timeout=lambda: beats.append(time.perf_counter())); heart.start()
+    while not (time.perf_counter() > first + 3 if WATCH else "workspace" in vars(window)):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    print(max(b - a for a, b in zip([first, *beats], beats)), flush=True); os._exit(0)
+from PySide6.QtCore import QEventLoop
+QApplication.exec = until_it_answers
 main.main([])
 """
 
@@ -81,12 +87,25 @@ class Watched:
 
 
 def launch():
-    def start(code):
-        return best_time(
-            lambda: subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True)
-        )[0]
+    ours, theirs = in_turns(
+        *(lambda code=code: timed(lambda: process(code))[0] for code in ("WATCH = 0" + OURS, EMPTY))
+    )
+    report("Launch, until the window answers with its plots loaded", ours, "an empty window with one plot", theirs)
+    stalls = [float(process("WATCH = 1" + OURS).stdout) for _ in range(3)]
+    report("Longest stall at the start, from the first frame on (median)", statistics.median(stalls))
 
-    report("Launch to a usable window", start(OURS), "an empty window with one plot", start(EMPTY))
+
+def many_columns(app, folder):
+    from estimation.model.edits import add_terms
+    from estimation.model.spec import Model
+
+    frame = make_frame(300, 5000).round(3)
+    frame.to_csv(folder / "wide.csv", index=False)
+    stall = app.open(folder / "wide.csv")[1]
+    report("Longest stall while opening 5,000 columns", stall)
+    every = [(name,) for name in frame.columns[1:]]
+    stall = app.do(lambda: app.session.apply(add_terms(Model("y"), every)))[1]
+    report("Longest stall after “Tick all” on them", stall)
 
 
 def ticks(app, folder):
@@ -176,6 +195,7 @@ def main():
         try:
             ticks(app, Path(name))
             dragging(app)
+            many_columns(app, Path(name))
             return a_million_rows(app, Path(name))
         finally:
             app.window.shut_down()

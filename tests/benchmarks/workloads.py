@@ -2,7 +2,11 @@
 
 import importlib.util
 import json
+import subprocess
+import sys
 import time
+import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +21,14 @@ from estimation.parallel import THREADS
 from estimation.project import stages
 from estimation.project.analysis import Analysis, DataSource
 from estimation.project.stage import Results
+
+RUNS = 5
+ROOT = Path(__file__).parents[2]
+PEAK = (
+    "\nimport re; print(int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]) * 1024, "
+    "file=sys.stderr)"
+)
+COMMAND = "import sys; from main import main; main(['run', sys.argv[1]])"
 
 
 def make_frame(rows, numbers, factors=(), seed=1, intercept=-0.5, correlation=0.0):
@@ -47,24 +59,48 @@ def full_model(frame, **options):
     return Model("y", **{"terms": tuple(frame.columns[1:]), **options})
 
 
-def best_time(work, prepare=tuple, repeats=5, patience=4.0):
-    """The least time of up to `repeats` runs, and the last result. Slow work is run fewer times."""
-    times = []
-    while len(times) < repeats and sum(times) < patience:
-        arguments = prepare()
-        start = time.perf_counter()
-        result = work(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times), result
+class Timing(float):
+    """The best of some runs, which it keeps."""
+
+    def __new__(cls, runs):
+        timing = super().__new__(cls, min(runs))
+        timing.runs = list(runs)
+        return timing
+
+
+def timed(work, prepare=tuple):
+    arguments = prepare()
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result
+
+
+def best_time(work, prepare=tuple, patience=4.0):
+    """The time and the last result. A first run only loads libraries, unless it is slow; slow work has fewer runs."""
+    seconds, result = timed(work, prepare)
+    runs = [seconds] * (seconds > patience / 2)
+    while len(runs) < RUNS and sum(runs) < patience:
+        seconds, result = timed(work, prepare)
+        runs.append(seconds)
+    return Timing(runs), result
+
+
+def in_turns(*sides):
+    """Each side gives a time. They take turns, so that a busy spell of the machine cannot fall on one alone."""
+    return [Timing(runs) for runs in zip(*([side() for side in sides] for _ in range(RUNS)), strict=True)]
+
+
+def on_threads(threads, work):
+    with threadpool_limits(threads, user_api="blas"), warnings.catch_warnings(action="ignore"):
+        return timed(work)
 
 
 def best_peer_time(work):
     """A peer gets the better of one BLAS thread and as many as LogitLab uses."""
-    runs = []
-    for threads in (1, THREADS):
-        with threadpool_limits(threads, user_api="blas"):
-            runs.append(best_time(work, repeats=3, patience=2.5))
-    return min(runs, key=lambda run: run[0])
+    work()
+    threads = min((1, THREADS), key=lambda count: on_threads(count, work)[0])
+    with threadpool_limits(threads, user_api="blas"):
+        return best_time(work)
 
 
 def results_for(frame, **choices):
@@ -75,8 +111,8 @@ def results_for(frame, **choices):
     return analysis, results
 
 
-def time_stages(frame, wanted, known=(), **choices):
-    """Our time for the `wanted` stages, once the `known` ones are there; and the last one's value."""
+def stage_work(frame, wanted, known=(), **choices):
+    """The work of the `wanted` stages, which gives the last one's value; and what prepares the `known` ones."""
 
     def prepare():
         analysis, results = results_for(frame, **choices)
@@ -84,7 +120,24 @@ def time_stages(frame, wanted, known=(), **choices):
             results.get(stage, analysis)
         return analysis, results
 
-    return best_time(lambda analysis, results: [results.get(stage, analysis) for stage in wanted][-1], prepare)
+    return lambda analysis, results: [results.get(stage, analysis) for stage in wanted][-1], prepare
+
+
+def time_stages(frame, wanted, known=(), **choices):
+    return best_time(*stage_work(frame, wanted, known, **choices))
+
+
+def process(code, *arguments):
+    return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, cwd=ROOT, check=True)
+
+
+def peak_memory(code, *arguments):
+    """Of a new process, in bytes. Only Linux tells."""
+    return float(process(code + PEAK, *arguments).stderr.split()[-1]) if sys.platform == "linux" else np.nan
+
+
+def megabytes(size):
+    return f"{size / 1e6:,.0f} MB"
 
 
 def separated(frame):
@@ -107,6 +160,9 @@ def write_csv(path, rows, seed=1):
 
 def report(work, ours, peer="", theirs=None):
     """One line of the table in docs/performance.md. Figures are seconds unless they are text already."""
+    if isinstance(ours, Timing) and isinstance(theirs, Timing):  # the same number of runs counts for each
+        count = min(len(ours.runs), len(theirs.runs))
+        ours, theirs = min(ours.runs[:count]), min(theirs.runs[:count])
 
     def shown(value):
         return value if isinstance(value, str) else f"{1000 * value:,.3g} ms" if value < 1 else f"{value:.3g} s"

@@ -5,6 +5,7 @@ import pointer
 import pytest
 from builders import write_csv
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QTableView
 
 from gui.text_size import change_text_size
@@ -195,3 +196,17 @@ def test_the_menu_bar_opens_an_example(app):
     assert pointer.with_popup(lambda: pointer.click(bar, bar.actionGeometry(bar.actions()[0]).center()), choose)
     app.settle()
     assert "odds of survival" in app.answer and not QApplication.activePopupWidget()
+
+
+def test_a_long_list_shows_its_ticks_and_menus_as_it_is_scrolled(app, tmp_path):
+    rng = np.random.default_rng(1)
+    write_csv(tmp_path / "a.csv", {"y": np.arange(40) % 2, **{f"x{at}": rng.normal(size=40) for at in range(2100)}})
+    app.open(tmp_path / "a.csv")
+    app.pick("Outcome", "y")
+    app.menu("Tick several", "Tick all")
+    predictors = app.space.model.predictors
+    last = predictors.list.topLevelItem(2100)
+    assert "limit of 2,000" in app.notices and predictors.control(last) is None
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_End):
+        QTest.keyClick(predictors.list, key)
+    assert last.checkState(0) == Qt.CheckState.Checked and predictors.control(last)

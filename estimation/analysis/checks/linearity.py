@@ -5,16 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.analysis.compare import nested_test
-from estimation.analysis.term_tests import Test
+from estimation.analysis.term_tests import Test, chi2_test
 from estimation.errors import InputError
-from estimation.model.design.variables import Numeric, is_two_valued, quantiles
+from estimation.model.design.encoding import Encoding
+from estimation.model.design.matrix import Design
+from estimation.model.design.variables import Numeric, is_two_valued, numeric_variable, quantiles
 from estimation.model.edits import set_shape
 from estimation.model.fit import fit_model
 from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
+from estimation.model.fitting.likelihood import Likelihood
+from estimation.model.fitting.maximum import STEPS_BEFORE_SUSPICION, is_ordinary
+from estimation.model.fitting.pilot import draw_pilot
+from estimation.model.fitting.rank import is_well_conditioned
+from estimation.model.fitting.solver import Stopping, maximise
+from estimation.model.inference import LIKELIHOOD
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, Shaped
-from estimation.progress import each_reported
-from estimation.values import Floats
+from estimation.parallel import ordered_map
+from estimation.progress import each_reported, report
+from estimation.values import Floats, Indices
+
+_DOING = "Checking each predictor’s shape"
+_MANY_ROWS, _RUN = 50_000, 2**15
+_ENOUGH_FOR_A_TEST = Stopping(1e-5, STEPS_BEFORE_SUSPICION)  # the gain that is left is added, so χ² errs by far less
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +50,15 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
 
     is_independent = sample.units is None and sample.survey is None and not fit.pooling
 
+    is_large = (
+        len(sample.y) >= _MANY_ROWS and fit.inference == LIKELIHOOD and not fit.limits and not len(fit.rank.aliased)
+    )
+
     def check(variable: Numeric) -> Linearity:
         values = np.concatenate([each[variable.name] for each, _ in members])
-        bins = np.searchsorted(np.unique(quantiles(sample.values[variable.name], shares[1:-1], sample.counts)), values)
+        own = sample.values[variable.name]
+        ordered = np.sort(own) if sample.counts is None else own  # sorted once, for the bins and the knots
+        bins = _bins(np.unique(quantiles(ordered, shares[1:-1], sample.counts)), values)
         sizes, totals, gaps, spread = (
             np.bincount(bins, each) for each in (counts, counts * values, residuals, variances)
         )
@@ -54,6 +73,8 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         spline, tested = (
             set_shape(each, Shaped(variable.name, "spline")) for each in (sample.model, sample.fitted_model)
         )
+        if is_large and (test := _quick_test(fit, variable, ordered)):
+            return Linearity(variable, *plotted, spline, test)
         try:
             curved = fit_model(
                 select_sample(sample.table, tested, sample.gappy_columns, sample.seed).with_covariance_of(sample)
@@ -70,4 +91,35 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         for name in fit.predictors
         if isinstance(each := sample.variables[name], Numeric) and not is_two_valued(each, sample.values[name])
     ]
-    return {each.variable.name: each for each in each_reported("Checking each predictor’s shape", check, numbers)}
+    found: dict[str, Linearity] = {}
+    for done in ordered_map(check, numbers) if is_large else each_reported(_DOING, check, numbers):
+        found[done.variable.name] = done
+        report(_DOING, len(found) / len(numbers))
+    return found
+
+
+def _bins(edges: Floats, values: Floats) -> Indices:
+    """A few comparisons are several times as fast as a binary search, whose branches cannot be foreseen."""
+    parts = (values[start : start + _RUN] for start in range(0, len(values), _RUN))
+    return np.concatenate([(part > edges[:, None]).sum(axis=0, dtype=np.uint8) for part in parts], dtype=np.intp)
+
+
+def _quick_test(fit: Fit, variable: Numeric, ordered: Floats) -> Test | None:
+    """The likelihood ratio needs no standard errors, and the climb can start from the straight line."""
+    sample, name = fit.sample, variable.name
+    curved = numeric_variable(name, Shaped(name, "spline"), ordered, variable.extent, sample.counts)
+    encoding = Encoding(sample.variables | {name: curved}, sample.terms)
+    likelihood = Likelihood(Design(encoding, sample.values, len(sample.y)), sample.y, sample.weights)
+    pilot = draw_pilot(likelihood)
+    if pilot is None or len(encoding) == len(fit.encoding) or not is_well_conditioned(gram := pilot.gram()):
+        return None
+    line = Design(fit.encoding, pilot.design.values, pilot.design.rows).on(fit.rank.basis).times(fit.beta)
+    start = np.linalg.solve(gram, pilot.design.block(slice(None)).sums((line * pilot.counts(slice(None)))[None])[0])[
+        None
+    ]
+    curvatures = pilot.evaluate(start, curvature=True).curvatures
+    assert curvatures is not None
+    found = maximise(likelihood, start, np.linalg.inv(curvatures), _ENOUGH_FOR_A_TEST)
+    if not is_ordinary(found, likelihood.design.reach, likelihood.observations)[0]:
+        return None
+    return chi2_test(fit, 2 * (float(found.values[0]) - fit.log_likelihood), len(encoding) - len(fit.encoding))

@@ -118,10 +118,15 @@ def require_likelihood(fit: Fit, what: str) -> None:
 
 def split_directions(peak: Peak, combinations: Floats) -> Directions:
     """For a stack of problems, each with the same number of combinations, one a row."""
-    turns, triangles = np.linalg.qr((combinations @ peak.roots).mT, mode="complete")
-    count = combinations.shape[1]
+    count, turned = combinations.shape[1], (combinations @ peak.roots).mT
+    if count == 1 and turned.any(axis=1).all():  # one reflection, applied without ever being written out
+        triangles = -np.copysign(np.linalg.norm(turned, axis=1, keepdims=True), turned[:, :1])
+        turned[:, :1] -= triangles
+        axes = peak.roots + peak.roots @ turned / (triangles * turned[:, :1]) * turned.mT
+    else:
+        turns, triangles = np.linalg.qr(turned, mode="complete")
+        axes = peak.roots @ turns
     signs = np.sign(np.linalg.diagonal(triangles))[:, None, :]  # so that u raises its combination
-    axes = peak.roots @ turns
     return Directions(axes[:, :, :count] * signs, axes[:, :, count:], triangles[:, :count].mT * signs)
 
 

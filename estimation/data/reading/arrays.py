@@ -124,7 +124,10 @@ def rewritten(texts: Texts, which: Flags, rewrite: Callable[[str], str]) -> Text
     """The texts, with only the flagged ones passed through Python."""
     if not which.any():
         return texts
-    changed = from_strings([rewrite(text) for text in to_strings(pick(texts, which))])
-    places = np.arange(len(texts))
-    places[which] = len(texts) + np.arange(len(changed))
-    return pick(joined([texts, changed]), places)
+    pieces = []
+    for span in spans(len(texts)):
+        own, flags = texts[span], which[span]
+        changed, places = from_strings(list(map(rewrite, pick(own, flags).to_pylist()))), np.arange(len(own))
+        places[flags] = len(own) + np.arange(len(changed))
+        pieces.append(pick(joined([own, changed]), places))
+    return joined(pieces)

@@ -11,6 +11,7 @@ from estimation.values import Floats, Indices
 
 # With few columns and several problems, one product with all pairs of columns beats one product a problem.
 _PAIRED_COLUMNS = 24
+_FEW_COLUMNS, _LONG_RUN = 11, 4096
 _STACK_CELLS = 2**16  # of a stack of small products that still fits the cache
 
 
@@ -107,12 +108,19 @@ class RowBlock:
         return self.kept_pairs() if self.kept_pairs else pair_products(self.dense)
 
     def _gram(self, weights: Floats) -> Floats:
-        roots, top = np.sqrt(weights), len(self.dense)
-        scaled = self.dense * roots
-        gram = np.zeros((self._slot_count, self._slot_count))
-        gram[:top, :top] = np.dot(scaled, scaled.T)
+        """BLAS's symmetric product is slow on few columns, and on any past a multiple of four; those go singly."""
+        dense, top = self.dense, len(self.dense)
+        gram, singly = np.zeros((self._slot_count, self._slot_count)), 0
+        if dense.shape[1] >= _LONG_RUN:
+            singly = top if top <= _FEW_COLUMNS else top % 4
+        weighted = dense[: top if self.coded else singly] * weights
+        for place, row in enumerate(weighted[:singly]):
+            gram[place, place:top] = gram[place:top, place] = np.dot(dense[place:], row)
+        if singly < top:
+            scaled = dense[singly:] * np.sqrt(weights)
+            gram[singly:top, singly:top] = np.dot(scaled, scaled.T)
         if self.coded:
-            gram[:top, top:] = self.coded.sums(np.multiply(scaled, roots, out=scaled))
+            gram[:top, top:] = self.coded.sums(weighted)
             gram[top:, :top] = gram[:top, top:].T
             gram[top:, top:] = self.coded.gram(weights)
         return gram

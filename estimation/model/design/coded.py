@@ -1,13 +1,12 @@
 """Columns of the design that are kept as codes, such as a factor's, and products with them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from estimation.values import Floats, Indices
+from estimation.values import Floats, Indices, cached
 
 # From this many rows of factors and cells on, one sparse product beats counting and repays its slow import.
 _SPARSE_PROBLEMS, _SPARSE_CELLS = 16, 200_000
@@ -101,7 +100,7 @@ class Coded:
             value = 1.0 if group.multiplier is None else group.multiplier
             zeros[group.slots][group.codes, np.arange(len(group.codes))] = value
 
-    @cached_property
+    @cached
     def _crossings(self) -> list[_Crossing]:
         """Neighbours are crossed for as long as the table has fewer cells than there are rows."""
         crossings: list[_Crossing] = []
@@ -114,7 +113,7 @@ class Coded:
                 crossings.append(_Crossing((group,), group.codes))
         return crossings
 
-    @cached_property
+    @cached
     def _sparse(self) -> Any:
         from scipy.sparse import csc_array
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from typing import Any, Self, TypeVar
 
@@ -23,6 +24,7 @@ _KEPT_CELLS = 2**21  # dense columns up to this size (16 MB) are built once and 
 _WIDE, _KEPT_WIDE_CELLS = 64, 2**24  # so are those of a wide design, up to 128 MB: it never fits the cache
 _SMALL_CELLS = 2**17  # below this size, counting by codes costs more in calls than it saves
 _DENSE_LEVELS = 3  # a term with more columns of categories than this is kept as codes
+_RUNS_AT_A_TIME = 4
 _BLOCK_CELLS = 2**19  # large enough that calls are few, small enough to stay in the processor's cache
 
 
@@ -71,12 +73,24 @@ class Design:
 
     def runs(self, problems: int = 1) -> list[slice]:
         """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
-        longest = max(_BLOCK_CELLS // max(len(self._dense), 4 * problems, 16), 8192 // problems, 256)
-        length = max(-(-self.rows // (-(-self.rows // longest) or 1)), 1)
+        longest = max(
+            _BLOCK_CELLS // max(len(self._dense), 4 * problems, 8 if self._coded else 16), 8192 // problems, 256
+        )
+        count = -(-self.rows // longest)
+        length = max(
+            -(-self.rows // (count + (-count % 4 if count > 2 else 0) or 1)), 1
+        )  # so that threads end together
         return [slice(start, min(start + length, self.rows)) for start in range(0, self.rows, length)]
 
     def map(self, work: Callable[[RowBlock, slice], Result], problems: int = 1) -> Iterator[Result]:
-        return ordered_map(lambda rows: work(self.block(rows), rows), self.runs(problems))
+        """A thread takes several runs at a time, as each hand-over interrupts the other threads."""
+        runs = self.runs(problems)
+        size = max(min(len(runs) // 4, _RUNS_AT_A_TIME // problems * (len(self._dense) < _WIDE)), 1)
+
+        def of_some(start: int) -> list[Result]:
+            return [work(self.block(rows), rows) for rows in runs[start : start + size]]
+
+        return chain.from_iterable(ordered_map(of_some, range(0, len(runs), size)))
 
     def times(self, beta: Floats) -> Floats:
         return np.concatenate(list(self.map(lambda block, _: block.times(beta[None])[0])))

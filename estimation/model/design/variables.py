@@ -5,7 +5,6 @@ The user sees raw ones. Each variable knows how its raw columns are made from it
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,11 @@ from numpy.typing import NDArray
 from estimation.errors import InputError
 from estimation.model.spec import Shape, Shaped
 from estimation.phrases import listed, quoted
-from estimation.values import Floats, Interval
+from estimation.values import Floats, Interval, cached
 
 Values = NDArray[Any]  # numbers in their own units, or the codes of a factor
 
-_PROBE_ROWS = 1001
+_PROBE_ROWS, _RUN = 1001, 2**13
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +30,12 @@ class Factor:
     def is_constant(self) -> bool:
         return len(self.levels) == 1
 
-    @cached_property
+    @cached
     def compared(self) -> tuple[int, ...]:
         """The code of the level behind each column."""
         return tuple(code for code in range(len(self.levels)) if code != self.reference)
 
-    @cached_property
+    @cached
     def labels(self) -> tuple[str, ...]:
         return tuple(f"{self.name}[{self.levels[code]}]" for code in self.compared)
 
@@ -57,7 +56,7 @@ class Numeric:
     def is_constant(self) -> bool:
         return self.extent[0] == self.extent[1]
 
-    @cached_property
+    @cached
     def labels(self) -> tuple[str, ...]:
         match self.shape:
             case "linear":
@@ -80,11 +79,18 @@ class Numeric:
             case "quadratic":
                 columns = [np.full(len(z), 1 / self.scale), 2 * z / self.scale] if derivative else [z, z * z]
             case "spline":
-                inside = np.clip(z, self._spline.x[0], self._spline.x[-1])
-                slopes = self._spline(inside, 1).T
-                # Past the outer knots a natural spline goes on as a straight line.
-                columns = slopes / self.scale if derivative else self._spline(inside).T + slopes * (z - inside)
+                if not derivative:
+                    return np.hstack([self._spline_at(z[at : at + _RUN]) for at in range(0, len(z) or 1, _RUN)])
+                columns = self._spline(np.clip(z, self._spline.x[0], self._spline.x[-1]), 1).T / self.scale
         return np.ascontiguousarray(columns, dtype=np.float64)
+
+    def _spline_at(self, z: Floats) -> Floats:
+        """What each piece adds up to there; past the outer knots it goes on straight. SciPy's takes thrice as long."""
+        knots, (cubes, squares, slopes, _) = self._spline.x, self._spline.c
+        parts = np.clip(z - knots[:-1, None], 0, np.diff(knots)[:, None])
+        squared, beyond = parts * parts, np.array([np.minimum(z - knots[0], 0), np.maximum(z - knots[-1], 0)])
+        inner = slopes.T @ parts + squares.T @ squared + cubes.T @ (squared * parts)
+        return np.asarray(inner + self._spline(knots[[0, -1]], 1).T @ beyond)
 
     def raw_from_working(self, column: int) -> dict[int | None, float]:
         """One raw column as a sum of working columns; None stands for the constant."""
@@ -100,13 +106,13 @@ class Numeric:
         cubics = self._spline.c[:, :, column]
         return float(cubics[2, 0] / self.scale), np.diff(cubics[0], prepend=0, append=0) / self.scale**3
 
-    @cached_property
+    @cached
     def reach(self) -> Floats:
         """The largest size of each working column in the data."""
         places = np.linspace(*self.extent, 1000) if self.shape == "spline" else np.array(self.extent)
         return np.asarray(np.abs(self.working(places)).max(axis=1))
 
-    @cached_property
+    @cached
     def _spline(self) -> Any:
         """Natural cubics that are 1 at one knot and 0 at the rest: a coefficient then compares two knots."""
         from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
@@ -185,5 +191,5 @@ def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: b
         parted = np.partition(values, high)
         below, above = parted[:high].max(keepdims=True) if low < high else parted[[high]], parted[[high]]
     else:
-        below, above = np.sort(values)[ranks.astype(np.intp)]
+        below, above = (values if (values[1:] >= values[:-1]).all() else np.sort(values))[ranks.astype(np.intp)]
     return np.asarray(below + (above - below) * (places - ranks[0]) if between else below)

@@ -1,5 +1,6 @@
 """The list of columns to tick. Beside each ticked one, a menu says how it enters the model."""
 
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ from gui.widgets.search import SearchBox
 from gui.widgets.text import cut_short
 from gui.widgets.tick_list import IS_STARRED, LABEL, TickList, is_ticked, set_ticked
 
-_MOST_LEVELS_IN_A_MENU = 15
+_MOST_LEVELS_IN_A_MENU, _SHORT_LIST = 15, 100
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _SHAPES: dict[Shape, tuple[str, str]] = {
     "linear": ("Straight line", "Each unit more multiplies the odds by the same amount"),
@@ -43,6 +44,15 @@ class _Untick(NamedTuple):
     after: Model
 
 
+class _Look(NamedTuple):
+    model: Model | None
+    ticked: Collection[str]
+    roles: dict[str, str]
+    labels: dict[str, str]
+    main: str | None
+    shade: str
+
+
 class PredictorList(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -51,6 +61,8 @@ class PredictorList(QWidget):
         self._items: dict[str, QTreeWidgetItem] = {}
         self._shown: dict[str, tuple[object, ...]] = {}
         self._last_untick: _Untick | None = None
+        self._look: _Look | None = None
+        self._shapes: dict[str, Shaped] = {}
         self.search = SearchBox("Search predictors", self._filter)
         self.list = TickList("Predictors")
         self.list.setColumnCount(2)
@@ -58,6 +70,7 @@ class PredictorList(QWidget):
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("0") * 13)
         self.list.itemChanged.connect(self._tick)
+        self.list.verticalScrollBar().valueChanged.connect(self._show_rows)
         self.list.installEventFilter(self)
         several = with_menu(tool("Tick several", picture="more"), self._offer_several)
         self.setLayout(column(row(label("Predictors", "heading"), (self.search, 1), several), self.list))
@@ -76,6 +89,7 @@ class PredictorList(QWidget):
         names = list(dict.fromkeys([*facts, *ticked]))
         with QSignalBlocker(self.list):
             if names != list(self._items):
+                self._look = None
                 self.list.clear()
                 self._items, self._shown = {name: QTreeWidgetItem([name]) for name in names}, {}
                 self.list.addTopLevelItems(list(self._items.values()))
@@ -90,7 +104,19 @@ class PredictorList(QWidget):
                     }
                 labels |= {name: " · ".join(filter(None, [text, labels.get(name)])) for name, text in remarks.items()}
             self.list.setUniformRowHeights(not labels)
-            for name, item in self._items.items():
+        parts = (part for term in (model.terms if model else ()) for part in parts_of(term))
+        self._shapes = {part.column: part for part in parts if isinstance(part, Shaped)}
+        self._look = _Look(model, ticked, roles, labels, main, shade)
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        """Of a long list only those in view, as each ticked row has a button of its own."""
+        if self._look is None:
+            return
+        model, ticked, roles, labels, main, shade = self._look
+        with QSignalBlocker(self.list):
+            for item in self._items.values() if len(self._items) <= _SHORT_LIST else self._items_in_view():
+                name = item.text(0)
                 role = "" if name in ticked else roles.get(name, "")
                 state = (name in ticked, bool(role), role or self._describe(name, model, name in ticked))
                 if (look := (*state, shade, labels.get(name), name == main)) != self._shown.get(name):
@@ -100,6 +126,13 @@ class PredictorList(QWidget):
                         self.list.scheduleDelayedItemsLayout()  # or the menus stay where the shorter rows were
                     item.setData(0, LABEL, labels.get(name))
                     self._show_row(item, name, *state)
+
+    def _items_in_view(self) -> Iterator[QTreeWidgetItem]:
+        item = self.list.itemAt(1, 1)
+        for _ in range(self.screen().size().height() // self.fontMetrics().height()):
+            if item:
+                yield item
+                item = self.list.itemBelow(item)
 
     def control(self, item: QTreeWidgetItem) -> QToolButton | None:
         cell = self.list.itemWidget(item, 1)
@@ -139,8 +172,7 @@ class PredictorList(QWidget):
         return unit_of(variable, per) if isinstance(variable, Numeric) else per.get(name, 1)
 
     def _shape(self, name: str) -> Shaped:
-        parts = (part for term in self._model.terms for part in parts_of(term))
-        return next((part for part in parts if isinstance(part, Shaped) and part.column == name), Shaped(name))
+        return self._shapes.get(name) or Shaped(name)
 
     def _levels(self, name: str) -> tuple[str, ...]:
         """Those among the rows used, once they are known."""
@@ -244,7 +276,8 @@ class PredictorList(QWidget):
         dialog.ask(field.number, lambda unit: self._session.set(per={**per, name: unit}))
 
     def _offer_several(self, menu: QMenu) -> None:
-        listed = [name for name, item in self._items.items() if not item.isHidden() and not item.isDisabled()]
+        taken = set(self._look.roles).difference(self._look.ticked) if self._look else ()
+        listed = [name for name, item in self._items.items() if not item.isHidden() and name not in taken]
         usable: list[Term] = [(name,) for name in listed if name in self._facts and self._facts[name].may_predict]
         add_action(
             menu,
@@ -262,6 +295,7 @@ class PredictorList(QWidget):
         for name, item in self._items.items():
             facts = self._facts.get(name)
             item.setHidden(not self.search.finds(name, facts.column.label if facts else ""))
+        self._show_rows()
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         name, history = item.text(0), self._session.history

@@ -87,8 +87,8 @@ def _read_lines(text: io.TextIOWrapper, size: int) -> str:
 
 def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, row_length: int) -> Iterator[Part]:
     # Each part costs a little for each column, so long rows need large parts.
-    edge = min(max(_EDGE, 150 * row_length), _PART)
-    usual = min(max(_PART, 2000 * row_length), 8 * _PART)
+    edge = min(max(_EDGE, 150 * row_length), max(_PART // 8, 14 * row_length), _PART)
+    usual = min(max(_PART, 2000 * row_length), 8 * _PART, max(_PART, size // 8))
     text.seek(0)
     tidied = single_spaced if separator == " " else str
     waiting, line = tidied(_read_lines(text, edge).removeprefix("\ufeff")), 1
@@ -113,11 +113,11 @@ def _parts(text: io.TextIOWrapper, stream: BinaryIO, size: int, separator: str, 
         content, unfinished, is_regular = _whole_rows(waiting, separator)
         if content:
             rows = partial(_rows, content, separator, line)
-            quick = partial(_columns, content, separator)
+            columns, cells = partial(_columns, content, separator), partial(_cells, content, separator)
             # `bytes.count` would add 50 ms, a tenth, to reading a million rows.
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
             part = Part(rows, position / size, False, line)
-            yield replace(part, columns=quick) if is_regular else part
+            yield replace(part, columns=columns, cells=cells) if is_regular else part
         waiting = unfinished + following
 
 
@@ -172,3 +172,19 @@ def _columns(
     except pa.ArrowInvalid:
         return None
     return [arrays.joined(column.chunks) for column in table.columns]
+
+
+def _cells(content: bytes, separator: str, width: int) -> Texts | None:
+    """Parsed as one column, with a line for each cell."""
+    data = np.frombuffer(content, np.uint8)
+    is_end, is_gap = data == ord("\n"), data == ord(separator)
+    if b'"' in content:
+        is_outside = ~np.logical_xor.accumulate(data == ord('"'))
+        is_end, is_gap = is_end & is_outside, is_gap & is_outside
+    ends, gaps = np.flatnonzero(is_end), np.flatnonzero(is_gap)
+    if (np.diff(np.searchsorted(gaps, ends), prepend=0) != width - 1).any():
+        return None
+    lines = data.copy()
+    lines[gaps] = ord("\n")
+    found = _columns(lines.tobytes(), separator, 1, (), ".")
+    return found[0] if found and len(found[0]) == width * len(ends) else None

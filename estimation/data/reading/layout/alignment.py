@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from estimation.data.reading import arrays
 from estimation.data.reading.arrays import Texts
 from estimation.data.reading.layout.edges import Layout
-from estimation.data.reading.layout.source import Part, Row, cell_text
+from estimation.data.reading.layout.source import Cell, Part, Row, cell_text
 from estimation.data.reading.options import DecimalMark
 from estimation.data.reading.types.collecting import Cells, from_numbers, from_texts, from_values
 from estimation.data.reading.types.number_styles import Style
@@ -24,6 +25,7 @@ class ParsedRows:
     columns: list[Cells]
     empty_rows: int
     overlong_lines: list[int] = field(default_factory=list)  # longer than the others by empty cells only
+    stacked: int = 1  # how many columns of the table each of these holds, row after row
 
 
 def read_part(part: Part, layout: Layout, styles: Sequence[Style | None]) -> ParsedRows:
@@ -71,7 +73,28 @@ def _is_filled(column: Texts) -> Flags:
     return arrays.to_numpy(pc.binary_length(arrays.trimmed(column))) > 0
 
 
+def stack_part(part: Part, layout: Layout) -> ParsedRows:
+    width = len(layout.names)
+    cells = part.cells(width) if layout.row_width == width else None
+    if cells is None or not _is_filled(cells).reshape(-1, width).any(axis=1).all():
+        return stack_rows(part.rows(), layout)
+    return ParsedRows([from_texts(cells)], 0, stacked=width)
+
+
+def stack_rows(rows: Sequence[Row], layout: Layout) -> ParsedRows:
+    fitted, overlong = _fitted(rows, layout)
+    cells = from_values(list(chain.from_iterable(fitted)))
+    return ParsedRows([cells], len(rows) - len(fitted), overlong, len(layout.names))
+
+
 def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None]) -> ParsedRows:
+    fitted, overlong = _fitted(rows, layout)
+    columns = [from_values([cells[place] for cells in fitted], style) for place, style in enumerate(styles)]
+    return ParsedRows(columns, len(rows) - len(fitted), overlong)
+
+
+def _fitted(rows: Sequence[Row], layout: Layout) -> tuple[list[list[Cell]], list[int]]:
+    """The cells of the rows that have any, and the lines that are too long."""
     width, least = len(layout.names), layout.named_width
     fitted, overlong = [], []
     for row in rows:
@@ -86,19 +109,18 @@ def read_rows(rows: Sequence[Row], layout: Layout, styles: Sequence[Style | None
                 overlong.append(row.line)
             cells = cells[:width] + [""] * (width - len(cells))
         fitted.append(cells)
-    columns = [from_values([cells[place] for cells in fitted], style) for place, style in enumerate(styles)]
-    return ParsedRows(columns, len(rows) - len(fitted), overlong)
+    return fitted, overlong
 
 
 def find_swallowed_rows(parsed: ParsedRows, separator: str, width: int) -> tuple[int, int] | None:
     """Two stray quotes in one column make a lawful cell of the rows between them. The row and lines of the longest."""
     for cells in parsed.columns:
-        if width > 1 and len(cells.codes) and (breaks := _occurrences(cells.texts, "\n")).any():
-            separators = _occurrences(cells.texts, separator)
+        if width > 1 and len(cells.codes) and (arrays.to_bytes(cells.texts)[0] == ord("\n")).any():
+            breaks, separators = (_occurrences(cells.texts, each) for each in ("\n", separator))
             if (suspect := (breaks > 0) & (separators == breaks * (width - 1))).any():
                 rows = np.arange(len(cells)) if cells.numbers is None else np.flatnonzero(np.isnan(cells.numbers))
                 lines = (breaks * suspect)[cells.codes]
-                return int(rows[lines.argmax()]), int(lines.max())
+                return int(rows[lines.argmax()]) // parsed.stacked, int(lines.max())
     return None
 
 

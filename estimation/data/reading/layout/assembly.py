@@ -9,7 +9,14 @@ import numpy as np
 
 from estimation.data.levels import as_categories
 from estimation.data.reading import limits
-from estimation.data.reading.layout.alignment import ParsedRows, find_swallowed_rows, read_part, read_rows
+from estimation.data.reading.layout.alignment import (
+    ParsedRows,
+    find_swallowed_rows,
+    read_part,
+    read_rows,
+    stack_part,
+    stack_rows,
+)
 from estimation.data.reading.layout.bounds import bound_notes, check_order, up_to
 from estimation.data.reading.layout.edges import Layout, find_footer, find_layout
 from estimation.data.reading.layout.signatures import signed_layout
@@ -20,6 +27,7 @@ from estimation.data.reading.layout.totals import Claim, ends_in_sums, unproven
 from estimation.data.reading.options import DecimalMark, ImportOptions
 from estimation.data.reading.types.collecting import Collector
 from estimation.data.reading.types.number_styles import Style
+from estimation.data.reading.types.stacking import part_of, stacked_drafts
 from estimation.data.reading.types.typist import Draft, Typist, distinct_names
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import ImportOptionsError, InputError
@@ -30,6 +38,8 @@ from estimation.progress import checkpoint, report
 _HEAD_ROWS = 130
 _SURELY_SWALLOWED = 3  # an address may by chance have a row's separators on each of fewer lines
 _LAST_HEADER_ROW = 100_000
+_WIDE, _SHORT, _MOST_STACKED = 100, 3000, 20_000_000  # columns, rows and cells of a file that is read as one stack
+_MUCH_TEXT = 400e6  # past this the columns are finished one at a time, as each needs several copies
 _WORKING_MEMORY = 30e6  # for each part that is being parsed
 
 
@@ -111,10 +121,17 @@ def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped
     body = [row for row in head if row.line > layout.header_line and row.line not in left_out]
     above = [row for row in body if row.line < start and not row.is_empty()]
     body = [row for row in body if row.line >= start]
-    collection = _Collection(source, layout, options, skipped, [None] * len(layout.names))
-    collection.add_rows(body, is_last=is_whole)
-    drafts = collection.drafts()
-    if not is_whole and most_rows is None:
+    width, goes_on = len(layout.names), not is_whole and most_rows is None
+    lines = source.estimated_lines if goes_on else len(body)
+    is_wide = bool(source.separator) and width >= _WIDE and lines <= min(_SHORT, _MOST_STACKED // width)
+    collection = _Collection(source, layout, options, skipped, None if is_wide else [None] * width)
+    if is_wide and goes_on:
+        _expected_rows(source, layout)
+        drafts = collection.read_all(body, parts)
+    else:
+        collection.add_rows(body, is_last=is_whole)
+        drafts = collection.drafts()
+    if goes_on and not is_wide:
         # Columns of many numbers are converted part by part. Should a later cell put the style of their
         # first rows in doubt, they are read again and kept as text until all of it has been seen.
         styles = [draft.expected_style() for draft in drafts]
@@ -132,7 +149,7 @@ def _read(source: Source, options: ImportOptions, most_rows: int | None, skipped
     if not collection.rows:
         raise InputError(f"The file has a header on {source.line_word} {layout.header_line} but no rows of data.")
     typist = Typist.of(drafts, options, source.separator)
-    columns, name_notes = _columns(drafts, layout, typist)
+    columns, name_notes = _columns(drafts, layout, typist, collection.rows)
     return _Pass(
         layout, columns, [*collection.notes(), *name_notes, *typist.notes], typist.mark, collection.ending, above
     )
@@ -181,11 +198,12 @@ class _Collection:
         layout: Layout,
         options: ImportOptions,
         skipped: Skipped | None,
-        styles: Sequence[Style | None],
+        styles: Sequence[Style | None] | None,
         expected_rows: int = 0,
     ) -> None:
+        """Without `styles`, all the columns are gathered as one, since each has a cost however short it is."""
         self._source, self._layout, self._options, self._styles = source, layout, options, styles
-        self._collectors = [Collector(expected_rows) for _ in styles]
+        self._collectors = [Collector(expected_rows) for _ in styles or [None]]
         self._skipped = skipped
         self.ending: _Ending | None = None
         self._swallowing_row: int | None = None
@@ -210,11 +228,14 @@ class _Collection:
         with ThreadPoolExecutor(THREADS, thread_name_prefix="parsing") as pool:
             for part in parts:
                 if not part.is_last:
-                    waiting.append((part, pool.submit(read_part, part, self._layout, self._styles)))
+                    waiting.append((part, pool.submit(self._parse, part)))
                 while len(waiting) > (0 if part.is_last else THREADS + 1):
                     earliest, parsing = waiting.popleft()
                     yield earliest, parsing.result()
         yield part, None
+
+    def _parse(self, part: Part) -> ParsedRows:
+        return read_part(part, self._layout, self._styles) if self._styles else stack_part(part, self._layout)
 
     def add_rows(self, rows: Sequence[Row], *, is_last: bool) -> None:
         if is_last:
@@ -223,7 +244,7 @@ class _Collection:
             # A note has fewer cells than the header, and is filled up only because the user asks for it.
             lines, width = {row.line for row in self._skipped.restored}, len(self._layout.names)
             rows = [row.padded(width) if row.line in lines else row for row in rows]
-        self._add(read_rows(rows, self._layout, self._styles))
+        self._add(read_rows(rows, self._layout, self._styles) if self._styles else stack_rows(rows, self._layout))
 
     def _without_footer(self, rows: Sequence[Row]) -> list[Row]:
         footer, claims = ([], []) if self._options.last_row else find_footer(rows, self._layout, self._options.missing)
@@ -246,7 +267,7 @@ class _Collection:
                     "between them would be read as one cell. Remove those quotes from the file."
                 )
             self._swallowing_row = self._swallowing_row or row
-        self.rows += len(parsed.columns[0])
+        self.rows += len(parsed.columns[0]) // parsed.stacked
         limits.check_shape(self.rows, 0)
         self._empty_rows += parsed.empty_rows
         self._overlong_lines += parsed.overlong_lines
@@ -254,7 +275,11 @@ class _Collection:
 
     def drafts(self) -> list[Draft]:
         collectors, self._collectors = self._collectors, []
-        return list(map_columns(self._draft, collectors, self.rows))
+        if not self._styles:
+            return (
+                stacked_drafts(collectors.pop().finish(), len(self._layout.names), self._options) if self.rows else []
+            )
+        return list(map_columns(self._draft, collectors, self.rows * (self._bytes < _MUCH_TEXT)))
 
     def _draft(self, collector: Collector) -> Draft:
         checkpoint()
@@ -275,7 +300,7 @@ class _Collection:
             )
 
 
-def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[dict[int, Column], list[str]]:
+def _columns(drafts: list[Draft], layout: Layout, typist: Typist, rows: int) -> tuple[dict[int, Column], list[str]]:
     """The columns that have a name or a value, and notes on their names. Uses up the drafts."""
     kept = {place: draft for place, draft in enumerate(drafts) if layout.names[place] or not draft.is_empty()}
     drafts.clear()
@@ -283,12 +308,19 @@ def _columns(drafts: list[Draft], layout: Layout, typist: Typist) -> tuple[dict[
     names, notes = distinct_names({place: layout.names[place] for place in kept})
     if skipped := max(kept) - min(kept) + 1 - len(kept):
         notes.append(f"Skipped {counted(skipped, 'empty column')} with no name.")
-    columns: dict[int, Column] = {}
+    sharing: dict[Draft, dict[int, str]] = {}
     for name, place in zip(names, list(kept), strict=True):
+        sharing.setdefault(kept.pop(place), {})[place] = name
+    columns, waiting = dict[int, Column](), deque(sharing.items())
+    sharing.clear()
+    while waiting:
         report("Reading", 0.9 + 0.1 * len(columns) / len(names))
-        column = typist.column(name, kept.pop(place))
-        columns[place] = replace(column, label=layout.labels[place]) if layout.labels else column
-    return columns, notes
+        draft, own = waiting.popleft()
+        stack = typist.column(next(iter(own.values())), draft)
+        for at, (place, name) in enumerate(own.items()):
+            column = stack if len(stack) == rows else part_of(stack, name, slice(at * rows, (at + 1) * rows))
+            columns[place] = replace(column, label=layout.labels[place]) if layout.labels else column
+    return dict(sorted(columns.items())), notes
 
 
 def _without_last_row(column: Column) -> Column:

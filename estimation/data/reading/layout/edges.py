@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median_low
 
 from estimation.data.reading.layout.source import Row, cell_text, described
@@ -16,6 +17,7 @@ from estimation.errors import ImportOptionsError, InputError
 
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 100_000
+_TELLING_COLUMNS = 1000  # more would say nothing new about what a row is
 _DATE = re.compile(f"{ISO_DATE}|{OTHER_DATE}")
 _NO_ANSWER = NO_NUMBER | {"null", "none", "missing", "unknown", "refused", "inf", "-inf", "?", "-"}
 
@@ -29,7 +31,7 @@ class Layout:
     notes: tuple[str, ...]
     labels: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def named_width(self) -> int:
         """The number of columns up to the last that has a name."""
         return max((place + 1 for place, name in enumerate(self.names) if name), default=len(self.names))
@@ -41,33 +43,30 @@ class _Pattern:
     def __init__(self, sample: Sequence[Row], missing: Sequence[str]) -> None:
         self._blanks = _NO_ANSWER | {word.lower() for word in missing}
         self.width = max(Counter(len(row.cells) for row in sample).items(), key=lambda pair: pair[::-1])[0]
-        self._seen: list[Counter[str]] = [Counter() for _ in range(self.width)]
+        self._seen: list[Counter[str]] = [Counter() for _ in range(min(self.width, _TELLING_COLUMNS))]
         for row in sample:
-            for seen, text in zip(self._seen, row.texts(), strict=False):
+            for seen, text in zip(self._seen, map(cell_text, row.cells), strict=False):
                 seen[text] += 1
         later = [row.texts() for row in sample[len(sample) // 2 :]]
         self.filled = median_low([sum(map(bool, texts)) for texts in later])
-        self.used: set[int] = set()
+        self.used = {place for texts in later for place, text in enumerate(texts[: self.width]) if text}
         self.numeric: set[int] = set()  # columns of numbers or dates
         self.repetitive: set[int] = set()  # other columns whose texts recur
-        for place in range(self.width):
-            texts = [row[place] for row in later if place < len(row) and row[place]]
-            if texts:
-                self.used.add(place)
-            texts = [text for text in texts if text.lower() not in self._blanks]
+        for place in range(len(self._seen)):
+            texts = [row[place] for row in later if place < len(row) and row[place].lower() not in self._blanks]
             if 2 * sum(map(_is_value, texts)) > len(texts):
                 self.numeric.add(place)
             elif 2 * sum(self._seen[place][text] > 1 for text in texts) > len(texts):
                 self.repetitive.add(place)
 
     def recurs(self, place: int, text: str) -> bool:
-        return place < self.width and self._seen[place][text] > 1
+        return place < len(self._seen) and self._seen[place][text] > 1
 
     def compare(self, row: Row) -> tuple[set[int], set[int]]:
         """The places of the cells that are like the rest of their column, and of those that are not."""
         alike: set[int] = set()
         unlike: set[int] = set()
-        for place, text in enumerate(row.texts()):
+        for place, text in enumerate(map(cell_text, row.cells[:_TELLING_COLUMNS])):
             if text.lower() in self._blanks:
                 continue
             if place in self.numeric:

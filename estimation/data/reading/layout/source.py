@@ -21,7 +21,7 @@ class Row(NamedTuple):
     cells: list[Cell]
 
     def texts(self) -> list[str]:
-        return [cell_text(cell) for cell in self.cells]
+        return [cell.strip(PADDING) if isinstance(cell, str) else spell_number(cell) for cell in self.cells]
 
     def is_empty(self) -> bool:
         return not any(map(cell_text, self.cells))
@@ -51,6 +51,7 @@ class Part:
     # The same cells much faster, if every row has just so many and those at the given places are bare
     # numbers with the given mark, which come as floats; otherwise None.
     columns: Callable[[int, Collection[int], DecimalMark], list[Texts] | None] = lambda *_: None
+    cells: Callable[[int], Texts | None] = lambda _: None  # likewise all as text, row after row
 
 
 @dataclass(frozen=True)

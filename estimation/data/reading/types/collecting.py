@@ -114,11 +114,14 @@ class Collector:
         self._texts.append(cells.texts)
         self._text_count += len(cells.texts)
         # A text that becomes a level is also a Python string, and has sort keys for a while.
-        return int(3 * cells.texts.nbytes + 60 * len(cells.texts))
+        return int(5 * cells.texts.nbytes + 200 * len(cells.texts))
 
     def finish(self) -> Cells:
         """All the cells, with texts that are tidy and distinct. The collector is then spent."""
-        texts, recode = arrays.distinct(tidy_texts(arrays.joined(self._texts)))
+        texts = arrays.joined(self._texts)
+        del self._texts  # each step lets go of the copy before it
+        texts = tidy_texts(texts)
+        texts, recode = arrays.distinct(texts)
         codes = recode.take(self._codes.filled())
-        del self._codes, self._texts
+        del self._codes
         return Cells(texts, codes, None if self._numbers is None else self._numbers.filled(), self._style)

@@ -13,6 +13,7 @@ from estimation.data.reading.types.numbers import ANY_SIGN, plain_forms, read_nu
 from estimation.values import Flags, Floats
 
 EXACT_WHOLE_NUMBERS = 2.0**53
+TWO_WAY = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def survey(texts: Texts, counts: NDArray[np.intp], decimal: DecimalMark | None) 
         by_comma[untried] = ~np.isnan(read_numbers(arrays.pick(texts, untried), ","))
     numeric = by_point | by_comma
     two_way = by_point & marked
-    two_way[np.flatnonzero(two_way)] = arrays.matches(arrays.pick(texts, two_way), r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$")
+    two_way[np.flatnonzero(two_way)] = arrays.matches(arrays.pick(texts, two_way), TWO_WAY)
     points, commas = counts[by_point & marked & ~two_way].sum(), counts[by_comma].sum()
     is_whole = not marked[numeric].any()
     mark = None if is_whole else decimal or ("," if commas > points else "." if points else None)

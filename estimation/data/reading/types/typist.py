@@ -80,6 +80,7 @@ class Typist:
 
     @classmethod
     def of(cls, drafts: Sequence[Draft], options: ImportOptions, separator: str | None = None) -> "Typist":
+        drafts = list(dict.fromkeys(drafts))
         marks = {draft.style.mark for draft in drafts if draft.is_numeric} - {None}
         mark = options.decimal or (next(iter(marks)) if len(marks) == 1 else None)
         texts = (draft.cells.texts for draft in drafts if draft.is_numeric and draft.no_number.any())

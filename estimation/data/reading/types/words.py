@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from estimation.data.reading import arrays
@@ -18,6 +19,7 @@ _ANSWERS = arrays.from_strings(["yes", "no", "true", "false"])
 _NA = arrays.from_strings(["NA"])
 _NOTHING = arrays.scalar("")
 _NUL = arrays.scalar("\0")
+_MOST_CATEGORIES, _OPENING = 10_000, 40
 _LONGEST_NUMBER = 16  # in digits; longer ones sort as text
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—。", "''\"\"--.")
@@ -44,19 +46,17 @@ def text_column(name: str, texts: Texts, codes: Codes, missing: Flags, *, keep_o
     said_na = arrays.among(texts, _NA) & ~missing
     stands_for = _commonest_answers(texts, codes)
     kept = np.flatnonzero(~missing & ~said_na & (stands_for == np.arange(len(texts))))
-    levels = arrays.pick(texts, kept)
-    keys = _folded(levels)
-    if not keep_order:
-        order = _natural_order(keys, levels)
-        if len(order) <= MOST_RANGES and (ranges := range_order(arrays.to_strings(arrays.pick(levels, order)))):
-            order = order[ranges]
-        kept, levels, keys = kept[order], arrays.pick(levels, order), arrays.pick(keys, order)
+    levels = texts if len(kept) == len(texts) else arrays.pick(texts, kept)
+    keys, names = _folded(levels), arrays.to_strings(levels)
+    order = np.arange(len(kept)) if keep_order else _natural_order(keys, levels)
+    if not keep_order and len(order) <= MOST_RANGES and (ranges := range_order([names[at] for at in order])):
+        order = order[ranges]
+    kept, names, alike = kept[order], [names[at] for at in order.tolist()], arrays.distinct(keys)[1][order]
     recode = np.full(len(texts), -1, np.int32)
     recode[kept] = np.arange(len(kept))
     recode = np.where(missing, np.int32(-1), recode[stands_for])
-    names = tuple(arrays.to_strings(levels))
     na_cells = said_na[codes] if said_na.any() else None
-    return TextColumn(name, recode[codes], names, na_cells=na_cells, lookalikes=_lookalikes(keys, names))
+    return TextColumn(name, recode[codes], tuple(names), na_cells=na_cells, lookalikes=_lookalikes(alike, names))
 
 
 def _commonest_answers(texts: Texts, codes: Codes) -> Indices:
@@ -90,11 +90,14 @@ def _natural_order(keys: Texts, levels: Texts) -> Indices:
     The keys are rewritten as bytes: a million IDs are sorted in 0.6 s, against 1.6 s by `re.sub` and 5.6 s by natsort.
     """
     pieces = []
-    for span in arrays.spans(len(keys), 200_000):
+    if len(keys) > _MOST_CATEGORIES:  # these are IDs or free text, whose openings order them well enough
+        keys = pc.binary_slice(keys.view(pa.large_binary()), 0, _OPENING).view(arrays.TEXT)
+    for span in arrays.spans(len(keys), 50_000):
         # A NUL at the end of each key keeps its digits from running into those of the next.
         closed = pc.binary_join_element_wise(keys[span], _NUL, _NOTHING)
         pieces.append(_with_number_lengths(_without_leading_zeros(closed)))
-    return arrays.to_numpy(pc.sort_indices(pc.binary_join_element_wise(arrays.joined(pieces), levels, _NOTHING)))
+    both = pa.table([arrays.joined(pieces), levels], names=["key", "level"])
+    return arrays.to_numpy(pc.sort_indices(both, [("key", "ascending"), ("level", "ascending")]))
 
 
 def _without_leading_zeros(keys: Texts) -> Texts:
@@ -114,10 +117,7 @@ def _with_number_lengths(keys: Texts) -> Texts:
     return arrays.from_bytes(np.insert(data, starts, lengths), offsets + np.searchsorted(starts, offsets))
 
 
-def _lookalikes(keys: Texts, levels: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
-    different, group_of = arrays.distinct(keys)
-    if len(different) == len(keys):
-        return ()
+def _lookalikes(group_of: Codes, levels: list[str]) -> tuple[tuple[str, ...], ...]:
     groups: defaultdict[int, list[str]] = defaultdict(list)
     for place in np.flatnonzero(np.bincount(group_of)[group_of] > 1).tolist():
         groups[int(group_of[place])].append(levels[place])
