@@ -1,6 +1,7 @@
 """LogitLab's entry point: the window, or a batch run of an analysis file or a project."""
 
 import argparse
+import io
 import os
 import sys
 from functools import partial
@@ -13,8 +14,12 @@ _ADDRESSES_FOR_A_WINDOW = 600e6
 def main(arguments: list[str] | None = None) -> int:
     # Arrow otherwise reserves a gigabyte of addresses, which a cap on memory counts.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
-    # BLAS is held to one thread anyway. It would reserve memory for each core, and try for ever if it got none.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # This reaches SciPy's own BLAS, which loads late. Each would also reserve memory for every core.
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    for stream in (sys.stdout, sys.stderr):  # on Windows a pipe or a file otherwise gets the system's old code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    from estimation import VERSION
     from estimation.data.reading import limits  # only now, as it loads BLAS
     from estimation.errors import InputError
 
@@ -28,6 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
         epilog="“logitlab run FILE” runs an analysis without a window.",
     )
     parser.add_argument("file", type=Path, nargs="?", help="a data file, a project or an analysis .json to open")
+    parser.add_argument("--version", action="version", version=f"LogitLab {VERSION}")
     file = parser.parse_args(arguments).file
 
     try:

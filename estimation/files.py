@@ -92,7 +92,15 @@ def replacing(path: Path, private: bool = False, known: KnownFiles | None = None
                 shutil.copymode(target, draft)
             yield stream
         require_replaceable(path, known)  # again, as writing may have taken long
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError:
+            if os.name != "nt":
+                raise
+            raise InputError(
+                f"{quoted(path.name)} seems to be open in another program, such as Word or Excel, so it was not "
+                "replaced. Close it there and save again, or choose another name."
+            ) from None
         if known:
             known.note(path, stamp_of(target))
 

@@ -6,7 +6,6 @@ import sys
 import traceback
 from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -41,6 +40,9 @@ def create_application() -> QApplication:
 
 
 def show_window(file: Path | None) -> MainWindow:
+    # Later it would stall the window; and on another thread it crashes PySide, which sets up its types as they are used.
+    import gui.plots.plot  # noqa: F401
+
     window = MainWindow()
     Collector(window)
     room = window.screen().availableGeometry()
@@ -64,11 +66,8 @@ def _warm_up(window: MainWindow) -> None:
 
         special.load()
 
-    def build_workspace(_: object) -> None:
-        window.prepare_workspace()
-        window.session.errands.run(load_libraries, lambda _: gc.freeze())
-
-    window.session.errands.run(partial(import_module, "gui.workspace"), build_workspace)
+    window.prepare_workspace()
+    window.session.errands.run(load_libraries, lambda _: gc.freeze())
 
 
 class _FileOpener(QObject):

@@ -18,7 +18,11 @@ COMMAND = FOLDER / {"darwin": "Contents/MacOS/LogitLab", "win32": "logitlab-cons
 
 
 def main() -> None:
-    argparse.ArgumentParser("scripts/bundle", description=__doc__).parse_args()
+    parser = argparse.ArgumentParser("scripts/bundle", description=__doc__)
+    parser.add_argument("--installer-only", action="store_true", help="for a Windows application already in dist/")
+    if parser.parse_args().installer_only:
+        make_installer()
+        return
     WORK.mkdir(parents=True, exist_ok=True)
     draw_icon(ICON)
     options = ["--noconfirm", "--clean", "--log-level=WARN", f"--distpath={DIST}", f"--workpath={WORK}"]
@@ -36,6 +40,24 @@ def main() -> None:
     try_application(COMMAND)
     archive = pack(FOLDER)
     print(f"{FOLDER}: {size:.0f} MB\n{archive}: {archive.stat().st_size / 1e6:.0f} MB")
+    if sys.platform == "win32":
+        make_installer()
+
+
+def make_installer() -> None:
+    """NSIS runs on Linux too, so an application that was built under Wine can be given its installer."""
+    folder, installer = DIST / "LogitLab", DIST / f"logitlab-{VERSION}-setup.exe"
+    compiler = shutil.which("makensis") or shutil.which("makensis", path=r"C:\Program Files (x86)\NSIS")
+    if not (folder / "LogitLab.exe").is_file():
+        sys.exit(f"There is no Windows application in {folder}.")
+    if compiler is None:
+        sys.exit("The installer needs NSIS. Install it, and run this again with --installer-only.")
+    names = {"VERSION": VERSION, "FOLDER": folder, "ICON": ICON.with_suffix(".ico"), "OUTPUT": installer}
+    definitions = [f"-D{name}={value}" for name, value in names.items()]
+    subprocess.run(
+        [compiler, "-V2", "-INPUTCHARSET", "UTF8", *definitions, RECIPE.with_name("installer.nsi")], check=True
+    )
+    print(f"{installer}: {installer.stat().st_size / 1e6:.0f} MB")
 
 
 def megabytes(folder: Path) -> float:

@@ -13,6 +13,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -42,6 +43,8 @@ DEBIAN_PACKAGE_BY_LIBRARY = {
 
 
 def main(arguments: list[str]) -> None:
+    if arguments == ["--is-supported"]:
+        sys.exit(not is_supported())
     extras: list[str] = []
     if arguments[:1] == ["--extras"] and len(arguments) > 1:
         extras, arguments = arguments[1].split(","), arguments[2:]
@@ -52,6 +55,12 @@ def main(arguments: list[str]) -> None:
     os.execv(PYTHON, command)
 
 
+def is_supported() -> bool:
+    """Whether all the pinned packages are built for this Python."""
+    is_usual_build = sys.maxsize > 2**32 and not sysconfig.get_config_var("Py_GIL_DISABLED")
+    return (3, 11) <= sys.version_info[:2] <= (3, 14) and sys.implementation.name == "cpython" and is_usual_build
+
+
 def set_up(extras: list[str]) -> None:
     wanted = fingerprint()
     stamps = [ENVIRONMENT / f"ready-{part}" for part in ["application", *extras]]
@@ -60,11 +69,15 @@ def set_up(extras: list[str]) -> None:
     packages = requirements(extras)
     print(f"Setting up {ENVIRONMENT}. The first time takes a minute or two.", file=sys.stderr)
     system_is_ready = install_debian_packages(missing_debian_packages())
-    if not PYTHON.exists() or not succeeds([str(PYTHON), "-m", "pip", "--version"], silent=True):
+    trials = ([__file__, "--is-supported"], ["-m", "pip", "--version"])
+    if not (PYTHON.exists() and all(succeeds([str(PYTHON), *trial], silent=True) for trial in trials)):
         create_environment()
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if not succeeds([*pip, "--constraint", str(PINS), *packages]):
-        sys.exit("The packages could not be installed; pip's reason is above. Setting up needs a network.")
+        sys.exit(
+            "The packages could not be installed; pip's reason is above. If it could not connect, setting up needs a "
+            "network. If it found no matching version, this system is too old for them: see docs/installing.md."
+        )
     succeeds([str(PYTHON), "-m", "compileall", "-q", "estimation", "gui", "resources"])  # for a quick first start
     if system_is_ready:
         for stamp in stamps:
@@ -89,8 +102,10 @@ def requirements(extras: list[str]) -> list[str]:
 def create_environment() -> None:
     import venv
 
-    # Links to a Python that has since been removed are not replaced unless the folder is cleared.
-    venv.create(ENVIRONMENT, clear=PYTHON.is_symlink() and not PYTHON.exists(), symlinks=os.name != "nt", with_pip=True)
+    # Links to another Python are not replaced unless the folder is cleared, which its own Python cannot do.
+    venv.create(
+        ENVIRONMENT, clear=Path(sys.prefix).resolve() != ENVIRONMENT.resolve(), symlinks=os.name != "nt", with_pip=True
+    )
 
 
 def missing_debian_packages() -> list[str]:

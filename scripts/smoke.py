@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pypdf
 import pyreadstat
 import xlsxwriter
 
@@ -141,6 +142,9 @@ def try_writers(trial: Trial) -> None:
         file = trial.folder / name
         is_whole = file.suffix not in (".docx", ".xlsx") or zipfile.is_zipfile(file)
         require(is_whole and mark in file.read_bytes(), f"{option} writes {name}")
+    # Without fonts, Qt draws a square for each letter and reports nothing.
+    words = pypdf.PdfReader(trial.folder / "report.pdf").pages[0].extract_text().split()
+    require({"Methods", "logistic", "regression,"} <= set(words), "the PDF has words in it")
 
 
 if __name__ == "__main__":

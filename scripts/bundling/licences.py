@@ -27,7 +27,8 @@ Qt, PySide6 and Shiboken6 are used unchanged under the GNU LGPL, version 3. They
 application, and you may replace them with your own builds. Their source is at https://code.qt.io. Their
 packages hold no licence text, so the LGPL and the GPL that it builds on were added from a copy.
 
-Not found: the notices of the libraries that are compiled into Qt, which are at
+Qt-third-party.txt, beside those, has the notices of the libraries that are compiled into Qt. They were gathered
+from Debian 12, so a library that Qt has taken up since version 6.4 may be lacking; Qt's own list is at
 https://doc.qt.io/qt-6/licenses-used-in-qt.html. A library that is compiled into another package, or shipped
 inside it, is covered only as far as that package's own files cover it.
 """

@@ -36,7 +36,35 @@ if sys.platform == "darwin":
 
     licences = Tree(str(LICENCES), prefix="licences")
     folder = COLLECT(program("LogitLab", console=False), binaries, data, licences, name="LogitLab")
-    BUNDLE(folder, name="LogitLab.app", icon=str(ICON), version=VERSION)
+    identifier = "org.logitlab.LogitLab"
+    kind, description = f"{identifier}.project", "LogitLab project"
+    properties = {
+        "LSMinimumSystemVersion": "14.0",  # that of the pinned Qt
+        "CFBundleDocumentTypes": [
+            {
+                "CFBundleTypeName": description,
+                "CFBundleTypeRole": "Editor",
+                "LSHandlerRank": "Owner",
+                "LSItemContentTypes": [kind],
+            }
+        ],
+        "UTExportedTypeDeclarations": [
+            {
+                "UTTypeIdentifier": kind,
+                "UTTypeDescription": description,
+                "UTTypeConformsTo": ["public.data", "public.content"],
+                "UTTypeTagSpecification": {"public.filename-extension": ["logitlab"]},
+            }
+        ],
+    }
+    BUNDLE(
+        folder,
+        name="LogitLab.app",
+        icon=str(ICON),
+        version=VERSION,
+        bundle_identifier=identifier,
+        info_plist=properties,
+    )
 elif sys.platform == "win32":
     # A Windows program either opens a console or cannot print, so "run" has a program of its own.
     programs = [program("LogitLab", console=False), program("logitlab-console", console=True)]

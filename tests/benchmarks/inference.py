@@ -169,7 +169,7 @@ def beside_r(frame):
             [stages.ACCURACY],
             FIT,
             {},
-            lambda found: found.ranking.auc_interval(0.95),
+            lambda found: found.auc_interval(0.95),
             "pROC",
             "ci.auc(d$y, fitted(m), quiet = TRUE)[c(1, 3)]",
         ),

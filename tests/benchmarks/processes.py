@@ -43,7 +43,6 @@ def many_levels(path):
     frame.to_csv(path, index=False)
     assert (frame.groupby("f0")["y"].sum() == 0).any()
     analysis = {"data": {"path": path.name}, "model": {"outcome": "y", "terms": list(frame.columns[1:])}}
-    analysis["prepare"] = [{"step": "confirm", "column": "f0"}]
     path.with_suffix(".json").write_text(json.dumps(analysis))
     work = "Whole process, 20,000 rows with a factor of 250 levels, some without events"
     ours, output = best_time(lambda: output_of(MAIN, "run", path.with_suffix(".json")))

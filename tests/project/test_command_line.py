@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from builders import EXAMPLES, numbers_in, random_columns, run, run_file, write_csv
+
+from estimation import VERSION
 
 BIRTHS = {"data": {"path": str(EXAMPLES / "births.csv")}, "model": {"outcome": "low", "terms": ["age", "smoke"]}}
 EVERYTHING = {
@@ -103,3 +106,29 @@ def test_true_and_false_name_levels(tmp_path):
     )
     assert output["scenarios"][0]["probability"] == pytest.approx(columns["y"][~columns["t"]].mean())
     assert "t[False]" in output["coefficients"]
+
+
+def in_a_process(code, **environment):
+    command = [sys.executable, "-c", f"import main; {code}"]
+    return subprocess.run(command, cwd=EXAMPLES.parents[1], env=os.environ | environment, capture_output=True)
+
+
+def test_the_version_is_printed():
+    assert in_a_process("main.main(['--version'])").stdout.split() == [b"LogitLab", VERSION.encode()]
+
+
+def test_a_redirected_message_keeps_a_name_in_any_script():
+    ended = in_a_process(f"main.main(['run', {'Łąka 数据.json'!a}])", PYTHONIOENCODING="cp1252")
+    assert "Łąka 数据.json" in ended.stderr.decode()
+
+
+def test_scipys_own_blas_is_held_to_one_thread():
+    code = "main.main(['run', 'none']); import scipy.linalg, threadpoolctl as t; "
+    code += "print(*{each['num_threads'] for each in t.threadpool_info()})"
+    assert in_a_process(code, OPENBLAS_NUM_THREADS="2").stdout.split() == [b"1"] * (sys.platform != "darwin")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks a file that is open")
+def test_a_report_that_is_open_elsewhere_is_named_as_such(tmp_path):
+    with (tmp_path / "a.R").open("w"):
+        assert "open in another program" in run_file(EXAMPLES / "births.json", "--script", tmp_path / "a.R")
