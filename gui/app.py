@@ -40,7 +40,7 @@ def create_application() -> QApplication:
 
 
 def show_window(file: Path | None) -> MainWindow:
-    # Later it would stall the window; and on another thread it crashes PySide, which sets up its types as they are used.
+    # Later it would stall the window, and on another thread it crashes PySide, which sets up its types on first use.
     import gui.plots.plot  # noqa: F401
 
     window = MainWindow()

@@ -86,6 +86,8 @@ def expand_terms(model: Model, resolve: Callable[[str], str] = str) -> tuple[Ter
     """Every term once, each interaction with its lower-order terms, single columns first."""
     terms: dict[frozenset[str], Term] = {}
     written = [tuple(resolve(column_of(part)) for part in parts_of(term)) for term in model.terms]
+    if all(len(columns) == 1 for columns in written):
+        return tuple(dict.fromkeys(written))
     for columns in written:
         if not columns or len(set(columns)) < len(columns):
             raise InputError(
@@ -105,8 +107,11 @@ def expand_terms(model: Model, resolve: Callable[[str], str] = str) -> tuple[Ter
 
 def main_of(model: Model | None) -> str | None:
     """The starred predictor, or a lone one."""
-    names = {column_of(part) for term in model.terms for part in parts_of(term)} if model else set()
-    return model.exposure if model and model.exposure else names.pop() if len(names) == 1 else None
+    if model is None or model.exposure:
+        return model.exposure if model else None
+    names = (column_of(part) for term in model.terms for part in parts_of(term))
+    first = next(names, None)
+    return first if all(name == first for name in names) else None
 
 
 def shapes_of(model: Model, resolve: Callable[[str], str] = str) -> dict[str, Shaped]:

@@ -182,7 +182,6 @@ def a_million_rows(app, folder):
         lambda: app.window.opening.load(session.analysis, False),
     )
     report("Cancel, until the worker is free (worst)", max(map(cancelled, gestures)))
-    return stalls
 
 
 def main():
@@ -195,7 +194,7 @@ def main():
         try:
             ticks(app, Path(name))
             dragging(app)
+            a_million_rows(app, Path(name))
             many_columns(app, Path(name))
-            return a_million_rows(app, Path(name))
         finally:
             app.window.shut_down()
