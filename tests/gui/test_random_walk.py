@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QToolBar,
+    QWidgetAction,
 )
 
 from estimation.errors import InputError
@@ -137,7 +138,10 @@ class Walker:
         if actions:
             action = self.random.choice(actions)
             self.note(action.text())
-            if submenu := pointer.click_action(menu, action):
+            if isinstance(action, QWidgetAction):  # a list to tick, which stays open
+                pointer.click(menu, self.point_in(menu))
+                menu.close()
+            elif submenu := pointer.click_action(menu, action):
                 self.use_menu(submenu)
 
     def use_list(self, box):
@@ -270,7 +274,9 @@ class Walker:
             ):
                 value = rows[name][headings.index(heading)].value
                 assert value == (pytest.approx(figures[key]) if np.isfinite(figures[key]) else None), (name, heading)
-        if app.space.prediction.question.value is None:
+        if app.space.prediction.question.value is None and app.session.value(stages.FIT).inference.offers(
+            "probabilities"
+        ):
             chances = [each["probability"] for each in expected["scenarios"] if each["probability"] is not None]
             assert [each.estimate for each in app.space.prediction.plot.figure.series] == pytest.approx(chances)
         return True
