@@ -50,7 +50,7 @@ def design_sentences(fit: Fit) -> list[str]:
         sentences.append(
             f"Each of {counted(len(sample.groups), 'group')} ({sample.title(model.random_intercept)}) had a normal "
             f"random intercept, integrated out by adaptive Gauss–Hermite quadrature with {fit.objective.nodes} nodes. "
-            f"Odds ratios compare {noun('cases')} within a group."
+            f"Odds ratios compare {noun('cases')} whose groups have the same intercept."
         )
     if model.sampled_by_outcome is not None and not model.matched:
         corrected = f"probabilities were {fit.inference.words.chances}, taken as known"

@@ -27,7 +27,7 @@ def usual_width(text: str) -> float:
 
 def unbroken(text: str) -> str:
     """So that no line ends within “p < 0.001” or “95% CI”."""
-    return re.sub(r" ([<=>]) (?=\d)", "\u00a0\\1\u00a0", text).replace("% CI", "%\u00a0CI")
+    return re.sub(r" ([<=>]) (?=\d)", "\u00a0\\1\u00a0", text).replace("% CI", "%\u00a0CI").replace("* p", "*\u00a0p")
 
 
 def words_of(text: str) -> list[str]:

@@ -16,7 +16,9 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
+from estimation.model.sample.predictors import repeated_ids
 from estimation.model.sample.sample import Sample
+from estimation.model.spec import Cluster
 from estimation.phrases import counted, listed, noun, quoted
 from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_notices
@@ -40,7 +42,26 @@ def sample_notices(sample: Sample) -> list[Notice]:
     if sample.selection:
         off = Remedy("Keep every ticked predictor", replace(sample.model, select=None))
         notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (off,)))
-    return notices + _category_offers(sample)
+    return [*_repeat_concerns(sample), *notices, *_category_offers(sample)]
+
+
+def _repeat_concerns(sample: Sample) -> list[Notice]:
+    model = sample.model
+    if sample.units is not None or sample.survey or model.trials or model.weights:
+        return []
+    for column in repeated_ids(sample.table, sample.rows):
+        if column.name not in sample.variables and not is_confirmed(sample.table, column, "independent"):
+            grouped = replace(model, covariance=Cluster(column.name), method="auto")
+            text = (
+                f"Several {noun('rows')} share each value of {quoted(column.name)}, but were taken to be independent. "
+                "If they are of one person or site, the intervals may be far too narrow."
+            )
+            offers = (
+                Remedy(f"Group by {column.name}", grouped),
+                confirmation("They are independent", column, "independent"),
+            )
+            return [Concern(text, offers)]
+    return []
 
 
 def _category_offers(sample: Sample) -> list[Notice]:

@@ -229,3 +229,16 @@ def test_a_whole_row_of_trials_can_be_influential():
     assert influence.distances[0] == pytest.approx(25.4, abs=0.05)  # cooks.distance in R
     assert [cell.text for cell in checks.influence(influence).table.rows[0][:2]] == ["9", "38 of 40"]
     assert "moves the estimates" in checks.influence(influence).findings[0].text
+
+
+def test_an_id_that_recurs_is_pointed_out_until_it_is_answered(tmp_path):
+    data, model = write_csv(tmp_path / "a.csv", random_columns(1) | {"child_id": np.arange(300) // 5}), {"outcome": "y"}
+
+    def is_noted(**choices):
+        return "share each value of “child_id”" in " ".join(
+            run(tmp_path, {"data": data, "model": model} | choices)["notices"]
+        )
+
+    assert is_noted() and not is_noted(model=model | {"covariance": {"cluster": "child_id"}})
+    assert not is_noted(prepare=[{"step": "confirm", "column": "child_id", "answer": "independent"}])
+    assert not is_noted(prepare=[{"step": "distinct", "columns": ["child_id"]}])

@@ -21,11 +21,12 @@ TEST_WORDS: dict[Test, str] = {
     "missing": "is missing",
     "not_missing": "is not missing",
 }
-Answer = Literal["real_values", "amounts", "not_matched", "not_counts"]
+Answer = Literal["real_values", "amounts", "not_matched", "not_counts", "independent"]
 _ANSWER_WORDS: dict[Answer, str] = {
     "real_values": "holds real values, and no codes for missing ones",
     "amounts": "holds amounts, not codes for groups",
     "not_matched": "does not name matched sets",
+    "independent": "does not name people or sites whose rows are alike",
     "not_counts": "does not count cases",
 }
 

@@ -1,6 +1,7 @@
 """A column becoming a predictor, and the questions that must be settled first."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from estimation.values import Flags, Indices
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|identifier)([\W_]|$))|[a-z]I[Dd]$")
 _MANY_LEVELS, _FEW_EACH = 20, 10
 _MOST_CODES, _FEW_LEVELS = 10, 4
-_PROBE_ROWS = 4096
+_PROBE_ROWS, _ID_ROWS = 4096, 50_000
 _FEWEST_RUNNING = 100  # fewer numbers in a row may be years or doses
 
 
@@ -55,6 +56,16 @@ def is_label(column: Column) -> bool:
         _has_distinct_whole_numbers(column, size)
         or (not is_running and count_distinct(column, _MANY_LEVELS) > _MANY_LEVELS)
     )
+
+
+def repeated_ids(table: Table, rows: Indices | None) -> Iterator[Column]:
+    """The columns that are named as IDs, and whose many values recur in the first of these rows."""
+    probe = np.arange(min(len(table), _ID_ROWS)) if rows is None else rows[:_ID_ROWS]
+    for column in [each for each in table.columns if _ID_NAME.search(each.name)][:_MOST_CODES]:
+        own = column.take(probe)
+        size = len(own) - own.missing_count
+        if _FEW_EACH <= count_distinct(own, size) <= 0.75 * size:
+            yield column
 
 
 def count_codes(variable: Variable, values: Values) -> int:

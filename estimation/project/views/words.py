@@ -5,7 +5,7 @@ from typing import Any
 
 from estimation.errors import Concern, Notice
 from estimation.model.inference import chosen_inference
-from estimation.phrases import capitalised, listed, noun, quoted
+from estimation.phrases import listed, noun, quoted
 from estimation.project import stages
 from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Stage
@@ -124,7 +124,7 @@ class Words(View):
             found = results.Findings(
                 fit, known.get(stages.COEFFICIENTS), effects, known.get(stages.TERM_TESTS), analysis.per
             )
-            heading = capitalised(sample.title(found.leading)) if found.leading else "Predictors"
+            heading = sample.title(found.leading) if found.leading else "Predictors"
             yield from _under(
                 heading, *([each] for each in found.of_the_leading(known.get(stages.MAIN))), cites=("coefficients",)
             )

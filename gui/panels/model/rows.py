@@ -19,7 +19,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     "cases": ("One per case", "Each row is one person, order or visit, unrelated to the others."),
     "counts": ("Counts of identical cases", "A column says how many identical cases each row stands for."),
     "totals": ("Events out of a total", "The outcome counts events, such as sales, out of a total, such as visits."),
-    "groups": ("Several per person or site", "Rows that share a customer, shop or school are alike."),
+    "groups": ("Several per person or site", "Rows that share a patient, customer, shop or school are alike."),
     "survey": ("A survey sample", "Each row represents others through a sampling weight."),
     "matched": ("Matched pairs or sets", "Each case is compared only with the controls that were matched to it."),
     "by_outcome": ("Sampled by outcome", "A case–control study: cases and controls were chosen apart."),
