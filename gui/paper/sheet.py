@@ -261,22 +261,30 @@ class Sheet(Marks):
                 x += self._column_width(heading)
                 page.write([texts[row]], self._plain, x, middle - kind.line / 2, 1)
 
+    def _scale_ticks(self) -> dict[float, str]:
+        return {share: short(0.0 - share * self._scale[0]) for share in (0, 0.5, 1)} if self._scale else {}
+
+    def _bar_width(self) -> float:
+        """With its numbers and the gaps around it."""
+        return 1.7 * self._plain.size + 1.5 * self._gap + self._plain.widest(list(self._scale_ticks().values()))
+
     def _scale_width(self, height: float) -> float:
-        return (3.2 + len(self._plain.lines(self._scale[2], height))) * self._plain.line if self._scale else 0
+        kind = self._plain
+        return self._bar_width() + len(kind.lines(self._scale[2], height)) * kind.line if self._scale else 0
 
     def _add_scale(self, page: Page, box: QRectF) -> None:
         if self._scale:
-            (deepest, stops, title), kind = self._scale, self._plain
+            (_, stops, title), kind = self._scale, self._plain
             bar, image = (
                 QRectF(box.right() + kind.size, box.top(), 0.7 * kind.size, box.height()),
                 shaded_image(np.linspace(1, 0, 256)[:, None], stops),
             )
             page.marks.append(lambda painter: painter.drawImage(bar, image))
-            for share in (0, 0.5, 1):
+            for share, text in self._scale_ticks().items():
                 page.write(
-                    [short(0.0 - share * deepest)],
+                    [text],
                     kind,
                     bar.right() + self._gap / 2,
                     bar.top() + share * bar.height() - kind.line / 2,
                 )
-            page.write_upwards(kind.lines(title, box.height()), kind, box.right() + 3.2 * kind.line, box.center().y())
+            page.write_upwards(kind.lines(title, box.height()), kind, box.right() + self._bar_width(), box.center().y())

@@ -1,7 +1,12 @@
 ; The Windows installer. It writes only to the user's own folders and registry, so it needs no administrator.
 ; makensis -DVERSION=… -DFOLDER=… -DICON=… -DOUTPUT=… installer.nsi
 
-Unicode true
+; A 64-bit installer where NSIS can make one, as Debian's can: Wine may lack the parts that run 32-bit programs.
+!if /FileExists "${NSISDIR}\Stubs\zlib-amd64-unicode"
+    Target amd64-unicode
+!else
+    Unicode true
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 Name "LogitLab"
@@ -27,11 +32,11 @@ InstallDir "$LOCALAPPDATA\Programs\LogitLab"
 !macro RemoveProgram
     ClearErrors
     Delete "$INSTDIR\LogitLab.exe"
-    Delete "$INSTDIR\logitlab-console.exe"
     ${If} ${Errors}
         MessageBox MB_ICONSTOP "LogitLab is open. Save your work, close it, and try again." /SD IDOK
         Abort
     ${EndIf}
+    Delete "$INSTDIR\logitlab-console.exe"
     RMDir /r "$INSTDIR\_internal"
     RMDir /r "$INSTDIR\licences"
 !macroend

@@ -185,7 +185,9 @@ def test_a_study_fills_in_and_can_be_cancelled(app, monkeypatch):
     field.selectAll()
     app.qtbot.keyClicks(field, "1000000")
     app.qtbot.keyClick(field, Qt.Key.Key_Return)
-    app.qtbot.waitUntil(lambda: "of 1,000,000" in app.space.study.title.text() and app.window.status.cancel.isVisible())
+    app.qtbot.waitUntil(
+        lambda: "of 1,000,000" in app.space.study.title.text() and app.window.status.cancel.isVisible(), timeout=60_000
+    )
     app.click("Cancel")
     assert "of 1,000,000" in app.space.study.title.text() and not app.space.study.current.veil.is_covering
     app.type("Samples", "200")

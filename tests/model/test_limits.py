@@ -148,7 +148,7 @@ def test_every_output_is_written(tmp_path, model):
     assert (output["method"], output["separated"], output["scenarios"][0]["probability"]) == ("ml", True, 0)
     assert output["adjusted_risks"]["g[z]"]["risk"] == {"estimate": 0, "se": None, "interval": [None, None]}
     assert logit(output["scenarios"][1]["probability"]) < 5
-    page = (tmp_path / "a.html").read_text()
+    page = (tmp_path / "a.html").read_text("utf-8")
     assert "0 events in 3" in page and "Not available" not in page and "nan" not in page.split("base64")[0]
 
 
@@ -165,5 +165,5 @@ def test_firths_half_event_is_not_reported_as_harm_when_other_separation_calls_f
     model = {"outcome": "y", "terms": ["g", "flag"], "weights": "n"}
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": model}
     assert run(tmp_path, analysis, "--report", tmp_path / "a.html")["method"] == "firth"
-    page = (tmp_path / "a.html").read_text()
+    page = (tmp_path / "a.html").read_text("utf-8")
     assert "g = c has 0 events in 1, too few" in page and ">c (0 events in 1)<" in page and "higher odds" not in page

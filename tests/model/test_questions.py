@@ -92,7 +92,7 @@ def test_a_few_whole_numbers_get_the_offer_of_categories_and_a_remark_in_reports
     assert [each.label for each in offer.remedies] == ["Treat as categories", "They are amounts"]
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": {"outcome": "y", "terms": ["clinic"]}}
     run(tmp_path, analysis | {"report": ["sample"]}, "--report", tmp_path / "a.html")
-    assert "is fitted as an amount" in (tmp_path / "a.html").read_text()
+    assert "is fitted as an amount" in (tmp_path / "a.html").read_text("utf-8")
 
 
 def test_many_small_levels_may_be_matched_sets():
@@ -170,7 +170,7 @@ def test_a_number_that_a_factor_fixes_is_reported(tmp_path, terms):
     columns["beds"] = np.array([120, 340, 85, 610])[np.searchsorted(list("abcd"), columns["g"])]
     analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": {"outcome": "y", "terms": terms}}
     assert run(tmp_path, analysis, "--report", tmp_path / "a.html")["aliased"]
-    assert "Each rise of 1 in beds" not in (tmp_path / "a.html").read_text()
+    assert "Each rise of 1 in beds" not in (tmp_path / "a.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("top", [2, 3, 30])

@@ -204,7 +204,7 @@ def test_word_has_fields_and_a_wide_long_table_turns_the_page_and_repeats_its_he
     assert all(each in text for each in ("SEQ Table", '" PAGE "', "<w:tblHeader/>", '"Caption"'))
     _, *turned = pypdf.PdfReader(tmp_path / "a.pdf").pages
     assert turned[1:] and all(
-        each.mediabox.width == 792 and "Model0" in "".join(each.extract_text().split()) for each in turned
+        each.mediabox.width == 792 and "NameModel" in "".join(each.extract_text().split()) for each in turned
     )
 
 
