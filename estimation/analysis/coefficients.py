@@ -1,8 +1,8 @@
 """Each coefficient's interval and p-value, and the figures for the model as a whole."""
 
-from contextlib import nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from estimation.model.estimates import Estimates
 from estimation.model.fitted import Fit, null_log_likelihood
 from estimation.progress import current_monitor, quietly, report
 from estimation.special import chdtrc
-from estimation.values import Flags, Floats
+from estimation.values import Flags, Floats, Indices
 
 _QUICK_WORK, _AT_A_TIME = 3e9, 16  # past these rows × coefficients³, the table fills in as its rows come
 
@@ -93,27 +93,32 @@ def infer_coefficients(
     profiled[: 0 if only is None else len(fit.beta)] = False
     if not profiled.any():
         return first
-    intervals, chi2, waiting = first.profile.copy(), first.chi2.copy(), profiled.copy()
-    monitor = current_monitor()
-    names = np.array([*fit.names, *(fit.names[each.place] for each in first.conditionals)])
+    intervals, chi2 = first.profile.copy(), first.chi2.copy()
 
-    def so_far() -> Coefficients:
+    def find(rows: Flags | Indices) -> Coefficients:
+        """Gives all that is known so far."""
+        intervals[rows] = profile_intervals(fit, first.combinations[rows], confidence)
+        chi2[rows] = 2 * single_drops_at_zero(fit, first.combinations[rows])
         return replace(first, profiled=profiled, chi2=chi2.copy(), p_profile=chdtrc(1, chi2), profile=intervals.copy())
 
-    in_parts = profiled.sum() > 2 * _AT_A_TIME and len(fit.sample.y) * len(fit.beta) ** 3 > _QUICK_WORK
-    while waiting.any():
-        report("Finding profile intervals", 1 - waiting.sum() / profiled.sum())
+    if profiled.sum() <= 2 * _AT_A_TIME or len(fit.sample.y) * len(fit.beta) ** 3 <= _QUICK_WORK:
+        return find(profiled)
+    return _in_parts(find, profiled, [*fit.names, *(fit.names[each.place] for each in first.conditionals)])
+
+
+def _in_parts(find: Callable[[Indices], Coefficients], wanted: Flags, names: list[str]) -> Coefficients:
+    """A few rows at a time, those in view first."""
+    monitor, waiting = current_monitor(), wanted.copy()
+    while True:
+        report("Finding profile intervals", 1 - waiting.sum() / wanted.sum())
         in_view = np.isin(names, list(monitor.in_view())) & waiting
-        own = (
-            np.flatnonzero(in_view if in_view.any() else waiting)[:_AT_A_TIME] if in_parts else np.flatnonzero(waiting)
-        )
-        with quietly() if in_parts else nullcontext():
-            intervals[own] = profile_intervals(fit, first.combinations[own], confidence)
-            chi2[own] = 2 * single_drops_at_zero(fit, first.combinations[own])
-        waiting[own] = False
-        if waiting.any():
-            monitor.preview(so_far)
-    return so_far()
+        rows = np.flatnonzero(in_view if in_view.any() else waiting)[:_AT_A_TIME]
+        with quietly():
+            found = find(rows)
+        waiting[rows] = False
+        if not waiting.any():
+            return found
+        monitor.preview(partial(replace, found))
 
 
 def fit_statistics(fit: Fit) -> FitStatistics:

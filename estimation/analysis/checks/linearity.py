@@ -91,15 +91,17 @@ def check_linearity(fit: Fit) -> dict[str, Linearity]:
         for name in fit.predictors
         if isinstance(each := sample.variables[name], Numeric) and not is_two_valued(each, sample.values[name])
     ]
+    if not is_large:
+        return {each.variable.name: each for each in each_reported(_DOING, check, numbers)}
     found: dict[str, Linearity] = {}
-    for done in ordered_map(check, numbers) if is_large else each_reported(_DOING, check, numbers):
+    for done in ordered_map(check, numbers):
         found[done.variable.name] = done
         report(_DOING, len(found) / len(numbers))
     return found
 
 
 def _bins(edges: Floats, values: Floats) -> Indices:
-    """A few comparisons are several times as fast as a binary search, whose branches cannot be foreseen."""
+    """By comparing with each edge, as the branches of a binary search cannot be foreseen."""
     parts = (values[start : start + _RUN] for start in range(0, len(values), _RUN))
     return np.concatenate([(part > edges[:, None]).sum(axis=0, dtype=np.uint8) for part in parts], dtype=np.intp)
 
@@ -114,9 +116,8 @@ def _quick_test(fit: Fit, variable: Numeric, ordered: Floats) -> Test | None:
     if pilot is None or len(encoding) == len(fit.encoding) or not is_well_conditioned(gram := pilot.gram()):
         return None
     line = Design(fit.encoding, pilot.design.values, pilot.design.rows).on(fit.rank.basis).times(fit.beta)
-    start = np.linalg.solve(gram, pilot.design.block(slice(None)).sums((line * pilot.counts(slice(None)))[None])[0])[
-        None
-    ]
+    crossed = pilot.design.block(slice(None)).sums((line * pilot.counts(slice(None)))[None])
+    start = np.linalg.solve(gram, crossed.T).T
     curvatures = pilot.evaluate(start, curvature=True).curvatures
     assert curvatures is not None
     found = maximise(likelihood, start, np.linalg.inv(curvatures), _ENOUGH_FOR_A_TEST)

@@ -73,19 +73,19 @@ class Design:
 
     def runs(self, problems: int = 1) -> list[slice]:
         """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
-        longest = max(
-            _BLOCK_CELLS // max(len(self._dense), 4 * problems, 8 if self._coded else 16), 8192 // problems, 256
-        )
-        count = -(-self.rows // longest)
-        length = max(
-            -(-self.rows // (count + (-count % 4 if count > 2 else 0) or 1)), 1
-        )  # so that threads end together
+        columns = max(len(self._dense), 4 * problems, 8 if self._coded else 16)
+        longest = max(_BLOCK_CELLS // columns, 8192 // problems, 256)
+        count = max(-(-self.rows // longest), 1)
+        if count > 2:
+            count += -count % 4  # so that the threads end together
+        length = max(-(-self.rows // count), 1)
         return [slice(start, min(start + length, self.rows)) for start in range(0, self.rows, length)]
 
     def map(self, work: Callable[[RowBlock, slice], Result], problems: int = 1) -> Iterator[Result]:
         """A thread takes several runs at a time, as each hand-over interrupts the other threads."""
         runs = self.runs(problems)
-        size = max(min(len(runs) // 4, _RUNS_AT_A_TIME // problems * (len(self._dense) < _WIDE)), 1)
+        most = _RUNS_AT_A_TIME // problems if len(self._dense) < _WIDE else 1
+        size = max(min(len(runs) // 4, most), 1)
 
         def of_some(start: int) -> list[Result]:
             return [work(self.block(rows), rows) for rows in runs[start : start + size]]

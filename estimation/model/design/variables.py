@@ -85,7 +85,7 @@ class Numeric:
         return np.ascontiguousarray(columns, dtype=np.float64)
 
     def _spline_at(self, z: Floats) -> Floats:
-        """What each piece adds up to there; past the outer knots it goes on straight. SciPy's takes thrice as long."""
+        """What each piece adds up to there; past the outer knots it goes on straight. SciPy's blocks threads."""
         knots, (cubes, squares, slopes, _) = self._spline.x, self._spline.c
         parts = np.clip(z - knots[:-1, None], 0, np.diff(knots)[:, None])
         squared, beyond = parts * parts, np.array([np.minimum(z - knots[0], 0), np.maximum(z - knots[-1], 0)])

@@ -279,7 +279,9 @@ class _Collection:
             return (
                 stacked_drafts(collectors.pop().finish(), len(self._layout.names), self._options) if self.rows else []
             )
-        return list(map_columns(self._draft, collectors, self.rows * (self._bytes < _MUCH_TEXT)))
+        if self._bytes >= _MUCH_TEXT:
+            return list(map(self._draft, collectors))
+        return list(map_columns(self._draft, collectors, self.rows))
 
     def _draft(self, collector: Collector) -> Draft:
         checkpoint()
