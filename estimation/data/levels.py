@@ -38,7 +38,7 @@ def count_distinct(column: Column, enough: int) -> int:
         return len(_without_empty_levels(column).levels)
     for values in (column.values[:_PROBE_ROWS], column.values):
         count = int(np.count_nonzero(~np.isnan(np.unique(values))))
-        if count > enough:
+        if count > enough or (count == 2 and isinstance(column, NumberColumn) and column.is_two_valued):
             break
     return count
 
@@ -85,11 +85,8 @@ def _as_number(value: str | float) -> float:
 
 def _distinct(column: NumberColumn | DateColumn) -> tuple[NumberColumn | DateColumn, Codes]:
     values: NDArray[Any] = column.values
-    if isinstance(column, NumberColumn) and column.extent[0] < column.extent[1]:
-        # Most outcomes and flags have two values, which needs no sort.
-        highest = values == column.extent[1]
-        if np.count_nonzero(highest) + np.count_nonzero(values == column.extent[0]) == len(values):
-            return NumberColumn(column.name, np.array(column.extent) + 0.0), highest.astype(np.int32)
+    if isinstance(column, NumberColumn) and column.is_two_valued:
+        return NumberColumn(column.name, np.array(column.extent) + 0.0), (values == column.extent[1]).astype(np.int32)
     present = ~column.missing()
     distinct = np.unique(values[present])
     codes = np.where(present, np.searchsorted(distinct, values), -1).astype(np.int32)

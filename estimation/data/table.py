@@ -20,6 +20,11 @@ def spell_number(value: float) -> str:
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
 
 
+def holds_only(values: Floats, ends: Interval) -> bool:
+    low, high = ends
+    return low < high and all(((part == low) | (part == high)).all() for part in (values[:100], values))
+
+
 def undated_note(name: str) -> str:
     return f"{quoted(name)} looks like dates. It is text until you choose their format."
 
@@ -90,6 +95,11 @@ class NumberColumn:
     def extent(self) -> Interval:
         """The least and greatest value; NaN if any is missing."""
         return (float(self.values.min()), float(self.values.max())) if len(self) else (np.nan, np.nan)
+
+    @cached
+    def is_two_valued(self) -> bool:
+        """With no gaps. Most outcomes and flags are, and knowing it saves a sort."""
+        return holds_only(self.values, self.extent)
 
     def spell(self, value: float) -> str:
         return self.spellings.get(value) or spell_number(value)

@@ -1,6 +1,7 @@
 """Columns of the design that are kept as codes, such as a factor's, and products with them."""
 
 from dataclasses import dataclass
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -45,9 +46,26 @@ class _Crossing:
             table = (table[:, :, None] + betas[:, None, group.slots]).reshape(len(betas), -1)
         return self.groups[0].scaled(table.take(self.cells, axis=1))
 
+    def tables(self, factors: Floats) -> Floats:
+        """The sum in each cell. `np.bincount` would go through the cells once more for each row."""
+        tables = np.zeros((len(factors), prod(self.shape)))
+        for table, row in zip(tables, factors, strict=True):
+            np.add.at(table, self.cells, self.groups[0].scaled(row))
+        return tables
+
+    def fill_gram(self, weights: Floats, gram: Floats) -> None:
+        """Among its own groups."""
+        table, axes = (
+            self.tables(self.groups[0].scaled(weights[None])).reshape(self.shape),
+            set(range(len(self.groups))),
+        )
+        for axis, group in enumerate(self.groups):
+            np.fill_diagonal(gram[group.slots, group.slots], table.sum(axis=tuple(axes - {axis})))
+            for earlier, other in enumerate(self.groups[:axis]):
+                gram[group.slots, other.slots] = table.sum(axis=tuple(axes - {axis, earlier})).T
+
     def sums(self, factors: Floats) -> list[Floats]:
-        size, scaled = prod(self.shape), self.groups[0].scaled
-        table = np.array([np.bincount(self.cells, scaled(row), size) for row in factors])
+        table = self.tables(factors)
         margins = []
         for group in self.groups:
             table = table.reshape(len(factors), group.size, -1)
@@ -76,17 +94,16 @@ class Coded:
         return np.hstack([margin for crossing in self._crossings for margin in crossing.sums(factors)])
 
     def gram(self, weights: Floats) -> Floats:
-        gram = np.diag(
-            np.concatenate(
-                [np.bincount(each.codes, each.scaled(each.scaled(weights)), each.size) for each in self.groups]
-            )
-        )
-        for place, group in enumerate(self.groups):
-            for other in self.groups[:place]:
+        lower, earlier = np.zeros((self.width, self.width)), list[Group]()
+        for crossing in self._crossings:
+            crossing.fill_gram(weights, lower)
+            for group, other in product(crossing.groups, earlier):
                 cells, both = group.codes * other.size + other.codes, other.scaled(group.scaled(weights))
-                crossed = np.bincount(cells, both, group.size * other.size).reshape(group.size, other.size)
-                gram[group.slots, other.slots], gram[other.slots, group.slots] = crossed, crossed.T
-        return np.asarray(gram, float)
+                lower[group.slots, other.slots] = np.bincount(cells, both, group.size * other.size).reshape(
+                    -1, other.size
+                )
+            earlier += crossing.groups
+        return lower + np.tril(lower, -1).T
 
     def add_quadratic_form(self, matrix: Floats, total: Floats) -> None:
         for place, group in enumerate(self.groups):

@@ -74,7 +74,8 @@ class Design:
     def runs(self, problems: int = 1) -> list[slice]:
         """The rows cut into runs of equal length. The cuts depend on sizes alone, never on the machine."""
         columns = max(len(self._dense), 4 * problems, 8 if self._coded else 16)
-        longest = max(_BLOCK_CELLS // columns, 8192 // problems, 256)
+        cells = _BLOCK_CELLS * (2 if self._coded else 1)  # each run has its own tables of levels to add up
+        longest = max(cells // columns, 8192 // problems, 256)
         count = max(-(-self.rows // longest), 1)
         if count > 2:
             count += -count % 4  # so that the threads end together

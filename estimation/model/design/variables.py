@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from estimation.data.table import holds_only
 from estimation.errors import InputError
 from estimation.model.spec import Shape, Shaped
 from estimation.phrases import listed, quoted
@@ -174,8 +175,7 @@ def _knots(values: Floats, extent: Interval, weights: Floats | None, df: int) ->
 
 def is_two_valued(variable: Numeric, values: Values) -> bool:
     """Whether the column holds just two values."""
-    low, high = variable.extent
-    return low < high and all(((part == low) | (part == high)).all() for part in (values[:100], values))
+    return holds_only(values, variable.extent)
 
 
 def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: bool = True) -> Floats:

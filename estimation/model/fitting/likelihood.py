@@ -14,6 +14,7 @@ from estimation.values import Flags, Floats, Indices
 
 # Far beyond this, products of chances become so small that the processor slows down a hundredfold.
 _LARGEST_EXPONENT = 350.0
+_FACTORS = 32  # rows that share a logarithm
 CHEAP_INFORMATION = 2**22  # multiplications up to which the information costs little more than the score
 
 
@@ -29,19 +30,16 @@ class RowTerms:
         self.weights = weights
         exponents = np.multiply(predictors, self._against, out=predictors)
         # log(1 + exp(t)) is t to the last digit for large t, so the excess is added as it is.
-        excess = None
-        if not -_LARGEST_EXPONENT <= exponents.min() <= exponents.max() <= _LARGEST_EXPONENT:
+        excess, largest = None, exponents.max()
+        if not -_LARGEST_EXPONENT <= exponents.min() <= largest <= _LARGEST_EXPONENT:
             excess = np.maximum(exponents - _LARGEST_EXPONENT, 0)
             np.clip(exponents, -_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=exponents)
         odds = np.exp(exponents, out=exponents)  # against the outcome that was seen
-        losses = np.log1p(odds)
-        if excess is not None:
-            losses += excess
-        if starts is None:
-            self.log_likelihood: Floats = -(losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights))
+        self._denominator = odds + 1
+        if weights is None and starts is None and len(y) >= _FACTORS**2 and _FACTORS * largest < 2 * _LARGEST_EXPONENT:
+            self.log_likelihood = -_sum_of_logs(self._denominator)
         else:
-            self.log_likelihood = -np.add.reduceat(losses if weights is None else losses * weights, starts, axis=-1)
-        self._denominator = np.add(odds, 1, out=losses)
+            self.log_likelihood = -_total(np.log1p(odds) if excess is None else np.log1p(odds) + excess, weights, starts)
         self._other = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
 
     def residuals(self) -> Floats:
@@ -56,6 +54,19 @@ class RowTerms:
     def half_less_chances(self) -> Floats:
         """½ − π"""
         return (0.5 - self._other) * self._against
+
+
+def _sum_of_logs(values: Floats) -> Floats:
+    """Through products: without AVX-512, a logarithm for each row takes a third of a pass."""
+    whole = values.shape[-1] // _FACTORS * _FACTORS
+    products = values[..., :whole].reshape(*values.shape[:-1], _FACTORS, -1).prod(axis=-2)
+    return np.asarray(np.log(products).sum(axis=-1) + np.log(values[..., whole:]).sum(axis=-1))
+
+
+def _total(losses: Floats, weights: Floats | None, starts: Indices | None) -> Floats:
+    if starts is not None:
+        return np.add.reduceat(losses if weights is None else losses * weights, starts, axis=-1)
+    return np.asarray(losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights))
 
 
 def add_up(parts: Iterable[tuple[Any, ...]]) -> list[Any]:

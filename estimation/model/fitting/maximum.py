@@ -20,6 +20,8 @@ _NEGLIGIBLE_SHIFT = 5e-6
 _PILOT_SHIFT = 0.05
 _AMPLE_INFORMATION_EACH = 10  # Σπ(1 − π) for each coefficient, past which the penalty is too weak to make a second peak
 _FURTHER_STARTS = 3
+# With so many, the information costs five to ten scores, so slower progress is borne before it is computed.
+_MANY_COEFFICIENTS, _PATIENT_RATE = 64, 0.25
 FIRTH_STOPPING = Stopping(1e-15, 500)
 
 
@@ -44,14 +46,16 @@ def maximum_likelihood(likelihood: Likelihood, start: Point, pilot: Likelihood |
     """The maximum, with the inverse information there; or the reason why there is none."""
     design = likelihood.design
     suspicious, null = False, start
+    is_dear = design.width >= _MANY_COEFFICIENTS
     if pilot:
-        start, solution = _climb(
-            pilot, start, Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach, with_curvature=True)
-        )
+        rough = Stopping(0, STEPS_BEFORE_SUSPICION, _PILOT_SHIFT / design.reach, with_curvature=not is_dear)
+        start, solution = _climb(pilot, start, rough)
         suspicious = not solution.converged[0]
     # Small data can afford to go on to the limit of the arithmetic.
     negligible = None if likelihood.cheap_curvature(1) else _NEGLIGIBLE_SHIFT / design.reach
     stopping = Stopping(negligible=negligible, with_curvature=True)
+    if is_dear and pilot:
+        stopping = replace(stopping, slow_rate=_PATIENT_RATE)
     point = start
     if not suspicious:
         point, solution = _climb(likelihood, start, replace(stopping, most_steps=STEPS_BEFORE_SUSPICION))

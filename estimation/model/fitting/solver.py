@@ -41,6 +41,8 @@ class Stopping:
     negligible: Floats | None = None
     # Whether to end on a point at which the curvature was computed.
     with_curvature: bool = False
+    # The curvature is computed anew when a step leaves more than this share of the decrement.
+    slow_rate: float = 0.1
 
 
 @dataclass
@@ -144,7 +146,7 @@ class _Climb:
         going = moved[~self.at.converged[moved]]
         rates, decrements = self.rates[going], self.decrements[going]
         # A stand-in curvature is worse than the secant updates once the maximum is near.
-        slow = (self.tries > 1) & (rates > 0.1) & (self.exact_curvature | (decrements > 0.01))
+        slow = (self.tries > 1) & (rates > stopping.slow_rate) & (self.exact_curvature | (decrements > 0.01))
         ending = _close(stopping, decrements * rates, self.at.steps[going] * np.sqrt(rates)[:, None])
         return bool(slow.any() or (stopping.with_curvature and ending.any()))
 

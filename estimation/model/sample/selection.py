@@ -63,6 +63,7 @@ def select_sample(table: Table, model: Model, also_complete_in: Sequence[Column]
     if len(predictors) >= MOST_COEFFICIENTS:
         raise InputError(f"The model has more than the limit of {MOST_COEFFICIENTS:,} coefficients.")
     require_single_cases(table, model)
+    list(map_columns(lambda column: column.missing_count, columns, len(table)))  # read once, on all cores
     named = dict.fromkeys(map(table.column, model.impute.auxiliary if model.impute else ()))
     auxiliary = [column for column in named if column not in columns]
     amounts = [column for column in (*predictors, *auxiliary) if column.name not in references]
@@ -199,8 +200,7 @@ def _complete_rows(
     if not len(table):
         raise InputError("The data have no rows.")
     columns = list(dict.fromkeys([*columns, *also]))
-    counts = list(map_columns(lambda column: column.missing_count, columns, len(table)))
-    gappy = {column: count for column, count in zip(columns, counts, strict=True) if count}
+    gappy = {column: column.missing_count for column in columns if column.missing_count}
     if not gappy:
         return None, {}
     complete = _complete_in(table, list(gappy))
