@@ -9,6 +9,7 @@ from estimation.model.design.matrix import Design
 from estimation.model.estimates import Estimates
 from estimation.model.fitting.conditional import ConditionalLikelihood
 from estimation.model.fitting.dispersion import Dispersion
+from estimation.model.fitting.guide import Guide, with_penalty
 from estimation.model.fitting.likelihood import Likelihood
 from estimation.model.fitting.limits import rows_in
 from estimation.model.fitting.maximum import Point
@@ -17,7 +18,7 @@ from estimation.model.fitting.solver import Objective
 from estimation.model.sample.sample import Sample
 from estimation.progress import checkpoint
 from estimation.special import expit
-from estimation.values import Flags, Floats
+from estimation.values import Flags, Floats, cached
 
 IMPUTATIONS_IN_PLOTS = 5
 
@@ -53,6 +54,14 @@ class Fit(Estimates):
     @property
     def unpenalised(self) -> Objective:
         return self.likelihood if self.inference.tests == "penalised" else self.objective
+
+    @cached
+    def guide(self) -> Guide | None:
+        """Where the rows are independent and every estimate is finite."""
+        if self.unpenalised is not self.likelihood or self.limits:
+            return None
+        plain = Guide(self.likelihood, self.beta, self.information_root)
+        return with_penalty(plain) if self.inference.tests == "penalised" else plain
 
     def members(self, most: int | None = None) -> Iterator["Fit"]:
         """The fits to the first imputations, each with its rows; or this fit alone, if it is not pooled."""

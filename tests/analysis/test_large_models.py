@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from builders import fit, random_columns
 from numpy.testing import assert_allclose
+from scipy.special import ndtri
 
 from estimation.analysis import coefficients
 from estimation.analysis.checks import linearity
 from estimation.analysis.draws import KEPT_DRAWS, draw_coefficients
+from estimation.analysis.likelihood import nearby
 from estimation.progress import Monitor, monitored
 
 
@@ -40,3 +42,26 @@ def test_draws_past_those_kept_are_the_same_each_time_and_have_the_covariance():
     assert len(draws.betas) == KEPT_DRAWS and len(np.unique(every[0])) == draws.count
     assert_allclose(draws.along(np.ones((1, 3)))[0], every.sum(axis=0))
     assert_allclose(np.cov(np.linalg.solve(found.root, every)), np.eye(3), atol=0.012)
+
+
+@pytest.mark.parametrize("method", ["auto", "firth"])
+@pytest.mark.parametrize("rows", [150, 2000])  # the guide has its quadratic only on the fewer
+@pytest.mark.parametrize("seed", range(3))
+def test_ends_and_tests_by_the_shared_curvature_are_those_of_the_solver(method, rows, seed, monkeypatch):
+    found = fit(random_columns(seed, rows, "abcdef"), ["z", ("x", "g"), "h"], method=method)
+    monkeypatch.setattr(nearby, "_FEWEST_COEFFICIENTS", 1)
+    rows = coefficients.wald_coefficients(found, 0.95).combinations
+    ends, drops = nearby.nearby_ends(found, rows, ndtri(0.975)), nearby.nearby_drops(found, rows)
+    monkeypatch.setattr(nearby, "_FEWEST_COEFFICIENTS", np.inf)
+    solved = coefficients.infer_coefficients(found, 0.95, True)
+    assert np.isfinite(ends).mean() > 0.3 and np.isfinite(drops).mean() > 0.3
+    assert np.nanmax(np.abs(ends - solved.profile) / solved.errors[:, None]) < 1e-6
+    assert np.nanmax(np.abs(2 * drops - solved.chi2)) < 1e-7
+
+
+def test_the_guide_bends_as_the_penalised_likelihood_does():
+    found = fit(random_columns(4, 150, "abcdef"), ["z", ("x", "g"), "h"], method="firth")
+    steps = 1e-4 * found.guide.root.T
+    for scores in (lambda betas: found.objective.evaluate(betas).scores, lambda betas: found.guide.evaluate(betas)[1]):
+        curvature = (scores(found.beta - steps) - scores(found.beta + steps)) @ found.guide.root / 2e-4
+        assert_allclose(curvature, np.eye(len(steps)), atol=1e-6)

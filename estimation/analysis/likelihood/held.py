@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from estimation.analysis.likelihood.nearby import nearby_drops
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
 from estimation.errors import InputError
 from estimation.model.fitted import Fit
@@ -189,7 +190,10 @@ def drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
 def single_drops_at_zero(fit: Fit, combinations: Floats) -> Floats:
     """`drops_at_zero` for one combination at a time, finite or not. NaN where the data cannot say."""
     drops, finite = np.full(len(combinations), np.nan), fit.ends(combinations) == 0
-    drops[finite] = drops_at_zero(fit, combinations[finite][:, None])
+    if not Peak.of(fit).rugged.any():
+        drops[finite] = np.maximum(nearby_drops(fit, combinations[finite]), 0)
+    waiting = finite & np.isnan(drops)
+    drops[waiting] = drops_at_zero(fit, combinations[waiting][:, None])
     if not finite.all():
         for places, group in alike(retreats(fit, combinations[~finite])):
             distances = np.array([-each.value / each.rate for each in group])

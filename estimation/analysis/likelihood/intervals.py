@@ -13,6 +13,7 @@ from estimation.analysis.likelihood.held import (
     require_likelihood,
     split_directions,
 )
+from estimation.analysis.likelihood.nearby import nearby_ends
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
 from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import NODE_COUNTS, MarginalLikelihood
@@ -30,7 +31,11 @@ def profile_intervals(fit: Fit, combinations: Floats, confidence: float) -> Floa
     ends = fit.ends(combinations)
     intervals, finite = np.outer(ends, [1, 1]), ends == 0
     of_spread = fit.encoding.has_spread & ~combinations[:, :-1].any(axis=1)
-    intervals[finite & ~of_spread] = intervals_around(Peak.of(fit), combinations[finite & ~of_spread], confidence)
+    peak, waiting = Peak.of(fit), finite & ~of_spread
+    if not peak.rugged.any():
+        intervals[waiting] = nearby_ends(fit, combinations[waiting], float(ndtri((1 + confidence) / 2)))
+        waiting &= np.isnan(intervals).any(axis=1)
+    intervals[waiting] = intervals_around(peak, combinations[waiting], confidence)
     if of_spread.any():
         intervals[of_spread] = _spread_interval(fit, confidence)
     if not finite.all():

@@ -12,6 +12,7 @@ from estimation.values import Floats, Indices
 # With few columns and several problems, one product with all pairs of columns beats one product a problem.
 _PAIRED_COLUMNS = 24
 _FEW_COLUMNS, _LONG_RUN = 11, 4096
+_BAND = 64
 _STACK_CELLS = 2**16  # of a stack of small products that still fits the cache
 
 
@@ -127,7 +128,12 @@ class RowBlock:
 
     def _quadratic_form(self, matrix: Floats) -> Floats:
         top = len(self.dense)
-        halfway = matrix[:top, :top] @ self.dense
+        # By symmetry a band of rows needs only the columns from its own on, which saves a third of a wide product.
+        halfway = np.empty(self.dense.shape)
+        for start in range(0, top, _BAND):
+            band = slice(start, min(start + _BAND, top))
+            doubled = np.hstack([matrix[band, band], 2 * matrix[band, band.stop : top]])
+            np.matmul(doubled, self.dense[start:], out=halfway[band])
         if self.coded:
             self.coded.add_times(2 * matrix[:top, top:], halfway)
         forms = np.einsum("ji,ji->i", halfway, self.dense)

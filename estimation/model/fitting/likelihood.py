@@ -26,7 +26,7 @@ class RowTerms:
 
         With the rows at which groups start, the log-likelihood is that of each group.
         """
-        self._against = 1.0 - 2.0 * y
+        self._against: Floats = 1.0 - 2.0 * y
         self.weights = weights
         exponents = np.multiply(predictors, self._against, out=predictors)
         # log(1 + exp(t)) is t to the last digit for large t, so the excess is added as it is.
@@ -35,12 +35,14 @@ class RowTerms:
             excess = np.maximum(exponents - _LARGEST_EXPONENT, 0)
             np.clip(exponents, -_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=exponents)
         odds = np.exp(exponents, out=exponents)  # against the outcome that was seen
-        self._denominator = odds + 1
+        self._denominator: Floats = odds + 1
         if weights is None and starts is None and len(y) >= _FACTORS**2 and _FACTORS * largest < 2 * _LARGEST_EXPONENT:
             self.log_likelihood = -_sum_of_logs(self._denominator)
         else:
-            self.log_likelihood = -_total(np.log1p(odds) if excess is None else np.log1p(odds) + excess, weights, starts)
-        self._other = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
+            self.log_likelihood = -_total(
+                np.log1p(odds) if excess is None else np.log1p(odds) + excess, weights, starts
+            )
+        self._other: Floats = np.divide(odds, self._denominator, out=odds)  # chance of the outcome not seen
 
     def residuals(self) -> Floats:
         """w (y − π)"""
