@@ -85,7 +85,10 @@ def parts_of(term: str | Shaped | tuple[str | Shaped, ...]) -> tuple[str | Shape
 def expand_terms(model: Model, resolve: Callable[[str], str] = str) -> tuple[Term, ...]:
     """Every term once, each interaction with its lower-order terms, single columns first."""
     terms: dict[frozenset[str], Term] = {}
-    written = [tuple(resolve(column_of(part)) for part in parts_of(term)) for term in model.terms]
+    written = [
+        tuple(map(resolve, map(column_of, term))) if isinstance(term, tuple) else (resolve(column_of(term)),)
+        for term in model.terms
+    ]
     if all(len(columns) == 1 for columns in written):
         return tuple(dict.fromkeys(written))
     for columns in written:

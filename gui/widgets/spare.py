@@ -55,7 +55,9 @@ class Spare(Generic[Widget]):
     def _add_piece(self) -> None:
         if not self._wanted_by and (self._is_busy() or QApplication.mouseButtons()):
             return
-        if next(self._begin()[1], "done"):
+        if self._begun is None:
+            self._begin()
+        elif next(self._begun[1], "done"):
             self._timer.stop()
             if self._wanted_by:
                 self._wanted_by()

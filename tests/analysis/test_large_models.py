@@ -10,6 +10,9 @@ from estimation.analysis import coefficients
 from estimation.analysis.checks import linearity
 from estimation.analysis.draws import KEPT_DRAWS, draw_coefficients
 from estimation.analysis.likelihood import nearby
+from estimation.analysis.study import replicate
+from estimation.analysis.study.run import Study, run_study
+from estimation.analysis.study.world import World
 from estimation.progress import Monitor, monitored
 
 
@@ -65,3 +68,12 @@ def test_the_guide_bends_as_the_penalised_likelihood_does():
     for scores in (lambda betas: found.objective.evaluate(betas).scores, lambda betas: found.guide.evaluate(betas)[1]):
         curvature = (scores(found.beta - steps) - scores(found.beta + steps)) @ found.guide.root / 2e-4
         assert_allclose(curvature, np.eye(len(steps)), atol=1e-6)
+
+
+def test_a_study_of_large_samples_gives_what_the_stack_would(monkeypatch):
+    pool = fit(random_columns(5, 300), ["x", "g"])
+    world = World(pool, pool.beta)
+    stacked = run_study(world, 300, Study(replications=20), {}, 0.95)
+    monkeypatch.setattr(replicate, "_MOST_STACKED_CELLS", 0)
+    for name, found in run_study(world, 300, Study(replications=20), {}, 0.95).performances.items():
+        assert_allclose(found["auto"].figures, stacked.performances[name]["auto"].figures, atol=1e-7)

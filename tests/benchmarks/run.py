@@ -17,6 +17,7 @@ COMPARED = (
     "processes",
     "window",
 )
+ALONE = ("features", "views")
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[2]))
@@ -24,8 +25,8 @@ if __name__ == "__main__":
         importlib.import_module(sys.argv[2]).main()
         sys.exit()
     parts = sys.argv[1:] or COMPARED
-    if unknown := set(parts) - {*COMPARED, "features"}:
-        sys.exit(f"There is no part named {unknown.pop()}. The parts are {', '.join(COMPARED)} and features.")
+    if unknown := set(parts) - {*COMPARED, *ALONE}:
+        sys.exit(f"There is no part named {unknown.pop()}. The parts are {', '.join(COMPARED + ALONE)}.")
     for package in ("estimation", "gui", "resources"):  # as pip does for an installed copy, and did for the peers
         compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     if set(parts) & set(COMPARED):

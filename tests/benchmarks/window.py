@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from workloads import in_turns, make_frame, process, report, timed, write_csv
@@ -52,8 +53,6 @@ class Watched:
         self._heart.timeout.connect(self._beat)
         self._heart.start()
         self._last, self._stall = time.perf_counter(), 0
-        chosen = self._last + 1.5  # about as long as it takes to choose a file
-        self.run_until(lambda: time.perf_counter() > chosen)
 
     def _beat(self):
         now = time.perf_counter()
@@ -71,16 +70,21 @@ class Watched:
 
     def do(self, gesture):
         """Seconds until everything is computed and painted, and the longest stall on the way."""
+        from PySide6.QtCore import QEvent
+
         start = self._last = time.perf_counter()
         self._stall = 0
         gesture()
         self.run_until(self.is_idle)
+        self.application.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as the real event loop would
         self.application.processEvents()
         self.application.processEvents()
         self._beat()
         return time.perf_counter() - start, self._stall
 
     def open(self, path):
+        chosen = time.perf_counter() + 2  # about as long as it takes to choose a file
+        self.run_until(lambda: time.perf_counter() > chosen)
         if self.session.has_data:
             self.session.mark_saved(self.session.project, None)
         return self.do(lambda: self.window.opening.open_path(path, remember=False))
@@ -184,17 +188,24 @@ def a_million_rows(app, folder):
     report("Cancel, until the worker is free (worst)", max(map(cancelled, gestures)))
 
 
-def main():
+@contextmanager
+def watched_window():
+    """With a folder that also takes its settings."""
     with tempfile.TemporaryDirectory() as name:
         os.environ.update(XDG_CONFIG_HOME=name, XDG_DATA_HOME=name)
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        launch()
         app = Watched()
         try:
-            ticks(app, Path(name))
-            dragging(app)
-            a_million_rows(app, Path(name))
-            many_columns(app, Path(name))
+            yield app, Path(name)
         finally:
             app.window.shut_down()
+
+
+def main():
+    with watched_window() as (app, folder):
+        launch()
+        ticks(app, folder)
+        dragging(app)
+        a_million_rows(app, folder)
+        many_columns(app, folder)

@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -18,6 +19,7 @@ def launch(qtbot, tmp_path, monkeypatch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(recovery, "_root", lambda: tmp_path / "recovery")
     windows = []
+    gc.disable()  # as in the application: on a worker's thread the collector would free Qt's objects, and crash
 
     def new_window():
         windows.append(MainWindow())
@@ -34,6 +36,8 @@ def launch(qtbot, tmp_path, monkeypatch):
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     QApplication.clipboard().clear()
+    gc.collect(0)
+    gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("worker")]
 
 

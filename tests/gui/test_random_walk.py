@@ -288,7 +288,6 @@ def collected(app):
     Collector(app.window)
     yield app
     gc.unfreeze()
-    gc.enable()
 
 
 def start_afresh(app):

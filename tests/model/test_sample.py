@@ -3,6 +3,7 @@ import pytest
 from builders import fit, random_columns, table
 
 from estimation.errors import InputError
+from estimation.model.design.variables import quantiles
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Cluster, Model, Shaped
 
@@ -85,3 +86,11 @@ def test_clusters_that_are_fitted_exactly_are_refused():
     rows = np.arange(2000)
     with pytest.raises(InputError, match="rests on single clusters"):
         fit({"y": rows % 3 == 0, "c": rows % 200}, ["c"], categorical={"c": None}, covariance=Cluster("c"))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_quantiles_with_fractional_weights_stay_among_the_values(seed):
+    values, weights = np.random.default_rng(seed).lognormal(size=(2, 1000))
+    for scale in (weights.mean(), 3 * weights.sum()):
+        found = quantiles(values, np.linspace(0, 1, 9), weights / scale, between=False)
+        assert np.isin(found, values).all() and (np.diff(found) >= 0).all()

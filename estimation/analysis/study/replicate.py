@@ -28,9 +28,11 @@ from estimation.model.fitting.solver import Stopping, maximise
 from estimation.model.fitting.stack import Stack
 from estimation.model.inference import LIKELIHOOD
 from estimation.model.sample.sample import Sample
-from estimation.values import Flags, Floats, Indices
+from estimation.values import Flags, Floats, Indices, cached
 
 Method = Literal["auto", "firth"]
+
+_MOST_STACKED_CELLS = 500_000  # of a sample; past this the ordinary route, with its pilot and its codes, is quicker
 
 
 class Fate(IntEnum):
@@ -51,11 +53,16 @@ class Batch:
     def __init__(self, world: World, rng: np.random.Generator, count: int, rows: int) -> None:
         self._world = world
         self._rows = world.draw_rows(rng, count * rows).reshape(count, rows)
-        matrix = world.pool.likelihood.design.block(self._rows.ravel()).matrix()
-        columns = np.ascontiguousarray(matrix.T.reshape(-1, count, rows).transpose(1, 0, 2))
-        self._stack = Stack(columns, rng.logistic(size=(count, rows)) < world.log_odds[self._rows])
+        self._y = rng.logistic(size=(count, rows)) < world.log_odds[self._rows]
+
+    @cached
+    def _stack(self) -> Stack:
+        matrix = self._world.pool.likelihood.design.block(self._rows.ravel()).matrix()
+        return Stack(np.ascontiguousarray(matrix.T.reshape(-1, *self._rows.shape).transpose(1, 0, 2)), self._y)
 
     def fit(self, quantities: Floats, methods: tuple[Method, ...], confidence: float) -> dict[Method, Replications]:
+        if self._rows.shape[1] * len(self._world.beta) > _MOST_STACKED_CELLS:
+            return {method: self._one_by_one(quantities, method, confidence) for method in methods}
         regular, starts, inverses = self._regular()
         stopping = Stopping(most_steps=STEPS_BEFORE_SUSPICION, with_curvature=True)
         plain = np.full((len(self._rows), len(quantities), 4), np.nan)
@@ -84,9 +91,13 @@ class Batch:
             results[method] = Replications(figures, fates)
         return results
 
+    def _one_by_one(self, quantities: Floats, method: Method, confidence: float) -> Replications:
+        found = [self._alone(each, quantities, method, confidence) for each in range(len(self._rows))]
+        return Replications(np.array([each for each, _ in found]), np.array([fate for _, fate in found], np.int8))
+
     def _regular(self) -> tuple[Indices, Floats, Floats]:
         """The samples that have both outcomes and every coefficient, with their starts."""
-        shares, grams = self._stack.y.mean(axis=1), self._stack.grams(np.ones(self._rows.shape))
+        shares, grams = self._y.mean(axis=1), self._stack.grams(np.ones(self._rows.shape))
         regular = np.flatnonzero((shares > 0) & (shares < 1))
         if not is_well_conditioned(grams[regular]):
             regular = regular[[is_well_conditioned(gram) for gram in grams[regular]]]
@@ -98,11 +109,11 @@ class Batch:
         return places[[first_route(self._sample(regular[place], "auto")) == "plain" for place in places]]
 
     def _sample(self, each: int, method: Method) -> Sample:
-        return self._world.pool.sample.subset(self._rows[each], self._stack.y[each], None, method)
+        return self._world.pool.sample.subset(self._rows[each], self._y[each], None, method)
 
     def _is_separated(self, each: int) -> bool:
         design = self._world.pool.likelihood.design.take(self._rows[each])
-        return is_separated(Likelihood(design, self._stack.y[each], None))
+        return is_separated(Likelihood(design, self._y[each], None))
 
     def _firth(
         self, chosen: Indices, starts: Floats, inverses: Floats, quantities: Floats, confidence: float

@@ -184,7 +184,8 @@ def quantiles(values: Floats, shares: Floats, weights: Floats | None, between: b
     ranks = np.array([np.floor(places), np.ceil(places)])
     if weights is not None:
         order = np.argsort(values)
-        below, above = values[order[np.searchsorted(np.cumsum(weights[order]), ranks, side="right")]]
+        # A survey's weights have fractions, so the last rank can lie past their sum.
+        below, above = values[order.take(np.searchsorted(np.cumsum(weights[order]), ranks, side="right"), mode="clip")]
     elif len(shares) == 1:
         # NumPy has vector code for a sort and for a partition at one place, but not for np.quantile's several.
         low, high = ranks[:, 0].astype(np.intp)

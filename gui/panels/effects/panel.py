@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QMenu, QTextEdit, QWidget
 
 from estimation.errors import Notice
@@ -39,7 +39,7 @@ from gui.widgets.fields import Picker, column_options
 from gui.widgets.scenario_editor import rounded_for
 from gui.widgets.veil import Veil
 
-_LINES_FOR_THREE_ACROSS = 80
+_LINES_FOR_THREE_ACROSS, _MS_BETWEEN_PLOTS = 80, 300
 
 
 class EffectsPanel(ViewTabs):
@@ -146,6 +146,15 @@ class CurvesPage(Page):
         curves = holding(column(controls, (plots, 1), self._note))
         curves.setContentsMargins(0, 0, 8, 0)
         self.setLayout(row(split(Qt.Orientation.Horizontal, (curves, 730), (histogram, 320))))
+        for place in range(stages.CURVES_ON_SCREEN):  # ahead of need and one by one, as all at once would stall
+            QTimer.singleShot(_MS_BETWEEN_PLOTS * (place + 2), self, self._add_plot)
+
+    def _add_plot(self) -> None:
+        if len(self.plots) < stages.CURVES_ON_SCREEN:
+            self.plots.append(plot := EffectPlot())
+            plot.setParent(self)
+            plot.hide()
+            plot.dragged.connect(self._drag)
 
     def show_blocks(self, blocks: Sequence[Shown]) -> None:
         figures = [each for each in blocks if isinstance(each, EffectFigure)]
@@ -171,9 +180,8 @@ class CurvesPage(Page):
         is_narrow = self.window().width() < _LINES_FOR_THREE_ACROSS * self.fontMetrics().height()
         if not self.is_new("layout", count, is_narrow):
             return
-        while len(self.plots) < count:
-            self.plots.append(EffectPlot())
-            self.plots[-1].dragged.connect(self._drag)
+        for _ in range(len(self.plots), count):
+            self._add_plot()
         across = 1 if count == 1 else 2 if count <= 4 or is_narrow else 3
         for place, plot in enumerate(self.plots):
             self._grid.removeWidget(plot)

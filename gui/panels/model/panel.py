@@ -118,15 +118,8 @@ class ModelPanel(Panel):
         ):
             return
         model, terms = analysis.model, terms_of(analysis.model)
-        counting = bool(model and model.trials)
-        suitable = {name for name, each in self._facts.items() if len(each.levels or ()) == 2}
-        names = sorted(self._facts, key=lambda name: name not in suitable)
-        options = [
-            (text if name in suitable or counting else f"{text}  ({_HOLDS[self._facts[name or ''].kind]})", name)
-            for text, name in column_options(self._facts[name].column for name in names)
-        ]
-        self.outcome.show_options(options, model and model.outcome)
-        self.first_step.show_notices([] if model or not names else [_CHOOSE_OUTCOME if suitable else _MAKE_OUTCOME])
+        if self.is_new("outcomes", self._facts, model and (model.outcome, model.trials)):
+            self._show_outcomes(model)
         self._show_events(model)
         self.rows.show_model(self._facts, model)
         self.predictors.show_model(self._facts, model, terms, self._costs)
@@ -138,6 +131,17 @@ class ModelPanel(Panel):
             remove = tool(f"Remove {name}", partial(self._remove, term), "remove")
             self._interactions.addWidget(holding(row((ElidedLabel(name), 1), remove)))
         self._interaction_area.setFixedHeight(min(len(interactions), 4) * (self.fontMetrics().height() + 9))
+
+    def _show_outcomes(self, model: Model | None) -> None:
+        counting = bool(model and model.trials)
+        suitable = {name for name, each in self._facts.items() if len(each.levels or ()) == 2}
+        names = sorted(self._facts, key=lambda name: name not in suitable)
+        options = [
+            (text if name in suitable or counting else f"{text}  ({_HOLDS[self._facts[name or ''].kind]})", name)
+            for text, name in column_options(self._facts[name].column for name in names)
+        ]
+        self.outcome.show_options(options, model and model.outcome)
+        self.first_step.show_notices([] if model or not names else [_CHOOSE_OUTCOME if suitable else _MAKE_OUTCOME])
 
     def _show_events(self, model: Model | None) -> None:
         table = self.session.value(stages.TABLE)

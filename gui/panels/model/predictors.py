@@ -129,7 +129,7 @@ class PredictorList(QWidget):
 
     def _items_in_view(self) -> Iterator[QTreeWidgetItem]:
         item = self.list.itemAt(1, 1)
-        for _ in range(self.screen().size().height() // self.fontMetrics().height()):
+        for _ in range(self.list.height() // self.fontMetrics().height() + 1):
             if item:
                 yield item
                 item = self.list.itemBelow(item)
@@ -140,6 +140,8 @@ class PredictorList(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Enter opens the current row's menu."""
+        if event.type() == QEvent.Type.Resize:
+            self._show_rows()
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
         if pressed in _ENTER and (item := self.list.currentItem()) and (control := self.control(item)):
             control.showMenu()
@@ -184,7 +186,8 @@ class PredictorList(QWidget):
         sample = self._session.value(stages.SAMPLE)
         if isinstance(variable := sample and sample.variables.get(name), Factor):
             return variable.levels[variable.reference]
-        chosen = self._model.categorical.get(name)
+        model = self._session.analysis.model
+        chosen = model.categorical.get(name) if model else None
         return next(iter(self._levels(name)), "first") if chosen is None else str(chosen)
 
     def _show_row(self, item: QTreeWidgetItem, name: str, ticked: bool, taken: bool, text: str) -> None:
