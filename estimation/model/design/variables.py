@@ -18,7 +18,7 @@ from estimation.values import Floats, Interval, cached
 
 Values = NDArray[Any]  # numbers in their own units, or the codes of a factor
 
-_PROBE_ROWS, _RUN = 1001, 2**13
+_PROBE_ROWS, _RUN = 1001, 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +81,24 @@ class Numeric:
                 columns = [np.full(len(z), 1 / self.scale), 2 * z / self.scale] if derivative else [z, z * z]
             case "spline":
                 if not derivative:
-                    return np.hstack([self._spline_at(z[at : at + _RUN]) for at in range(0, len(z) or 1, _RUN)])
+                    return self._spline_at(z)
                 columns = self._spline(np.clip(z, self._spline.x[0], self._spline.x[-1]), 1).T / self.scale
         return np.ascontiguousarray(columns, dtype=np.float64)
 
     def _spline_at(self, z: Floats) -> Floats:
         """What each piece adds up to there; past the outer knots it goes on straight. SciPy's blocks threads."""
-        knots, (cubes, squares, slopes, _) = self._spline.x, self._spline.c
-        parts = np.clip(z - knots[:-1, None], 0, np.diff(knots)[:, None])
-        squared, beyond = parts * parts, np.array([np.minimum(z - knots[0], 0), np.maximum(z - knots[-1], 0)])
-        inner = slopes.T @ parts + squares.T @ squared + cubes.T @ (squared * parts)
-        return np.asarray(inner + self._spline(knots[[0, -1]], 1).T @ beyond)
+        knots, found = self._spline.x, np.empty((len(self.knots) - 1, len(z)))
+        weights = np.vstack([self._spline(knots[[0, -1]], 1), *self._spline.c[2::-1]]).T
+        lows, highs = np.r_[-np.inf, np.zeros(len(knots))][:, None], np.r_[0, np.inf, np.diff(knots)][:, None]
+        origins, count = np.r_[knots[[0, -1]], knots[:-1]][:, None], len(knots) - 1
+        for start in range(0, len(z), _RUN):
+            own = z[start : start + _RUN]
+            powers = np.empty((weights.shape[1], len(own)))
+            straight, (parts, squares, cubes) = powers[: 2 + count], powers[2:].reshape(3, count, -1)
+            np.clip(np.subtract(own, origins, out=straight), lows, highs, out=straight)
+            np.multiply(np.multiply(parts, parts, out=squares), parts, out=cubes)
+            np.matmul(weights, powers, out=found[:, start : start + _RUN])
+        return found
 
     def raw_from_working(self, column: int) -> dict[int | None, float]:
         """One raw column as a sum of working columns; None stands for the constant."""
