@@ -91,6 +91,8 @@ class Page(Panel):
         self.show_controls()
         if reason := view.why_not(session.analysis):
             self.veil.cover(reason)
+        elif session.unfinished and view.place != "data":
+            self.veil.cover(at_once=True)
         elif waiting := next((stage for stage in view.needs(self.known) if not self.known.has(stage)), None):
             is_said = self.is_beside_notes and session.error(waiting) is model_error(session)
             self.cover(self.veil, waiting, say_why=not is_said)

@@ -39,6 +39,7 @@ class Session(QObject):
         self.lessons = Worker(self)  # for points and climbs that are tried, which are no part of the analysis
         self.worker.previewed.connect(self._keep_preview)
         self.paused = False
+        self.unfinished = ""  # what must still be chosen before the results are those that the user asked for
         self.path: Path | None = None  # of the project
         self.writing = Writing(self.errands, lambda: (self.analysis.data, self.analysis.judging.source))
         self._data: tuple[object, ...] | None = None  # what the panels have been showing results of

@@ -4,12 +4,11 @@ import dataclasses
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
 
-from estimation.analysis.checks.effective_clusters import too_few_units
+from estimation.analysis.caution import Second, cautions
 from estimation.analysis.effects import Average, average_effects
 from estimation.analysis.group_tests import counts_p, fisher_p, holm, koopman_interval, newcombe_interval, pearson_test
 from estimation.analysis.observed import tally
@@ -74,7 +73,9 @@ class Groups:
     fisher_p: float | None = None
     least_expected: float = np.inf
     small_sample_p: float = np.nan  # Pearson's, or with a small expected count one that does not need large counts
-    doubt: Literal["", "clusters", "units", "dispersion"] = ""  # why the tests may find too much
+    second: Second | None = None  # a more cautious test, where it overturns the verdict
+    is_rough: bool = False  # the intervals may be too narrow
+    has_too_few_clusters: bool = False
     pairs: tuple[Pair, ...] = ()
     split: str | None = None
     splits: tuple[tuple[str, tuple[Share, ...]], ...] = ()
@@ -140,27 +141,18 @@ def _groups(alone: Sample, judged: Sample | None, confidence: float) -> Groups:
         return _by_the_design(fit_model(alone.with_covariance_of(judged)), shares, confidence)
     outcomes = np.column_stack([cells[:, 0], cells[:, 1] - cells[:, 0]])
     (test, least), exact = pearson_test(outcomes), fisher_p(outcomes) if len(shares) == 2 else None
-    pairs = tuple(_pair(each, shares[0], confidence) for each in shares[1:])
-    return Groups(
-        alone,
-        name,
-        confidence,
-        shares,
-        pairs,
-        test if test.df else None,
-        None,
-        exact,
-        least,
-        counts_p(outcomes),
-        _doubt_of_trials(alone),
-    )
-
-
-def _doubt_of_trials(alone: Sample) -> Literal["", "dispersion"]:
+    pairs, p = tuple(_pair(each, shares[0], confidence) for each in shares[1:]), counts_p(outcomes)
+    found = Groups(alone, name, confidence, shares, pairs, test if test.df else None, None, exact, least, p)
     with suppress(InputError):
-        if alone.trials and fit_model(alone).dispersion:
-            return "dispersion"
-    return ""
+        if alone.trials and test.df:
+            return _with_second(found, fit_model(alone), p)
+    return found
+
+
+def _with_second(found: Groups, fit: Fit, p: float) -> Groups:
+    own = cautions(fit)
+    is_rough = any(each.reason != "counts" for each in own.seconds.values())
+    return dataclasses.replace(found, second=own.overturning(fit.terms, p, found.confidence), is_rough=is_rough)
 
 
 def _pair(own: Share, base: Share, confidence: float) -> Pair:
@@ -190,8 +182,8 @@ def _by_the_design(fit: Fit, counted: tuple[Share, ...], confidence: float) -> G
         pairs = (dataclasses.replace(pairs[0], p=test.p),)
     found = Groups(fit.sample, name, confidence, shares, pairs, test, fit.inference)
     if test and has_too_few_clusters(fit, test):
-        return dataclasses.replace(found, doubt="clusters")
-    return dataclasses.replace(found, doubt="units") if too_few_units(fit) else found
+        return dataclasses.replace(found, has_too_few_clusters=True)
+    return _with_second(found, fit, test.p) if test else found
 
 
 def _measure(found: Average | None) -> Measure:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from estimation.analysis.caution import Second, cautions
 from estimation.analysis.checks.effective_clusters import too_few_units
 from estimation.analysis.coefficients import Coefficients, infer_coefficients
 from estimation.analysis.conditional import Conditional, partners_of, row_at
@@ -33,7 +34,12 @@ class Subgroup:
     found: Coefficients  # its conditional values are the main predictor's, in each level that has one
     counts: Floats  # level, the main predictor's level (a number has one), and then events and observations
     test: Test | None
+    second: Second | None  # a more cautious test, where it overturns that one
     is_rough: bool  # few clusters or unequal weights carry some level
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.test and self.test.p < 1 - self.found.confidence and not self.second)
 
     def places(self, level: int) -> list[int]:
         """In the arrays of `found`."""
@@ -95,10 +101,10 @@ def _subgroup(fit: Fit, main: str, name: str, confidence: float, profile: bool) 
                 (row,), (is_estimable,) = fit.on_fitted_columns(row_at(fit, coefficient, at)[None])
                 wanted += [Conditional(place, at, row)] * bool(is_estimable)
     found = infer_coefficients(fit, confidence, profile and fit.inference.offers("profiles"), tuple(wanted))
-    test = joint_test(fit, frozenset(term for term in fit.terms if {main, name} <= set(term)))
-    return Subgroup(
-        name, factor.levels, found, _counts(fit.sample, main, name, len(factor.levels)), test, bool(too_few_units(fit))
-    )
+    terms = frozenset(term for term in fit.terms if {main, name} <= set(term))
+    test, counts = joint_test(fit, terms), _counts(fit.sample, main, name, len(factor.levels))
+    second = cautions(fit, terms).overturning(terms, test.p, confidence) if test else None
+    return Subgroup(name, factor.levels, found, counts, test, second, bool(too_few_units(fit)))
 
 
 def _counts(sample: Sample, main: str, name: str, levels: int) -> Floats:

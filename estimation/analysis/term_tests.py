@@ -48,7 +48,7 @@ def term_tests(fit: Fit) -> dict[Term, Test]:
     for term in fit.term_sizes:
         above = frozenset(other for other in fit.terms if set(term) < set(other))
         pairs[term] = above | {term}, above
-    hypotheses = {terms: _constraints(fit, terms) for pair in pairs.values() for terms in pair}
+    hypotheses = {terms: constraints(fit, terms) for pair in pairs.values() for terms in pair}
     found = {} if fit.pooling else _statistics(fit, hypotheses)
     return {
         term: _pooled_test(fit, fit.pooling, hypotheses[whole], hypotheses[above])
@@ -77,7 +77,7 @@ def leading_test(fit: Fit) -> Test | None:
 
 def joint_test(fit: Fit, terms: Terms) -> Test | None:
     """The terms must come with all those above them."""
-    return _test_at_zero(fit, terms, rows) if len(rows := _constraints(fit, terms)) else None
+    return _test_at_zero(fit, terms, rows) if len(rows := constraints(fit, terms)) else None
 
 
 def has_too_few_clusters(fit: Estimates, test: Test) -> bool:
@@ -85,7 +85,7 @@ def has_too_few_clusters(fit: Estimates, test: Test) -> bool:
     return test.df > 1 and 0 < fit.inference.clusters < _CLUSTERS_A_COEFFICIENT * test.df
 
 
-def _constraints(fit: Fit, terms: Terms) -> Floats:
+def constraints(fit: Fit, terms: Terms) -> Floats:
     """The combinations of coefficients that are zero in the model without these terms.
 
     The terms come with all those above them, so they may be zeroed on the centred columns. A column of

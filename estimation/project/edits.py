@@ -95,7 +95,7 @@ def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
 
 
 def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
-    """The window remembers values and axes of predictors that were unticked. A batch run would refuse them."""
+    """The window remembers values, axes and subgroups of predictors that were unticked. A batch run would refuse them."""
     variables = fit.variables
     scenarios = tuple(
         {
@@ -108,7 +108,9 @@ def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
     if surface and not {surface.x, surface.y} <= {None, *fit.finite_names}:
         surface = SurfaceChoice(*surface_axes(fit, surface), surface.kind)
     per = {name: unit for name, unit in analysis.per.items() if name in variables}
-    return with_event_fixed(replace(analysis, scenarios=scenarios, surface=surface, per=per), fit.sample)
+    subgroups = analysis.subgroups if fit.sample.main in fit.predictors else ()
+    shown = replace(analysis, scenarios=scenarios, surface=surface, per=per, subgroups=subgroups)
+    return with_event_fixed(shown, fit.sample)
 
 
 def with_event_fixed(analysis: Analysis, shown: Sample) -> Analysis:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from estimation.analysis.averaged_curves import averaged_curves
 from estimation.analysis.between_groups import group_effects, spread_interval
 from estimation.analysis.candidates import list_candidates
+from estimation.analysis.caution import cautions
 from estimation.analysis.checks.accuracy import assess_accuracy
 from estimation.analysis.checks.collinearity import variance_inflation
 from estimation.analysis.checks.effective_clusters import too_few_units
@@ -125,6 +126,7 @@ LEVEL_COUNTS = Stage("counts", level_tallies, (SAMPLE,))
 MATCHED_SETS = Stage("fit", describe_sets, (SAMPLE,))
 SPREAD_INTERVAL = Stage("random_intercept", spread_interval, (FIT,), _confidence, slow=True)
 GROUP_EFFECTS = Stage("random_intercept", group_effects, (FIT,), _confidence)
+CAUTIONS = Stage("term_tests", cautions, (FIT,))
 TERM_TESTS = Stage("term_tests", term_tests, (FIT,))
 OWN_ROWS = Stage("compare", own_rows, (SOURCE,), lambda a: (a.prepare, () if a.like else a.kept))
 COMPARISON = Stage(

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from estimation.errors import Concern
 from estimation.phrases import capitalised, counted, listed
 from estimation.project import stages
 from estimation.project.views.answer import Answer
-from estimation.project.views.notes import notices_of_fit
+from estimation.project.views.notes import limits
 from estimation.project.views.view import Known
 from estimation.report import results, usefulness, validation
 from estimation.report.document import Block, Subheading
@@ -33,8 +32,10 @@ def summary_blocks(known: Known) -> Iterator[Block]:
         levels = level_words(sample.title(main.name), [each.level for each in shares])
         parts = [f"{percent(each.estimate)} ({name})" for each, name in zip(shares, levels, strict=True)]
         found.append(f"Before adjustment, the {chance_phrase(sample)} was {parts[1]} against {parts[0]}.")
+    if fit and not sample.main and (tests := known.so_far(stages.TERM_TESTS)):
+        found += results.others_in_brief(fit, known.get(stages.COEFFICIENTS), tests, known.get(stages.CAUTIONS))
     if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
-        found += subgroup_sentences(subgroups, analysis.confidence, with_left_out=False)
+        found += subgroup_sentences(subgroups, with_left_out=False)
     yield " ".join(found)
     if sample.terms and analysis.validation and (judged := known.so_far(stages.VALIDATION)):
         gains = [usefulness.gains_sentence(judged)] if judged.fit.inference.offers("probabilities") else []
@@ -50,13 +51,8 @@ def summary_blocks(known: Known) -> Iterator[Block]:
     basis += [f"Missing values of {counted(sample.rows_imputed, 'row')} were imputed."] * bool(sample.rows_imputed)
     basis.append(f"A {level(analysis.confidence)} interval (CI) holds the values that the data are consistent with.")
     yield " ".join(basis)
-    concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
-    limits = [
-        *[AFTER_SELECTION] * sample.is_selected,
-        *concerns[:_MOST_CONCERNS],
-        *results.cause_sentences(fit),
-    ]
-    yield from [" ".join(limits)] * bool(limits)
+    caveats = [*[AFTER_SELECTION] * sample.is_selected, *limits(known)[:_MOST_CONCERNS], *results.cause_sentences(fit)]
+    yield from [" ".join(caveats)] * bool(caveats)
 
 
 def _pictured(known: Known) -> Iterator[Block]:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from estimation.analysis.between_groups import SpreadInterval, intraclass_correlation
+from estimation.analysis.caution import between_few_groups
 from estimation.analysis.matched_sets import MatchedSets, Pairs
 from estimation.errors import Concern, Notice, Remedy
 from estimation.model.edits import without_design
@@ -16,8 +17,7 @@ from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number, p_phrase, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, whole
 
-_KINDS_LISTED, _LITTLE_WITHIN = 12, 0.3
-_FEW_GROUPS, _FEW_DEGREES = 30, 8
+_KINDS_LISTED, _FEW_DEGREES = 12, 8
 
 
 def design_sentences(fit: Fit) -> list[str]:
@@ -131,15 +131,12 @@ def _of_random_intercept(fit: Fit, name: str) -> list[Notice]:
     if not fit.link.spread:
         text = "The groups differ no more than chance explains: their standard deviation is estimated as zero."
     notices = [Notice(text)]
-    if len(groups) < _FEW_GROUPS + len(fit.beta):
-        between = [each for each in fit.predictors if groups.share_within(sample.values[each]) < _LITTLE_WITHIN]
-        if between and len(groups) < _FEW_GROUPS + sum(set(each.term) <= set(between) for each in fit.coefficients):
-            titles = listed([quoted(sample.title(each)) for each in between])
-            text = (
-                f"With only {len(groups)} groups, intervals are too narrow for what differs mainly between them: "
-                f"{titles}."
-            )
-            notices.append(Concern(text, (clustered,)))
+    if between := [term[0] for term in between_few_groups(fit) if len(term) == 1]:
+        titles = listed([quoted(sample.title(each)) for each in between])
+        text = (
+            f"With only {len(groups)} groups, intervals are too narrow for what differs mainly between them: {titles}."
+        )
+        notices.append(Concern(text, (clustered,)))
     return notices
 
 

@@ -15,13 +15,8 @@ from estimation.report.event import chance_phrase, in_prose, level_words
 from estimation.report.labels import Effect, Units, coefficient_label, effects_of, odds_ratio_at
 from estimation.report.model_tables import P_HEADING
 from estimation.report.numbers import level, p_phrase, p_value, percent, points, ratio, span
-from estimation.report.sentences import sample_line, statistic_phrase
+from estimation.report.sentences import sample_line, second_phrase, statistic_phrase
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, between, compound, figure
-
-_DOUBTS = {
-    "units": "Few clusters or unequal weights carry some groups, so the intervals and p-values may be too small.",
-    "dispersion": "The rows vary more than chance allows, so the intervals and p-values are too small.",
-}
 
 
 def _cell(found: Measure | None, texts: list[str], unit: float) -> Cell:
@@ -44,7 +39,7 @@ def groups_sentence(found: Groups) -> str:
     subject = f"the {chance_phrase(found.sample)} differs by {quoted(found.sample.title(found.name))}"
     if found.test is None or np.isnan(found.test.p):
         return f"It cannot be tested whether {subject}."
-    if found.doubt == "clusters" and found.inference:
+    if found.has_too_few_clusters and found.inference:
         return f"{found.inference.clusters:,} clusters are too few for one reliable test of whether {subject}."
     tests, p = (
         f"{found.inference.words.test if found.inference else 'Pearson’s'} test: {statistic_phrase(found.test)}",
@@ -54,8 +49,9 @@ def groups_sentence(found: Groups) -> str:
         tests += f"; Fisher’s exact {p_phrase(found.fisher_p)}"
     if found.least_expected < FEWEST_EXPECTED and not np.isnan(p := found.small_sample_p):
         tests += f"; allowing for the small counts, {p_phrase(p)}" * (found.fisher_p is None)
-    verdict = "evidence" if p < 1 - found.confidence else "no clear evidence"
-    return f"There is {verdict} that {subject} ({tests}). {_DOUBTS.get(found.doubt, '')}".strip()
+    rough = " Few clusters, unequal weights or varying rows may make the intervals too narrow." * found.is_rough
+    verdict = "evidence" if p < 1 - found.confidence and not found.second else "no clear evidence"
+    return f"There is {verdict} that {subject} ({tests}{second_phrase(found.second)}).{rough}"
 
 
 def _pair_headings(found: Groups) -> list[Heading]:
@@ -121,12 +117,14 @@ def pairs_table(found: Groups) -> ResultTable:
     )
 
 
-def subgroup_sentences(found: Subgroups, confidence: float, with_left_out: bool = True) -> Iterator[str]:
+def subgroup_sentences(found: Subgroups, with_left_out: bool = True) -> Iterator[str]:
     tested = [each for each in found.each if each.test and not np.isnan(each.test.p)]
     for is_clear, opening in ((True, "There is evidence"), (False, "There is no clear evidence")):
-        own = [each for each in tested if each.test and (each.test.p < 1 - confidence) == is_clear]
+        own = [each for each in tested if each.is_clear == is_clear]
         if parts := [
-            f"{in_prose(each.found.fit.outline, each.name)} ({p_phrase(each.test.p)})" for each in own if each.test
+            f"{in_prose(each.found.fit.outline, each.name)} ({p_phrase(each.test.p)}{second_phrase(each.second)})"
+            for each in own
+            if each.test
         ]:
             outline = own[0].found.fit.outline
             subject = f"{'effect of' if outline.is_randomised else 'association with'} {in_prose(outline, found.main)}"
@@ -136,12 +134,12 @@ def subgroup_sentences(found: Subgroups, confidence: float, with_left_out: bool 
                 else " or ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
             )
             yield f"{opening} that the {subject}, as an odds ratio, differs by {by}."
-    if len(tested) > 1 and any(each.test and each.test.p < 1 - confidence for each in tested):
+    if len(tested) > 1 and any(each.is_clear for each in tested):
         yield f"These are {counted(len(tested), 'test')} for interaction, with no correction for their number."
     if any(each.test and has_too_few_clusters(each.found.fit, each.test) for each in tested):
         yield "With so few clusters, the tests for interaction give p-values that are too small."
     if any(each.is_rough for each in tested):
-        yield _DOUBTS["units"]
+        yield "A few clusters or heavy weights carry some subgroup, so its interval may be too narrow."
     for each in found.each:
         if lacking := [name for code, name in enumerate(each.levels) if not each.places(code)]:
             outline = each.found.fit.outline

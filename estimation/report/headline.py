@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from estimation.analysis.caution import Cautions, Second
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.groups import Groups
 from estimation.analysis.proportion import Proportion
@@ -14,7 +15,7 @@ from estimation.phrases import counted, noun, quoted
 from estimation.report.event import chance_phrase, event_words
 from estimation.report.labels import OddsRatio, Units, odds_ratio, rise_phrase, unit_of
 from estimation.report.numbers import level, p_phrase, percent, points, ratio, short, span
-from estimation.report.sentences import counts_line
+from estimation.report.sentences import counts_line, second_phrase
 
 
 def proportion_headline(found: Proportion) -> str:
@@ -24,7 +25,7 @@ def proportion_headline(found: Proportion) -> str:
     )
 
 
-def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
+def model_headline(found: Coefficients, per: Units, test: Test | None, cautions: Cautions) -> str:
     """`test` is the joint test of the leading term, where it needs one and has it."""
     fit, terms = found.fit, leading_terms(found.fit)
     odds = f"odds of {event_words(fit.outline)}"
@@ -37,13 +38,15 @@ def model_headline(found: Coefficients, per: Units, test: Test | None) -> str:
     if any(each.variable.name == fit.leading for each in fit.doubtful):
         return f"Some values of {name} have too few {noun('rows')} for one answer about the {odds}."
     if needs_joint_test(fit):
-        return _joint(fit, odds, test, 1 - found.confidence)
+        second = cautions.overturning(terms, test.p, found.confidence) if test else None
+        return _joint(fit, odds, test, second, 1 - found.confidence)
     place = next(at for at, each in enumerate(fit.coefficients) if each.term == term)
     found_ratio = odds_ratio(found, place, per)
     if found_ratio is None or any(map(math.isnan, found_ratio.interval)):
         return f"See the table for how the {odds} go with {name}."
     comparison = _comparison(fit, fit.variables[term[0]], fit.coefficients[place].parts[0][1], per)
-    sentence = _single(found_ratio, odds, name, comparison, level(found.confidence))
+    second = cautions.overturning(terms, found.p[place], found.confidence)
+    sentence = _single(found_ratio, odds, name, comparison, level(found.confidence), second)
     is_cause = fit.outline.is_randomised and sentence.startswith(f"The {odds} were")
     return f"{name} changed the {odds}: they were{sentence.removeprefix(f'The {odds} were')}" if is_cause else sentence
 
@@ -60,13 +63,12 @@ def two_groups_headline(found: Groups) -> str | None:
     low, high = pair.difference.interval
     ends = f"{level(found.confidence)} interval {span(points(low), points(high))}"
     ends += f", but {p_phrase(pair.p)}" * (low * high > 0 and pair.p >= 1 - found.confidence)
+    ends += second_phrase(found.second)
     size = (
         f"{percent(own.estimate)} {first} and {percent(base.estimate)} {second}, a difference of "
         f"{points(pair.difference.estimate)} points ({ends}){', allowing for the groups' * bool(sample.groups)}."
     )
-    if found.doubt:
-        return f"Less certain than it looks: the {chance} was {size}"
-    if not (low * high > 0 and pair.p < 1 - found.confidence):
+    if found.second or not (low * high > 0 and pair.p < 1 - found.confidence):
         return f"No clear difference: the {chance} was {size}"
     return f"{name} changed the {chance}: it was {size}" if sample.is_randomised else f"The {chance} was {size}"
 
@@ -99,20 +101,20 @@ def _comparison(fit: Estimates, variable: Variable, column: int, per: Units) -> 
     return f"for each {rise_phrase(variable, per)} {name}"
 
 
-def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence: str) -> str:
+def _single(found: OddsRatio, odds: str, name: str, comparison: str, confidence: str, second: Second | None) -> str:
     low, high = found.interval
-    is_clear = low > 1 or high < 1
+    is_clear = (low > 1 or high < 1) and not second
     if found.estimate in (0, math.inf):
         if not is_clear:
             return f"The data are too few to tell whether the {odds} depend on {name}."
         bound = f"at least {ratio(low)}" if found.estimate else f"at most {ratio(high)}"
         return f"The {odds} were {bound} times as high {comparison} ({confidence} bound)."
     estimate, interval = found.texts()
-    size = f"{estimate} times as high {comparison} ({confidence} interval {interval})"
+    size = f"{estimate} times as high {comparison} ({confidence} interval {interval}{second_phrase(second)})"
     return f"The {odds} were {size}." if is_clear else f"No clear association: the {odds} were {size}."
 
 
-def _joint(fit: Estimates, odds: str, test: Test | None, alpha: float) -> str:
+def _joint(fit: Estimates, odds: str, test: Test | None, second: Second | None, alpha: float) -> str:
     first = fit.leading or ""
     name = quoted(fit.outline.title(first))
     others = dict.fromkeys(each for term in leading_terms(fit) for each in term if each != first)
@@ -125,4 +127,5 @@ def _joint(fit: Estimates, odds: str, test: Test | None, alpha: float) -> str:
         claim = f"the association of {name} with the {odds} depends on {partners}"
     else:
         claim = f"the {odds} {'differ by' if isinstance(fit.variables[first], Factor) else 'vary with'} {name}"
-    return f"There is {'evidence' if test.p < alpha else 'no clear evidence'} that {claim} ({p_phrase(test.p)})."
+    evidence = "evidence" if test.p < alpha and not second else "no clear evidence"
+    return f"There is {evidence} that {claim} ({p_phrase(test.p)}{second_phrase(second)})."

@@ -51,7 +51,10 @@ def data_sentences(sample: Sample, steps: Sequence[Step]) -> Iterator[str]:
     else:
         other = "".join(f" as against {quoted(each)}" for each in sample.event_choices if each != sample.event)
         if (own := WORDING.get().event) and own != title:
-            yield f"The outcome was {own}, defined as {quoted(sample.event)}{other} for {title}."
+            yield (
+                f"The outcome was {own}, recorded as {quoted(sample.event)}{other} in "
+                f"{quoted(sample.title(sample.outcome))}."
+            )
         else:
             yield f"The outcome was {title} ({quoted(sample.event)}{other})."
     yield from inclusion_sentences(sample, steps)

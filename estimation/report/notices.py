@@ -1,5 +1,6 @@
 """What happened to the data on the way to a fit, what was done about it, and what to try."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -28,6 +29,7 @@ from estimation.report.model_tables import AFTER_SELECTION
 from estimation.report.sentences import dispersion_phrase
 
 _FEW_IN_A_REFERENCE = 3
+_CONTROL = re.compile(r"placebo|control( group)?|sham|untreated|no treatment|(usual|standard) care", re.IGNORECASE)
 
 
 def reading_notices(table: Table) -> list[Notice]:
@@ -42,10 +44,10 @@ def sample_notices(sample: Sample) -> list[Notice]:
     if sample.selection:
         off = Remedy("Keep every ticked predictor", replace(sample.model, select=None))
         notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (off,)))
-    return [*_repeat_concerns(sample), *notices, *_category_offers(sample)]
+    return [*repeat_concerns(sample), *notices, *_category_offers(sample), *_control_offers(sample)]
 
 
-def _repeat_concerns(sample: Sample) -> list[Notice]:
+def repeat_concerns(sample: Sample) -> list[Notice]:
     model = sample.model
     if sample.units is not None or sample.survey or model.trials or model.weights:
         return []
@@ -83,6 +85,19 @@ def _category_offers(sample: Sample) -> list[Notice]:
             )
         )
     return notices
+
+
+def _control_offers(sample: Sample) -> list[Notice]:
+    """The default reference goes by order, but a trial is read against its control."""
+    chosen = {sample.table.column(name).name for name, level in sample.model.categorical.items() if level is not None}
+    for name, factor in sample.variables.items():
+        if isinstance(factor, Factor) and name not in chosen:
+            controls, reference = list(filter(_CONTROL.fullmatch, factor.levels)), factor.levels[factor.reference]
+            if len(controls) == 1 and controls != [reference]:
+                advice = f"{quoted(sample.title(name))} is compared with {quoted(reference)}, not with its control."
+                offer = Remedy(f"Compare with {controls[0]}", set_reference(sample.model, name, controls[0]))
+                return [Notice("", (offer,), advice)]
+    return []
 
 
 def _limit_concern(fit: Fit, limits: Limits) -> Concern:

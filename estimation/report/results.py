@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from estimation.analysis.caution import Cautions, Second
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.effects import Average, AverageEffects, LevelEffect
 from estimation.analysis.main_effect import MainEffect
@@ -21,7 +22,7 @@ from estimation.report.groups import difference_cell, ratio_cell
 from estimation.report.labels import OddsRatio, Units, lines, rise_phrase, slope_unit, unit_of
 from estimation.report.main_effect import Measures, comparisons, needed_to_treat
 from estimation.report.numbers import level, number, p_phrase, percent, points, ratio, short, span
-from estimation.report.sentences import test_phrase
+from estimation.report.sentences import second_phrase, test_phrase
 
 _MOST_CONDITIONALS, _MOST_LEVELS_IN_WORDS = 6, 5
 _PREDICTORS_IN_A_PARAGRAPH, _MOST_IN_WORDS = 3, 12
@@ -60,10 +61,35 @@ def cause_sentences(fit: Fit | None) -> Iterator[str]:
         yield "These are associations, and do not show cause."
 
 
+def others_in_brief(fit: Fit, found: Coefficients, tests: dict[Term, Test], cautions: Cautions) -> Iterator[str]:
+    """The verdict on each further predictor that has one of its own."""
+    verdicts: dict[bool, list[str]] = {True: [], False: []}
+    spoken_for = {fit.leading, *(name for term in fit.term_sizes if len(term) > 1 for name in term)}
+    for name in (each for each in fit.predictors if each not in spoken_for):
+        test = tests.get((name,))
+        if test and not np.isnan(test.p) and not has_too_few_clusters(fit, test):
+            # A lone coefficient is judged as its interval is, which the picture shows.
+            places = [place for place, each in enumerate(fit.coefficients) if each.term == (name,)]
+            p = test.p if places[1:] else found.p[places[0]]
+            is_clear = bool(p < 1 - found.confidence) and not cautions.overturning([(name,)], p, found.confidence)
+            verdicts[is_clear].append(in_prose(fit.sample, name))
+    for is_clear, names in verdicts.items():
+        if names and len(fit.predictors) <= _MOST_IN_WORDS:
+            opening = "Of the others, there was evidence" if is_clear else "There was no clear evidence"
+            yield f"{opening} of an association with {listed(names, most=len(names))}."
+
+
 class Findings:
     def __init__(
-        self, fit: Fit, found: Coefficients, effects: AverageEffects | None, tests: dict[Term, Test], per: Units
+        self,
+        fit: Fit,
+        found: Coefficients,
+        effects: AverageEffects | None,
+        tests: dict[Term, Test],
+        cautions: Cautions,
+        per: Units,
     ) -> None:
+        self._cautions = cautions
         self._fit, self._found, self._effects, self._tests, self._per = fit, found, effects, tests, per
         self._ci, self._odds = f"{level(found.confidence)} CI", f"odds of {event_words(fit.sample)}"
         self._lines = list(lines(found, per))
@@ -136,16 +162,17 @@ class Findings:
                     + "."
                 )
             if len(own) == 1 and main.groups and not main.adjusted:
-                yield from self._pair(crude)
+                yield from self._pair(crude, main.groups.second)
 
-    def _pair(self, found: Measures) -> Iterator[str]:
+    def _pair(self, found: Measures, second: Second | None) -> Iterator[str]:
         """Two groups have one test, the headline's, so the odds ratio gets no verdict of its own."""
         if found.odds_ratio:
             estimate, ends = found.odds_ratio.texts()
             yield f"The odds ratio was {estimate}" + f" ({self._ci} {ends})" * bool(ends) + "."
         if found.difference and not np.isnan(found.p):
             is_clear = np.prod(found.difference.interval) > 0 and found.p < 1 - self._found.confidence
-            yield f"There was {'evidence' if is_clear else 'no clear evidence'} of a difference ({p_phrase(found.p)})."
+            evidence = "evidence" if is_clear and not second else "no clear evidence"
+            yield f"There was {evidence} of a difference ({p_phrase(found.p)}{second_phrase(second)})."
 
     def _predictor(self, name: str, in_full: bool) -> Iterator[str]:
         fit, variable = self._fit, self._fit.variables[name]
@@ -219,10 +246,11 @@ class Findings:
         test = self._tests.get(term)
         if test is None or np.isnan(test.p) or has_too_few_clusters(self._fit, test):
             return f"It could not be tested reliably whether {claim}."
-        evidence = "evidence" if test.p < 1 - self._found.confidence else "no clear evidence"
+        second = self._cautions.overturning([term], test.p, self._found.confidence)
+        evidence = "evidence" if test.p < 1 - self._found.confidence and not second else "no clear evidence"
         return (
             f"There was {evidence} that {claim} ({self._fit.inference.words.test} test: "
-            f"{test_phrase(self._fit, test)})."
+            f"{test_phrase(self._fit, test)}{second_phrase(second)})."
         )
 
     def _conditional(self, name: str) -> str:
@@ -244,13 +272,15 @@ class Findings:
             self._fit.sample.is_randomised and name == self._fit.sample.main,
             self._odds if name == self.leading else "odds",
         )
-        if not (low > 1 or high < 1):
+        p = self._found.p[place]
+        second = self._cautions.overturning([(name,)], p, self._found.confidence)
+        if second or not (low > 1 or high < 1):
             verdict = f"had no clear effect on the {what}" if is_cause else f"had no clear association with the {what}"
         elif is_cause:
             verdict = f"{'raised' if low > 1 else 'lowered'} the {what}"
         else:
             verdict = f"was associated with {'higher' if low > 1 else 'lower'} {what}"
-        return f"{verdict} (odds ratio {estimate}, {self._ci} {interval}, {p_phrase(self._found.p[place])})"
+        return f"{verdict} (odds ratio {estimate}, {self._ci} {interval}, {p_phrase(p)}{second_phrase(second)})"
 
     def _slope(self, slope: Average, unit: float) -> str:
         if np.isnan(slope.estimate):

@@ -1,5 +1,6 @@
 """Results in a sentence."""
 
+from estimation.analysis.caution import Second
 from estimation.analysis.coefficients import fit_statistics
 from estimation.analysis.contrasts import Contrast
 from estimation.analysis.predictions import Prediction, Predictions
@@ -38,6 +39,19 @@ def dispersion_phrase(found: Dispersion) -> str:
         f"the {noun('rows')} vary {number(found.ratio, 1)} times as much as the binomial distribution allows "
         f"(Pearson’s χ²({found.df}) = {number(found.chi2, 1)}, {p_phrase(found.p)})"
     )
+
+
+def second_phrase(second: Second | None) -> str:
+    """To follow the usual interval or test."""
+    if second is None:
+        return ""
+    what = {
+        "counts": "the small counts",
+        "groups": "the few groups",
+        "units": "the few units that carry it",
+        "dispersion": f"the variation between {noun('rows')}",
+    }
+    return f", but {p_phrase(second.p)} allowing for {what[second.reason]}"
 
 
 def test_phrase(fit: Estimates, test: Test) -> str:
@@ -128,7 +142,7 @@ def scoring_sentence(scored: Table) -> str:
     """The last four columns of scored rows are the probability, its interval and the note."""
     blank = int(scored.columns[-4].missing().sum())
     if not blank:
-        return ""
+        return f"It has a probability for {'its one row' if len(scored) == 1 else f'all {len(scored):,} rows'}."
     verb = "has" if blank == 1 else "have"
     return f"{blank:,} of {counted(len(scored), 'row')} {verb} no probability; the last column says why."
 

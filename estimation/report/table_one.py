@@ -6,7 +6,7 @@ import numpy as np
 
 from estimation.analysis.describe import Spread
 from estimation.analysis.table_one import FEWEST_FOR_WELCH, Described, TableOne
-from estimation.phrases import counted, noun
+from estimation.phrases import WORDING, counted, noun
 from estimation.report.event import in_prose, level_words
 from estimation.report.numbers import MINUS, number, p_value, percent, short
 from estimation.report.sentences import sample_line
@@ -37,11 +37,8 @@ def table_one(found: TableOne, name: str = "Table 1") -> ResultTable:
         for place, (cells, look) in enumerate(_rows(each, sample.title(each.name), len(groups))):
             rows.append((*cells, *([Cell()] * len(ends) if place else ends)))
             looks.append(look)
-    caption = (
-        f"Characteristics of the {counted(grouping.sizes[0], 'observation')}, by {in_prose(sample, grouping.name)}"
-        if grouping.name
-        else ""
-    )
+    by = (found.is_by_outcome and WORDING.get().event) or in_prose(sample, grouping.name)
+    caption = f"Characteristics of the {counted(grouping.sizes[0], 'observation')}, by {by}" if grouping.name else ""
     caption = caption or f"{noun('Rows')} with and without missing values"
     return ResultTable(
         sample_line(sample),
@@ -56,7 +53,7 @@ def table_one(found: TableOne, name: str = "Table 1") -> ResultTable:
 
 def _note(found: TableOne) -> str:
     grouping = found.grouping
-    parts = ["Percentages are of the known values in each column."]
+    parts = ["Percentages are of the known values in each column."] * any(not each.spreads for each in found.rows)
     if grouping.weights is not grouping.counts:
         parts.append("Counts are unweighted; all else is weighted.")
     if lacking := grouping.sizes[0] - sum(grouping.sizes[1:]):

@@ -1,5 +1,6 @@
 """Saving the project, and writing everything else that leaves the window as a file."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -60,9 +61,8 @@ class Saving(QObject):
         data = add_action(menu, "Save the data…", self.save_data, help="The rows as prepared, as CSV or Excel")
         data.setEnabled(session.value(stages.TABLE) is not None)
         scoring = menu.addMenu("Save predicted probabilities")
-        scoring.setEnabled(
-            bool((fit := session.value(stages.FIT)) and fit.predictors) and session.offers("probabilities")
-        )
+        fit = None if session.unfinished else session.value(stages.FIT)
+        scoring.setEnabled(bool(fit and fit.predictors) and session.offers("probabilities"))
         self.offer_scoring(scoring)
         calculators = menu.addMenu("Save a calculator")
         calculators.setEnabled(scoring.isEnabled())
@@ -166,6 +166,9 @@ class Saving(QObject):
                 self.save_report(path)
 
         enter_typed_number(self._window)
+        if self._session.unfinished:
+            show_problem(self._window, self._session.unfinished)
+            return
         dialog = ReportDialog(self._window, self._session.analysis, self._session.snapshot())
         dialog.finished.connect(partial(self._adopt, dialog.results))
         dialog.ask(dialog.analysis, chosen)
@@ -206,7 +209,10 @@ class Saving(QObject):
                 figure_texts={name: each for name, each in texts.items() if each != FigureTexts()},
             )
             if path := ask_save_file(
-                self._window, "Save the figure", f"{self._stem}-figure", {kind: FIGURE_KINDS[kind]}
+                self._window,
+                "Save the figure",
+                "-".join([self._stem, *re.findall(r"\w+", figure.name.lower())[:5]]),
+                {kind: FIGURE_KINDS[kind]},
             ):
                 session.writing.save(path, partial(save_figure, figure, *looks, path))
 

@@ -33,6 +33,7 @@ class FigureDialog(FormDialog):
         self._is_grey = self.add("", QCheckBox("Black and white"))
         self._is_grey.setChecked(style.black_and_white)
         self.kind = self.add("Save as", Picker("Kind of file", [(name, name) for name in FIGURE_KINDS]))
+        self.kind.remember_as("figure kind")
         self._resolution = self.add(
             "Dots per inch", NumberField("Dots per inch", style.resolution, (72, 1200), whole=True)
         )
@@ -70,6 +71,10 @@ class FigureDialog(FormDialog):
         if sheet is None:
             return
         self._in_powers = sheet.in_powers
+        self._usual = {
+            side: (10**low, 10**high) if side == sheet.in_powers else (low, high)
+            for side, (low, high) in sheet.ranges.items()
+        }
         given = {"bottom": (texts.x_title, texts.x_range), "left": (texts.y_title, texts.y_range)}
         for side, name in _SIDES.items():
             (title, ends), usual = given[side], sheet.titles[side]
@@ -89,7 +94,10 @@ class FigureDialog(FormDialog):
         fields = self._ranges.get(side, ())
         if not any(field.text().strip() for field in fields):
             return None
-        low, high = (field.number() for field in fields)
+        low, high = (
+            field.number() if field.text().strip() else float(f"{end:.3g}")
+            for field, end in zip(fields, self._usual[side], strict=True)
+        )
         if not low < high or (side == self._in_powers and low <= 0):
             raise InputError(
                 f"{_SIDES[side]}: the range must rise" + ", and start above zero" * (side == self._in_powers) + "."

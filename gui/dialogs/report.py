@@ -44,6 +44,7 @@ class ReportDialog(FormDialog):
         self._style = self.add("Tables", Picker("Tables", _STYLES))
         self._page = self.add("Page", Picker("Page", [(name, name) for name in PAGE_POINTS]))
         self.kind = self.add("Save as", Picker("Kind of file", [(name, name) for name in REPORT_KINDS]))
+        self.kind.remember_as("report kind")
         self._is_grey = self.add("", QCheckBox("Figures in black and white"))
         self._is_grey.setChecked(analysis.figure_style.black_and_white)
         for picker, value in (
@@ -91,6 +92,7 @@ class ReportDialog(FormDialog):
     def _offer_sections(self, sections: tuple[SectionName, ...]) -> None:
         analysis = self._with_sections(sections)
         possible, chosen = possible_sections(analysis), chosen_sections(analysis)
+        self.form.setRowVisible(self._style, analysis.report_kind != "summary")
         for name, tick in self.ticks.items():
             with QSignalBlocker(tick):
                 tick.setVisible(name in possible)

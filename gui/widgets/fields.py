@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip, QWidget
 
@@ -52,6 +52,12 @@ class Picker(QComboBox):
     def show_value(self, current: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(next((at for at, (_, value) in enumerate(self._options) if value == current), -1))
+
+    def remember_as(self, key: str) -> None:
+        """Start from the user's last choice."""
+        if (last := QSettings().value(key)) in (value for _, value in self._options):
+            self.show_value(last)
+        self.picked.connect(lambda value: QSettings().setValue(key, value))
 
     def forbid(self, value: Any, reason: str) -> None:
         """Disable an option, with the reason as its tooltip. An empty reason enables it."""

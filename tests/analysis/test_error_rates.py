@@ -1,15 +1,21 @@
 """Seeded simulations of the defaults. Each limit is about three Monte Carlo errors from its target."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from builders import cross_validated, fit
 from scipy.special import expit
-from scipy.stats import mannwhitneyu
+from scipy.stats import chi2_contingency, mannwhitneyu, t
+from scipy.stats.contingency import crosstab
 
+from estimation.analysis.caution import cautions
 from estimation.analysis.coefficients import wald_coefficients
 from estimation.analysis.contrasts import against_the_first
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.predictions import predict
+from estimation.analysis.term_tests import term_tests
+from estimation.errors import InputError
 from estimation.model.spec import Cluster
 
 
@@ -73,3 +79,49 @@ def test_a_predictions_interval_is_where_ever_more_draws_lead(covariance):
 def test_a_proportions_interval_is_wilsons():
     (prediction,) = predict(draw_coefficients(fit({"y": np.arange(10) < 7}, []), 100, 1), [{}], 0.95).each
     assert prediction.estimate.interval == pytest.approx((0.3967781, 0.8922087))  # prop.test(7, 10, correct = FALSE)
+
+
+def sparse_factor(rng):
+    return fit({"y": rng.random(100) < 0.25, "x": rng.choice(list("abcdefghijkl"), 100)}, ["x"])
+
+
+def few_varying_rows(rng):
+    events = rng.binomial(100, expit(rng.normal(-0.4, 0.5, 6)))
+    return fit({"y": events, "n": [100] * 6, "x": rng.normal(size=6)}, ["x"], trials="n")
+
+
+def few_groups(rng):
+    group = np.arange(6).repeat(30)
+    columns = {"y": rng.logistic(size=180) < rng.normal(0, 0.9, 6)[group], "x": group % 2, "c": group}
+    return fit(columns, ["x"], random_intercept="c")
+
+
+def few_treated_clusters(rng):
+    cluster = np.arange(20).repeat(20)
+    columns = {"y": rng.logistic(size=400) < rng.normal(0, 0.7, 20)[cluster], "x": cluster < 2, "c": cluster}
+    return fit(columns, ["x"], covariance=Cluster("c"))
+
+
+@pytest.mark.parametrize("draw", [sparse_factor, few_varying_rows, few_groups, few_treated_clusters])
+def test_a_verdict_keeps_its_level_where_the_usual_test_does_not(draw):
+    rng, usual, verdicts = np.random.default_rng(4), [], []
+    for _ in range(250):
+        with suppress(InputError):
+            p = term_tests(found := draw(rng))["x",].p
+            usual.append(p < 0.05)
+            verdicts.append(usual[-1] and not cautions(found).overturning(found.terms, p, 0.95))
+    assert 0.01 < np.mean(verdicts) < 0.092 and np.mean(usual) > np.mean(verdicts) + 0.02
+
+
+def test_the_second_test_of_a_lone_sparse_factor_is_pearsons():
+    found = sparse_factor(np.random.default_rng(5))
+    cells = crosstab(found.sample.values["x"], found.sample.y).count
+    (second,) = cautions(found).seconds.values()
+    assert found.limits and second.p == pytest.approx(chi2_contingency(cells).pvalue)
+
+
+def test_the_second_test_of_trials_is_the_quasi_binomial_one():
+    found = few_varying_rows(np.random.default_rng(6))
+    (second,) = cautions(found).seconds.values()
+    z = found.estimates[1] / found.standard_errors[1]
+    assert second.p == pytest.approx(2 * t.sf(abs(z) / np.sqrt(found.dispersion.ratio), 4))

@@ -144,4 +144,5 @@ def test_a_few_rows_that_vary_too_much_get_no_plain_verdict(tmp_path):
     found = run(
         tmp_path, {"data": data, "model": {"outcome": "y", "trials": "n", "terms": ["arm"]}, "compute": ["answer"]}
     )
-    assert found["answer"][0].startswith("Less certain than it looks")
+    assert found["answer"][0].startswith("No clear difference")
+    assert "allowing for the variation between rows" in found["answer"][0]

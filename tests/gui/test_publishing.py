@@ -49,3 +49,16 @@ def test_a_summary_is_previewed_in_the_users_words_without_fitting_again(births,
     (page,) = pypdf.PdfReader(tmp_path / "summary.pdf").pages
     assert "".join(page.extract_text().split()).startswith("Lightbabies")
     assert "189 mothers" in births.space.estimates.title.text()
+
+
+def test_one_end_of_an_axis_is_enough_and_the_kind_of_file_is_remembered(births, tmp_path):
+    births.tab("Forest plot")
+    births.menu("Copy or save: Forest plot", "Save the figure")
+    births.type("Bottom axis to", "100")
+    births.pick("Kind of file", "PDF")
+    births.answer_files(saving=tmp_path / "forest")
+    births.click("Save…")
+    (texts,) = births.session.analysis.figure_texts.values()
+    assert 0 < texts.x_range[0] < 1 and texts.x_range[1] == 100
+    births.menu("Copy or save: Forest plot", "Save the figure")
+    assert births.dialog.kind.value.startswith("PDF")

@@ -1,4 +1,4 @@
-"""A user who clicks at random and seldom waits. LOGITLAB_WALK_STEPS=3000 makes it a long walk.
+"""A user who clicks at random and seldom waits. LOGITLAB_WALK_STEPS=3000 makes it a long walk over every design.
 
 LOGITLAB_WALK_SEED fixes the choices, but not which results have arrived by then, so a failure prints its last steps.
 """
@@ -12,6 +12,7 @@ import pointer
 import psutil
 import pytest
 from builders import EXAMPLES
+from every_design import DESIGNS, write_design
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import (
@@ -42,7 +43,7 @@ from gui.widgets.veil import is_out_of_date
 STEPS = int(os.environ.get("LOGITLAB_WALK_STEPS", "100"))
 SEED = int(os.environ.get("LOGITLAB_WALK_SEED", "1"))
 STEPS_BETWEEN_CHECKS = 50
-LAPS = max(STEPS // 400, 2)
+LAPS = max(STEPS // 150, 2)
 TYPED = ("0", "1", "2", "-3", "0.5", "25", "40", "100", "1e12", "2; 30", "x", "", "<b>R&D", "age")
 AWKWARD_FILES = {
     "tiny": "y,x,g\n1,1,a\n0,2,b\n1,3,a\n",
@@ -62,7 +63,8 @@ AWKWARD_FILES = {
 class Walker:
     def __init__(self, app, folder, seed):
         self.app, self.folder, self.random, self.log = app, folder, random.Random(seed), []
-        self.files = sorted(EXAMPLES.glob("*.json"))
+        self.designs = [write_design(folder, design) for design in DESIGNS]
+        self.files = [*sorted(EXAMPLES.glob("*.json")), *self.designs]
         for name, text in AWKWARD_FILES.items():
             self.files.append(folder / f"{name}.csv")
             self.files[-1].write_text(text)
@@ -238,6 +240,8 @@ class Walker:
         if app.session.analysis.model:
             app.space.results.show_all()
             app.settle()
+            if app.session.unfinished:
+                app.pick("Rows", "One per case")
             app.tab("Results", "Table")
         app.session.resume()
         app.settle()
@@ -253,8 +257,9 @@ class Walker:
         shown, project, results = app.result_view("Coefficient table"), read_project(path), Results()
         results.put(stages.SOURCE, project.analysis, project.source)
         try:
-            # A study changes none of the three views, and would take most of the time.
-            expected = run_analysis(replace(project.analysis, study=None), results)
+            # These change none of the three views, and have refusals of their own.
+            plain = replace(project.analysis, study=None, subgroups=(), groups=None)
+            expected = run_analysis(plain, results)
         except InputError as error:
             veils = (app.space.surface.plot.veil, app.space.prediction.plot.veil)
             assert str(error) in " ".join([app.notices, *(veil.message for veil in veils)])
@@ -304,7 +309,9 @@ def test_a_random_walk_ends_where_a_batch_run_does(collected, tmp_path):
     app, walker, compared, in_use = collected, Walker(collected, tmp_path, SEED), 0, []
     start_afresh(app)
     try:
-        for _ in range(LAPS):
+        for lap in range(LAPS):
+            if lap:
+                app.open(walker.designs[(SEED + lap) % len(DESIGNS)])
             for step in range(1, STEPS // LAPS + 1):
                 walker.step()
                 if step % STEPS_BETWEEN_CHECKS == 0:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from estimation.model.spec import Survey
 from estimation.project import stages
+from gui.widgets.veil import is_out_of_date
 
 
 def test_a_survey_from_the_raw_file_to_the_report(app, tmp_path):
@@ -74,3 +75,22 @@ def test_a_case_control_study_has_probabilities_only_with_a_prevalence(app, tmp_
     assert app.space.prediction.number.text() == "0.50%"
     app.type("Prevalence, %", "")
     assert app.session.analysis.model.prevalence is None
+
+
+def test_a_design_that_waits_for_its_column_gives_no_results_to_send(births):
+    births.pick("Rows", "Several per")
+    assert is_out_of_date(births.result_view("Coefficient table"))
+    births.click("Report")
+    assert "choose the Group column" in births.dialog.text()
+    births.dialog.accept()
+    births.pick("Rows", "One per case")
+    assert not is_out_of_date(births.result_view("Coefficient table"))
+
+
+def test_a_control_becomes_the_reference_in_one_click(app, tmp_path):
+    write_csv(tmp_path / "a.csv", {"ill": [1] * 50 + [0] * 50, "arm": ["drug", "placebo", "placebo"] * 33 + ["drug"]})
+    app.open(tmp_path / "a.csv")
+    app.pick("Outcome", "ill")
+    app.tick("arm")
+    app.click("Compare with placebo")
+    assert app.session.value(stages.FIT).names[1] == "arm[drug]" and "control" not in app.notices

@@ -1,14 +1,19 @@
+import json
 import re
 
 import numpy as np
 import pytest
 from builders import births, fit, random_columns, run, write_csv
 
+from estimation.analysis.caution import cautions
 from estimation.analysis.coefficients import infer_coefficients
 from estimation.analysis.effects import average_effects
 from estimation.analysis.term_tests import term_tests
 from estimation.model.spec import Shaped
 from estimation.phrases import Wording
+from estimation.project.analysis import decode_analysis
+from estimation.project.reporting import build_document
+from estimation.project.stage import Results
 from estimation.report import methods, numbers, results
 from estimation.report.labels import OddsRatio
 from estimation.report.notices import fit_notices
@@ -18,7 +23,7 @@ from estimation.report.writers.web import table_html
 
 def paragraph(found, **per):
     table = infer_coefficients(found, 0.95, False)
-    findings = results.Findings(found, table, average_effects(found, 0.95), term_tests(found), per)
+    findings = results.Findings(found, table, average_effects(found, 0.95), term_tests(found), cautions(found), per)
     parts = (methods.model_sentences(found, table), methods.interval_sentences(found, table, False))
     parts += (results.sample_sentences(found.sample), findings.of_the_leading(None), findings.of_the_others())
     text = " ".join(each for part in parts for each in part)
@@ -153,3 +158,14 @@ def test_a_weighted_percentage_is_called_so(tmp_path):
 )
 def test_the_users_word_has_a_singular(plural, singular):
     assert Wording(plural).case == singular
+
+
+def test_a_summary_has_a_verdict_on_each_predictor_and_its_limits_name_a_recurring_id(tmp_path):
+    columns = random_columns(1, 600) | {"child_id": np.arange(600) // 3, "noise": np.arange(600) % 7 / 10}
+    analysis = {"data": write_csv(tmp_path / "a.csv", columns), "model": {"outcome": "y", "terms": ["z", "x", "noise"]}}
+    for kind in ("paper", "summary"):
+        chosen = decode_analysis(json.dumps(analysis | {"report_look": {"kind": kind}}), tmp_path / "a.json")
+        blocks = (each for section in build_document(chosen, Results()).sections for each in section.blocks)
+        words = " ".join(each for each in blocks if isinstance(each, str))
+        assert "share each value of “child_id”" in words
+    assert "evidence of an association with x. There was no clear evidence of an association with noise." in words

@@ -30,7 +30,7 @@ class Dispersion:
         return self.df >= _FEWEST_DF
 
 
-def excess_dispersion(sample: Sample, log_odds: Floats, coefficients: int) -> Dispersion | None:
+def excess_dispersion(sample: Sample, log_odds: Floats, coefficients: int, level: float = _LEVEL) -> Dispersion | None:
     """The test, if it shows too much variation."""
     assert sample.rows is not None and sample.weights is not None
     rows, groups = np.unique(sample.rows, return_inverse=True)
@@ -44,4 +44,4 @@ def excess_dispersion(sample: Sample, log_odds: Floats, coefficients: int) -> Di
     variances = np.bincount(groups, sample.weights * chances * others)
     chi2 = float(np.sum(gaps**2 / np.maximum(variances, 1e-300)))
     p = float(special.chdtrc(df, chi2))
-    return Dispersion(chi2, df, p) if p < _LEVEL else None
+    return Dispersion(chi2, df, p) if p < level else None

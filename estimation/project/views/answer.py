@@ -21,7 +21,7 @@ class Answer(View):
         return False  # a report has it in its results, or at the top of its summary
 
     def needs(self, known: Known) -> Sequence[Stage[Any]]:
-        return [stages.PROPORTION if known.analysis.is_proportion else stages.WALD]
+        return [stages.PROPORTION] if known.analysis.is_proportion else [stages.WALD, stages.CAUTIONS]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         fit = None if known.analysis.is_proportion else known.so_far(stages.FIT)
@@ -47,10 +47,8 @@ class Answer(View):
         else:
             main = known.so_far(stages.MAIN) if stages.MAIN in self.later(known) else None
             of_groups = main and main.groups and headline.two_groups_headline(main.groups)
-            fit, test = known.get(stages.FIT), known.so_far(stages.LEADING_TEST)
-            is_doubtful = fit.dispersion is not None and fit.inference.covariance == "model"
-            caveat = " The rows vary more than chance allows, so this is less certain than it looks." * is_doubtful
-            yield of_groups or headline.model_headline(found, known.analysis.per, test) + caveat
+            test, cautions = known.so_far(stages.LEADING_TEST), known.get(stages.CAUTIONS)
+            yield of_groups or headline.model_headline(found, known.analysis.per, test, cautions)
         yield headline.basis_line(found.fit)
 
     def add_json(self, known: Known, output: Json) -> None:

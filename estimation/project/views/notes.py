@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from estimation.errors import Notice
+from estimation.errors import Concern, Notice
 from estimation.model.fitted import Fit
 from estimation.project import stages
 from estimation.project.analysis import Analysis
@@ -12,7 +12,7 @@ from estimation.project.views.view import Json, Known, View
 from estimation.report import checks
 from estimation.report.designs import few_units
 from estimation.report.document import Shown
-from estimation.report.notices import fit_notices, sample_notices, thin_references
+from estimation.report.notices import fit_notices, repeat_concerns, sample_notices, thin_references
 
 
 class Notes(View):
@@ -58,3 +58,10 @@ def notices_of_fit(known: Known, fit: Fit) -> list[Notice]:
         *few_units(fit, known.so_far(stages.EFFECTIVE_CLUSTERS) or {}),
         *thin_references(fit, counts or {}),
     ]
+
+
+def limits(known: Known) -> list[str]:
+    """What a reader of the results must be told."""
+    fit = known.so_far(stages.FIT)
+    notices = [*repeat_concerns(known.get(stages.SAMPLE)), *(notices_of_fit(known, fit) if fit else ())]
+    return [each.text for each in notices if isinstance(each, Concern)]

@@ -36,7 +36,7 @@ class Subgroups(View):
     def blocks(self, known: Known) -> Iterator[Shown]:
         found, overall, per = known.get(stages.SUBGROUPS), known.get(stages.COEFFICIENTS), known.analysis.per
         if known.on_screen:  # a report has this among its results
-            yield " ".join(groups.subgroup_sentences(found, overall.confidence)) or "Tick the columns to divide by."
+            yield " ".join(groups.subgroup_sentences(found)) or "Tick the columns to divide by."
         if found.each:
             table = groups.subgroups_table(found, overall, per)
             yield from [table] * wants_detail(known)

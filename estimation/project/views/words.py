@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from estimation.errors import Concern, Notice
+from estimation.errors import Notice
 from estimation.model.inference import chosen_inference
 from estimation.phrases import listed, noun, quoted
 from estimation.project import stages
 from estimation.project.analysis import Analysis, SectionName
 from estimation.project.stage import Stage
-from estimation.project.views.notes import notices_of_fit
+from estimation.project.views.notes import limits
 from estimation.project.views.view import Json, Known, View
 from estimation.report import methods, results, validation
 from estimation.report.compare_tables import main_effects
@@ -46,7 +46,16 @@ class Words(View):
             return [stages.PROPORTION, *spread]
         effects = [stages.EFFECTS] if chosen_inference(model).offers("probabilities") else []
         judged = [stages.VALIDATION] if _is_judged(analysis) else []
-        return [stages.COEFFICIENTS, stages.TERM_TESTS, stages.IMPUTED, stages.MAIN, *effects, *spread, *judged]
+        return [
+            stages.COEFFICIENTS,
+            stages.TERM_TESTS,
+            stages.CAUTIONS,
+            stages.IMPUTED,
+            stages.MAIN,
+            *effects,
+            *spread,
+            *judged,
+        ]
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         analysis = known.analysis
@@ -122,7 +131,12 @@ class Words(View):
         else:
             effects = known.get(stages.EFFECTS) if stages.EFFECTS in needed else None
             found = results.Findings(
-                fit, known.get(stages.COEFFICIENTS), effects, known.get(stages.TERM_TESTS), analysis.per
+                fit,
+                known.get(stages.COEFFICIENTS),
+                effects,
+                known.get(stages.TERM_TESTS),
+                known.get(stages.CAUTIONS),
+                analysis.per,
             )
             heading = sample.title(found.leading) if found.leading else "Predictors"
             yield from _under(
@@ -133,7 +147,7 @@ class Words(View):
             if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
                 yield from _under(
                     "Subgroups",
-                    subgroup_sentences(subgroups, analysis.confidence, with_left_out=False),
+                    subgroup_sentences(subgroups, with_left_out=False),
                     cites=("groups",),
                 )
             yield from _under("Sensitivity", _sensitivity(known), cites=("comparison",))
@@ -149,8 +163,7 @@ class Words(View):
                 [validation.performance_sentence(judged, analysis.confidence), *mended],
                 cites=("checks",),
             )
-        concerns = [each.text for each in (notices_of_fit(known, fit) if fit else ()) if isinstance(each, Concern)]
-        yield from _under("Limits", concerns + list(results.cause_sentences(fit)))
+        yield from _under("Limits", [*limits(known), *results.cause_sentences(fit)])
 
     def add_json(self, known: Known, output: Json) -> None:
         output["paragraph"] = [each for each in self.blocks(known) if isinstance(each, str)]

@@ -1,9 +1,11 @@
 """What a row of the data stands for, and the columns that the answer needs."""
 
+import re
 from functools import partial
 from typing import Any, Literal
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from estimation.analysis.describe import ColumnFacts
@@ -50,6 +52,7 @@ _HELP = {
     "Cluster": "The units that were drawn first (primary sampling units)",
     "Set": "The pair or set that each row belongs to",
 }
+_WEIGHT_NAME = re.compile(r"weight|wg?t|\b[ps]?w\b", re.IGNORECASE)
 _RANDOM = "random intercept"
 
 
@@ -110,7 +113,12 @@ class RowsChooser(QWidget):
         kind = self._awaited or (kind_of(model) if model else "cases")
         self.kind.show_value(kind)
         self.kind.setToolTip(tip(_KINDS[kind][1]))
-        self._hint.setText(f"{_KINDS[kind][1]} The results change once you choose the column.")
+        more = "; strata and clusters come next" * (kind == "survey")
+        self._hint.setText(f"{_KINDS[kind][1]} Choose its column to see the results{more}.")
+        unfinished = f"Under Rows, choose the {_FIRST_COLUMN[kind]} column first." if self._awaited else ""
+        if unfinished != self._session.unfinished:
+            self._session.unfinished = unfinished
+            QTimer.singleShot(0, self, self._session.advance)  # the results were served before this panel
         self._hint.setVisible(self._awaited is not None)
         wanted = {_FIRST_COLUMN.get(kind), *(() if self._awaited else _LATER_CONTROLS.get(kind, ()))}
         for control in (*self._pickers.values(), self.prevalence):
@@ -131,7 +139,10 @@ class RowsChooser(QWidget):
             "Group": (anything, _group_of(model)),
             "Model": ([("Clustered errors", False), ("Random intercept", True)], model.random_intercept is not None),
             "Errors": (errors, (_RANDOM, model.random_intercept) if model.random_intercept else model.covariance),
-            "Weight": ([*numbers, ("None: all the same", None)], survey.weights if model.survey else ""),
+            "Weight": (
+                [*sorted(numbers, key=lambda each: not _WEIGHT_NAME.search(each[0])), ("None: all the same", None)],
+                survey.weights if model.survey else "",
+            ),
             "Strata": ([("None", None), *anything], survey.strata),
             "Cluster": ([("None", None), *anything], survey.cluster),
             "Set": (anything, model.matched),
