@@ -95,7 +95,7 @@ def put_on_axis(analysis: Analysis, fit: Fit, name: str) -> Analysis:
 
 
 def as_shown(analysis: Analysis, fit: Fit) -> Analysis:
-    """The window remembers values, axes and subgroups of predictors that were unticked. A batch run would refuse them."""
+    """The window remembers choices about predictors that were unticked. A batch run would refuse them."""
     variables = fit.variables
     scenarios = tuple(
         {

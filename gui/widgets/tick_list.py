@@ -62,19 +62,21 @@ class TickList(QTreeWidget):
         self.setItemDelegateForColumn(0, _Names(self))
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setStyleSheet("QTreeView::item { padding: 2px 0; }")
-        self._pressed_row = -1
+        self._pressed_row = self._clicked_row = -1
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_row = self._row_under(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second of two quick clicks counts like the first, as on any check box."""
-        self.mousePressEvent(event)
+        """The second of two quick clicks takes back the first, even if the rows have moved since."""
+        self._pressed_row = -1
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._toggle(self.topLevelItem(self._clicked_row))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed_row = self._pressed_row, -1
-        if pressed == self._row_under(event):
-            self._toggle(self.topLevelItem(pressed))
+        self._clicked_row = pressed if pressed == self._row_under(event) else -1
+        self._toggle(self.topLevelItem(self._clicked_row))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Space:
