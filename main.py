@@ -19,11 +19,10 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):  # on Windows a pipe or a file otherwise gets the system's old code page
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    from estimation import VERSION
-    from estimation.data.reading import limits  # only now, as it loads BLAS
+    from estimation import VERSION, memory
     from estimation.errors import InputError
 
-    limits.reserve_less_under_a_cap()
+    memory.reserve_less_under_a_cap()
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["run"]:
         return _run(arguments[1:])
@@ -37,8 +36,8 @@ def main(arguments: list[str] | None = None) -> int:
     file = parser.parse_args(arguments).file
 
     try:
-        if limits.has_address_cap():
-            limits.check_memory(_ADDRESSES_FOR_A_WINDOW, limits.MORE_MEMORY, "The window")
+        if memory.has_address_cap():
+            memory.check_memory(_ADDRESSES_FOR_A_WINDOW, memory.MORE_MEMORY, "The window")
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
@@ -64,11 +63,11 @@ def _run(arguments: list[str]) -> int:
         parser.add_argument(option, type=Path, action="append", default=[], metavar="FILE", help=help)
     options = parser.parse_args(arguments)
 
-    from estimation.data.reading import limits
+    from estimation import memory
     from estimation.errors import InputError
 
     try:
-        with limits.plain_lack_of_memory():
+        with memory.plain_lack_of_memory():
             from estimation.project.batch import BatchRun
             from estimation.project.output import to_json
 
@@ -76,7 +75,7 @@ def _run(arguments: list[str]) -> int:
             output = run.results_as_json()
             run.write_files()
             if options.report:
-                check_room = partial(limits.check_memory, _MEMORY_FOR_QT, limits.MORE_MEMORY, "Writing the report")
+                check_room = partial(memory.check_memory, _MEMORY_FOR_QT, memory.MORE_MEMORY, "Writing the report")
                 check_room()
                 document = run.document()
                 check_room()

@@ -18,6 +18,7 @@ class Wording:
     event: str = ""
     rows_are_cases: bool = True
     is_for_a_report: bool = False
+    groups: str = ""  # in the plural, for the people or sites that rows belong to
 
     @property
     def case(self) -> str:

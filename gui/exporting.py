@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from estimation.data.reading import limits
+from estimation import memory
 from estimation.files import replacing
 from estimation.progress import each_reported, report
 from estimation.report.document import Document, Picture, Pictures
@@ -21,7 +21,7 @@ _WORKING_MEMORY, _RESOLUTION = 50e6, 300
 def write_report(document: Document, path: Path) -> None:
     """Any thread may call this."""
     report("Writing the report")
-    limits.check_memory(_WORKING_MEMORY, limits.MORE_MEMORY, "Writing the report")
+    memory.check_memory(_WORKING_MEMORY, memory.MORE_MEMORY, "Writing the report")
     document, suffix = replace(document, page=page_size(document.page)), path.suffix.lower()
 
     def picture(figure: Figure) -> Picture:

@@ -6,7 +6,7 @@ import numpy as np
 
 from estimation.analysis.curves import curve_values, is_discrete
 from estimation.analysis.effects import Averager
-from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
+from estimation.model.fitted import IMPUTATIONS_CHECKED, Fit
 from estimation.progress import each_reported
 from estimation.special import expit, logit
 from estimation.values import Floats
@@ -19,7 +19,7 @@ def averaged_curves(fit: Fit, confidence: float, first: int, count: int) -> dict
     fit.inference.require("probabilities")
     first = first if first < len(fit.predictors) else 0
     names = fit.predictors[first : first + count] if len(fit.predictors) > 1 else ()
-    members = [replace(each, beta=fit.beta, root=fit.root) for each in fit.members(IMPUTATIONS_IN_PLOTS)]
+    members = [replace(each, beta=fit.beta, root=fit.root) for each in fit.members(IMPUTATIONS_CHECKED)]
     averagers = [Averager(each, confidence) for each in members]
 
     def curve(name: str) -> Floats:

@@ -9,7 +9,9 @@ from typing import Literal
 import numpy as np
 
 from estimation.analysis.checks.effective_clusters import too_few_units
-from estimation.analysis.term_tests import Terms, Test, constraints, leading_terms, wald_test
+from estimation.analysis.group_tests import FEWEST_EXPECTED, counts_p
+from estimation.analysis.observed import tally
+from estimation.analysis.term_tests import Terms, Test, constraints, joint_test, leading_terms, wald_test
 from estimation.errors import InputError
 from estimation.model.design.blocks import RowBlock
 from estimation.model.design.variables import Factor
@@ -26,9 +28,9 @@ from estimation.values import Floats
 Reason = Literal["counts", "groups", "units", "dispersion"]
 
 _FEW_GROUPS, _LITTLE_WITHIN = 30, 0.3
-# Few rows are often the cells of a table, and it takes more to doubt those.
+# On few degrees of freedom the second test has little power, so it takes more to call for it.
 _HINT_OF_DISPERSION, _HINT_FOR_EACH_DF = 0.3, 0.03
-_FEWEST_EXPECTED, _SHARE_OF_THIN_CELLS = 5, 0.2  # Cochran's rule
+_SHARE_OF_THIN_CELLS = 0.2  # Cochran's rule
 _MOST_TESTS = 20  # the words speak of fewer
 
 
@@ -56,8 +58,8 @@ class _Allowance:
     freedom: float
     reason: Reason
 
-    def applied(self, wald: Test) -> Second:
-        return Second(float(fdtrc(wald.df, self.freedom, wald.chi2 / wald.df / self.scale)), self.reason)
+    def applied(self, test: Test) -> Second:
+        return Second(float(fdtrc(test.df, self.freedom, test.chi2 / test.df / self.scale)), self.reason)
 
 
 def cautions(fit: Fit, only: Terms | None = None) -> Cautions:
@@ -68,7 +70,9 @@ def cautions(fit: Fit, only: Terms | None = None) -> Cautions:
     for terms in [terms for terms in tested if _has_verdict(fit, terms)][:_MOST_TESTS]:
         found = [Second(_score_p(fit, terms), "counts")] if _is_sparse(fit, terms) else []
         if (own := [allowances[term] for term in terms if term in allowances]) and len(rows := constraints(fit, terms)):
-            found += [allowance.applied(wald_test(fit, rows)) for allowance in own]
+            # An infinite estimate has no Wald test.
+            usual = joint_test(fit, terms) if fit.ends(rows).any() else wald_test(fit, rows)
+            found += [allowance.applied(usual) for allowance in own if usual]
         if found := [second for second in found if not np.isnan(second.p)]:
             seconds[terms] = max(found, key=lambda second: second.p)
     return Cautions(seconds)
@@ -95,17 +99,28 @@ def _for_groups(fit: Fit) -> dict[Term, _Allowance]:
     """As for a regression on the groups' means, whose variance maximum likelihood would also put too low."""
     terms, count = between_few_groups(fit), len(fit.sample.groups or ())
     left = max(count - 1 - sum(map(fit.term_sizes.__getitem__, terms)), 1)
-    return dict.fromkeys(terms, _Allowance(count / left, left, "groups"))
+    return dict.fromkeys(terms, _Allowance(count / left if fit.link.spread else 1, left, "groups"))
 
 
 def _for_dispersion(fit: Fit) -> dict[Term, _Allowance]:
     core = fit.rest or fit
     if not (fit.sample.trials and fit.sample.is_counted) or fit.inference.covariance != "model" or fit.sample.groups:
         return {}
+    if _rows_are_cells(fit.sample):
+        return {}
     found = excess_dispersion(core.sample, core.likelihood.design.times(core.beta), len(core.beta), _HINT_OF_DISPERSION)
     if not found or found.p > _HINT_FOR_EACH_DF * found.df:
         return {}
     return dict.fromkeys(fit.term_sizes, _Allowance(found.ratio, found.df, "dispersion"))
+
+
+def _rows_are_cells(sample: Sample) -> bool:
+    """In a table with one row for each combination of levels, a poor fit is an interaction and not chance."""
+    assert sample.rows is not None
+    if not all(map(sample.is_discrete, sample.variables)):
+        return False
+    patterns = np.column_stack([np.zeros(len(sample.y)), *sample.values.values()])
+    return len(np.unique(patterns, axis=0)) == len(np.unique(sample.rows)) and sample.model.weights is None
 
 
 def _for_units(fit: Fit) -> dict[Term, _Allowance]:
@@ -121,8 +136,8 @@ def _is_sparse(fit: Fit, terms: Terms) -> bool:
         return False
     rarer = min(sample.event_share, 1 - sample.event_share)
     if len(terms) > 1 or not all(map(sample.is_discrete, names)):
-        return rarer * sample.observations < _FEWEST_EXPECTED * (df + 1)
-    return bool(np.mean(rarer * _cell_sizes(sample, list(names)) < _FEWEST_EXPECTED) >= _SHARE_OF_THIN_CELLS)
+        return rarer * sample.observations < FEWEST_EXPECTED * (df + 1)
+    return bool(np.mean(rarer * _cell_sizes(sample, list(names)) < FEWEST_EXPECTED) >= _SHARE_OF_THIN_CELLS)
 
 
 def _cell_sizes(sample: Sample, names: list[str]) -> Floats:
@@ -133,8 +148,12 @@ def _cell_sizes(sample: Sample, names: list[str]) -> Floats:
 
 
 def _score_p(fit: Fit, terms: Terms) -> float:
-    """Rao's test, which for a lone factor is Pearson's. NaN if it cannot be made."""
-    likelihood = fit.likelihood
+    """Rao's test; for a lone factor, that of the Groups view. NaN if it cannot be made."""
+    likelihood, (name, *others) = fit.likelihood, fit.variables
+    if not others and isinstance(fit.variables[name], Factor):
+        counts = tally(fit.sample, name)
+        if not np.isnan(p := counts_p(np.column_stack([counts.events, counts.sizes - counts.events]).astype(float))):
+            return p
     with suppress(InputError), quietly():
         smaller = fit_model(replace(fit.sample, terms=tuple(term for term in fit.terms if term not in terms)))
         if smaller.inference.method == "ml":

@@ -134,7 +134,7 @@ def given_values(fit: Estimates, scenario: Scenario, strict: bool = False) -> di
     for name, value in scenario.items():
         try:
             if (place := find_name(name, names)) is None:
-                raise InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")
+                raise not_a_predictor(name)
             given[names[place]] = scenario_value(variables[names[place]], value)
         except InputError:
             if strict:
@@ -224,3 +224,7 @@ def row_scenario(fit: Fit, row: int) -> dict[str, str | float] | None:
         for name, column in cells.items()
     }
     return scenario if len(given_values(fit, scenario)) == len(scenario) else None
+
+
+def not_a_predictor(name: str) -> InputError:
+    return InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")

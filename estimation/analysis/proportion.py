@@ -88,6 +88,11 @@ def estimate_proportion(sample: Sample, confidence: float) -> Proportion:
     return Proportion(sample, confidence, share, error, {"logit": (logit[0], logit[1]), "wald": (wald[0], wald[1])})
 
 
+def overall_proportion(sample: Sample, confidence: float) -> Proportion:
+    """In the rows of a model with predictors."""
+    return estimate_proportion(sample.with_terms(()), confidence)
+
+
 def likelihood_curve(proportion: Proportion) -> ProfileCurve:
     sample, share = proportion.sample, proportion.estimate
     size = sample.observations

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from estimation.data.table import Column, DateColumn, NumberColumn, TextColumn, find_name
 from estimation.values import Codes, Floats
 
+NO_AND_YES = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"))
 _PROBE_ROWS = 2048
 _MOST_CODES = 100  # more distinct numbers than this are measurements or IDs
 
@@ -55,7 +56,7 @@ def find_level(wanted: str | float, levels: tuple[str, ...]) -> int | None:
 def same_level(level: str, levels: tuple[str, ...]) -> int | None:
     """Where a level of another file stands among these. Letter case counts, except in yes/no words."""
     place = find_level(level, levels)
-    if place is None or levels[place] == level or level.casefold() in ("yes", "no", "true", "false", "y", "n"):
+    if place is None or levels[place] == level or any(level.casefold() in pair for pair in NO_AND_YES):
         return place
     return place if _as_number(level) == _as_number(levels[place]) else None
 

@@ -7,14 +7,13 @@ import numpy as np
 from msgspec import Meta
 
 from estimation.data.dataset import SIMULATED_OUTCOME, Dataset
-from estimation.data.table import NumberColumn, Table, TextColumn
+from estimation.data.table import MOST_ROWS, NumberColumn, Table, TextColumn
 from estimation.errors import InputError
 from estimation.phrases import listed, quoted
 from estimation.progress import checkpoint, report
 from estimation.special import expit, logit, ndtr, ndtri
 from estimation.values import Choice, Floats
 
-MOST_ROWS = 20_000_000
 _MOST_CELLS = 420_000_000
 
 Distribution = Literal["normal", "uniform", "binary", "categorical"]

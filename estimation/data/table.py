@@ -14,6 +14,9 @@ from estimation.errors import InputError
 from estimation.phrases import quoted
 from estimation.values import Codes, Flags, Floats, Indices, Interval, cached
 
+MOST_ROWS = 20_000_000
+_MOST_CITED = 5
+
 
 def spell_number(value: float) -> str:
     """The shortest spelling at the 15 digits that a decimal number keeps in binary."""
@@ -191,11 +194,14 @@ class Table:
     def title(self, name: str) -> str:
         return (self.has(name) and self.column(name).label) or name
 
+    def rows_as_read(self) -> Indices:
+        return np.arange(len(self)) if self.source_rows is None else self.source_rows
+
     def row_number(self, row: int) -> int:
         """The number by which the user knows a row: its place in the data as read, from 1."""
         return int(row if self.source_rows is None else self.source_rows[row]) + 1
 
-    def cite(self, column: Column, rows: Indices, most: int = 5) -> str:
+    def cite(self, column: Column, rows: Indices) -> str:
         """The first few of some cells, for a message."""
-        cells = [f"{quoted(column.cell(row)[:40])} in row {self.row_number(row):,}" for row in rows[:most]]
-        return ", ".join(cells) + (f" and {len(rows) - most:,} more" if len(rows) > most else "")
+        cells = [f"{quoted(column.cell(row)[:40])} in row {self.row_number(row):,}" for row in rows[:_MOST_CITED]]
+        return ", ".join(cells) + f" and {len(rows) - len(cells):,} more" * (len(rows) > len(cells))

@@ -32,9 +32,7 @@ from estimation.values import Floats
 Route = Literal["plain", "limit", "firth"]
 
 
-def fit_model(sample: Sample, encoding: Encoding | None = None) -> Fit:
-    """With the `encoding` of another fit, the coefficients mean the same as its own and can be pooled with them."""
-    sample = sample.coded_by(encoding) if encoding else sample
+def fit_model(sample: Sample) -> Fit:
     _check_fittable(sample)
     if sample.imputations:
         return fit_pooled(sample, fit_model)

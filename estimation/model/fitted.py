@@ -20,7 +20,7 @@ from estimation.progress import checkpoint
 from estimation.special import expit
 from estimation.values import Flags, Floats, cached
 
-IMPUTATIONS_IN_PLOTS = 5
+IMPUTATIONS_CHECKED = 5  # in plots and resamples
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

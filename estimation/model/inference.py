@@ -192,7 +192,7 @@ def _beyond_single_rows(inference: Inference, design: str) -> Inference:
     )
 
 
-def survey_inference(freedom: int | None = None, clusters: int = 0) -> Inference:
+def survey_inference(freedom: int | None = None) -> Inference:
     errors = "linearised survey standard errors" + (f" on {freedom:,} degrees of freedom" if freedom else "")
     words = Words(
         method="weighted pseudo-maximum likelihood",
@@ -203,7 +203,7 @@ def survey_inference(freedom: int | None = None, clusters: int = 0) -> Inference
         kind="survey-weighted logistic regression",
         chances="weighted to the population",
     )
-    inference = Inference("ml", "survey", "wald", freedom, clusters, words=words)
+    inference = Inference("ml", "survey", "wald", freedom, words=words)
     return (
         _beyond_single_rows(inference, "a survey sample")
         .without("A survey sample has no true likelihood.", "profiles", "deviances")
@@ -283,6 +283,10 @@ def chosen_inference(model: Model) -> Inference:
         inference = robust_inference("robust", "robust standard errors")
     else:
         inference = PENALISED if model.method == "firth" else LIKELIHOOD
+    if model.cluster:
+        inference = inference.without(
+            "Simulations draw independent rows, so they cannot stand for clusters.", "simulation"
+        )
     if model.select:
         inference = inference.without(
             "A simulation cannot repeat the selection. Turn that off to run one.", "simulation"

@@ -17,10 +17,6 @@ class Role:
     defines_the_cases: bool = True  # models can be compared only if they agree on it
 
 
-def _cluster(model: Model) -> str | None:
-    return model.covariance.cluster if isinstance(model.covariance, Cluster) else None
-
-
 def _of_survey(name: str, key: str, is_exclusive: bool) -> Role:
     return Role(
         name,
@@ -37,7 +33,7 @@ ROLES = (
     Role("trials", lambda model: model.trials, lambda model, name: replace(model, trials=name)),
     Role(
         "cluster",
-        _cluster,
+        lambda model: model.cluster,
         lambda model, name: replace(model, covariance=Cluster(name)),
         is_exclusive=False,
         defines_the_cases=False,

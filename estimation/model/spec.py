@@ -66,6 +66,15 @@ class Model(Choice, frozen=True):
         return self.covariance not in ("auto", "model") or self.survey is not None
 
     @property
+    def cluster(self) -> str | None:
+        return self.covariance.cluster if isinstance(self.covariance, Cluster) else None
+
+    @property
+    def group(self) -> str | None:
+        """The column of the people or sites that have several rows."""
+        return self.cluster or self.random_intercept
+
+    @property
     def can_impute(self) -> bool:
         return all(each is None for each in (self.weights, self.trials, self.matched, self.random_intercept))
 

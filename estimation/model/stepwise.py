@@ -12,6 +12,7 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.partial import Masked, only_among
 from estimation.model.fitting.solver import Objective, Solution, Stopping, maximise
 from estimation.model.sample.sample import Sample, Selection
+from estimation.model.spec import Model
 from estimation.progress import quietly, report
 from estimation.values import Flags, Floats, Indices
 
@@ -107,9 +108,13 @@ def selected(sample: Sample, trust: float = THOROUGH) -> Sample:
     if full.inference.tests == "wald" or sample.model.method == "firth":
         raise InputError(
             f"Predictors are suggested by their AIC. {full.inference.why_not('criteria')}",
-            [Remedy("Keep every ticked predictor", replace(sample.model, select=None))],
+            [without_selection(sample.model)],
         )
     found = Backward(full, trust).run(full.unpenalised)
     fewer = sample.with_terms(tuple(term for term, is_kept in zip(sample.terms, found.kept[0], strict=True) if is_kept))
     removed = tuple((sample.terms[term], change) for term, change in found.steps)
     return dataclasses.replace(fewer, model=sample.model, selection=Selection(sample, removed))
+
+
+def without_selection(model: Model) -> Remedy:
+    return Remedy("Keep every ticked predictor", replace(model, select=None))

@@ -29,6 +29,7 @@ from estimation.phrases import Wording, quoted
 from estimation.report.looks import FigureStyle, FigureTexts, ReportChoice, ReportKind, TableStyle
 from estimation.values import Choice
 
+PROFILES = "profile_intervals"  # the one word under `compute` that is no view
 SectionName = Literal[
     "paragraph",
     "sample",
@@ -118,6 +119,7 @@ class Analysis(Choice, frozen=True):
     figure_texts: dict[str, FigureTexts] = {}  # noqa: RUF012  (by the figure's name)
     cases_are: str = ""  # such as “participants”
     event_is: str = ""  # such as “death”
+    groups_are: str = ""  # such as “patients”, where each has several rows
     sort: Sort | None = None  # of the grid; no result depends on it
 
     @property
@@ -127,7 +129,8 @@ class Analysis(Choice, frozen=True):
     @property
     def wording(self) -> Wording:
         is_counted = bool(self.model and (self.model.weights or self.model.trials))
-        return Wording(" ".join(self.cases_are.split()), " ".join(self.event_is.split()), not is_counted)
+        cases, event, groups = (" ".join(each.split()) for each in (self.cases_are, self.event_is, self.groups_are))
+        return Wording(cases, event, not is_counted, groups=groups)
 
     @property
     def report_kind(self) -> ReportKind:

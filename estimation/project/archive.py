@@ -9,7 +9,7 @@ from typing import IO, Any, Literal
 import msgspec
 import numpy as np
 
-from estimation import VERSION
+from estimation import VERSION, memory
 from estimation.data.dataset import Dataset
 from estimation.data.donors import Donors, DonorStore
 from estimation.data.reading import limits
@@ -104,7 +104,7 @@ def read_project(path: Path) -> Project:
         raise InputError(f"{quoted(path)} cannot be read: {error.strerror}.") from None
     try:
         with stream, zipfile.ZipFile(stream) as archive:
-            limits.check_memory(2 * sum(member.file_size for member in archive.infolist()))
+            memory.check_memory(2 * sum(member.file_size for member in archive.infolist()))
             manifest = msgspec.json.decode(archive.read("manifest.json"), type=_Manifest)
             if manifest.format != FORMAT or manifest.version < 1:
                 raise ValueError("it is another kind of archive")
@@ -196,7 +196,7 @@ def _read_parquet(content: bytes, is_table: bool = True) -> dict[str, Any]:
         file = parquet.ParquetFile(pa.BufferReader(content))
         rows, names = file.metadata.num_rows, file.schema_arrow.names
         limits.check_shape(rows * is_table, 0)
-        limits.check_memory(8 * rows * len(names))
+        memory.check_memory(8 * rows * len(names))
         arrays: dict[str, Any] = {}
         for name in names:
             report("Opening the project", len(arrays) / len(names))

@@ -21,7 +21,7 @@ from estimation.model.inference import chosen_inference
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Model, Shaped, column_of
-from estimation.project.analysis import Analysis, DataSource, Judging
+from estimation.project.analysis import PROFILES, Analysis, DataSource, Judging
 from estimation.values import Choice
 
 
@@ -42,9 +42,9 @@ def back_to_the_data(analysis: Analysis) -> Analysis:
     return replace(with_model(analysis, analysis.like.model), like=None) if analysis.like else analysis
 
 
-def set_extra(analysis: Analysis, extra: str, wanted: bool) -> Analysis:
-    others = tuple(each for each in analysis.compute if each != extra)
-    return replace(analysis, compute=(*others, extra) if wanted else others)
+def set_profiles(analysis: Analysis, wanted: bool) -> Analysis:
+    others = tuple(each for each in analysis.compute if each != PROFILES)
+    return replace(analysis, compute=(*others, PROFILES) if wanted else others)
 
 
 def with_model(analysis: Analysis, model: Model) -> Analysis:
@@ -54,7 +54,7 @@ def with_model(analysis: Analysis, model: Model) -> Analysis:
         analysis = replace(analysis, event_is="")  # it was the name of another event
     analysis = replace(analysis, model=model, surface=surface)
     if not chosen_inference(model).offers("profiles"):
-        analysis = replace(set_extra(analysis, "profile_intervals", False), profile_of=None)
+        analysis = replace(set_profiles(analysis, False), profile_of=None)
     return analysis
 
 
@@ -147,7 +147,8 @@ def apply(analysis: Analysis, change: Choice) -> Analysis:
     for step, names in (*undone, *((step, step.rename) for step in change.insert if isinstance(step, Levels))):
         for column in step.columns:
             analysis = _relevelled(analysis, column, names)
-    return with_model(analysis, analysis.model) if analysis.model else analysis
+    model = analysis.model
+    return with_model(analysis, replace(model, trials=change.trials or model.trials)) if model else analysis
 
 
 def _relevelled(analysis: Analysis, column: str, names: dict[str, str]) -> Analysis:

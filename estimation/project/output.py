@@ -8,7 +8,7 @@ from estimation.errors import InputError
 from estimation.model.fitted import has_both_outcomes
 from estimation.phrases import listed, quoted, worded
 from estimation.project import stages
-from estimation.project.analysis import Analysis
+from estimation.project.analysis import PROFILES, Analysis
 from estimation.project.stage import Results
 from estimation.project.views import VIEWS
 from estimation.project.views.view import Computed, Json
@@ -22,7 +22,7 @@ def run_analysis(analysis: Analysis, results: Results) -> Json:
 def _run(analysis: Analysis, results: Results) -> Json:
     if analysis.model is None:
         raise InputError("The analysis needs a “model” with an “outcome”.")
-    keys = list(dict.fromkeys(["profile_intervals", *(view.key for view in VIEWS if view.key)]))
+    keys = list(dict.fromkeys([PROFILES, *(view.key for view in VIEWS if view.key)]))
     if unknown := [key for key in analysis.compute if key not in keys]:
         raise InputError(f"“compute” has the unknown value {quoted(unknown[0])}. It takes {listed(keys, most=99)}.")
     known = Computed(analysis, results)

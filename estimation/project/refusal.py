@@ -26,7 +26,9 @@ def _as_typed(remedy: Remedy, model: Model | None) -> str:
     where = "to “prepare”" if change.position is None else f"before step {change.position + 1}"
     if change.remove:
         where = f"in place of step {(change.position or 0) + 1}"
-    return f"add {', '.join(map(_json, change.insert))} {where}"
+    return f"add {', '.join(map(_json, change.insert))} {where}" + f', and set "trials": {_json(change.trials)}' * bool(
+        change.trials
+    )
 
 
 def _json(value: object) -> str:

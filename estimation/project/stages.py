@@ -32,7 +32,7 @@ from estimation.analysis.observed import level_tallies, observed_shares
 from estimation.analysis.odds_contrast import ratio_curves
 from estimation.analysis.predictions import predict, prediction_profiles
 from estimation.analysis.profile_curve import profile_curve
-from estimation.analysis.proportion import estimate_proportion, likelihood_curve
+from estimation.analysis.proportion import estimate_proportion, likelihood_curve, overall_proportion
 from estimation.analysis.study.coverage import exact_coverage
 from estimation.analysis.study.power import power_curve
 from estimation.analysis.study.run import Study, run_study
@@ -55,8 +55,8 @@ from estimation.model.sample.sample import Sample
 from estimation.model.sample.selection import select_sample
 from estimation.model.spec import Model, expand_terms
 from estimation.model.stepwise import selected
-from estimation.project import sources
-from estimation.project.analysis import Analysis
+from estimation.project import other_file, sources
+from estimation.project.analysis import PROFILES, Analysis
 from estimation.project.kept import filters_of, own_rows
 from estimation.project.project import Project
 from estimation.project.stage import Results, Stage
@@ -81,7 +81,7 @@ def _hold_out(analysis: Analysis) -> tuple[object, ...]:
 
 
 def wants_profile(analysis: Analysis) -> bool:
-    return "profile_intervals" in analysis.compute
+    return PROFILES in analysis.compute
 
 
 def _confidence(analysis: Analysis) -> tuple[float]:
@@ -109,6 +109,7 @@ TRUE_CHANCE = Stage("truth", true_chance, (DATASET, SAMPLE))
 CROSS_CHECK = Stage("cross_check", cross_check, (SAMPLE,))
 
 PROPORTION = Stage("fit", estimate_proportion, (SAMPLE,), _confidence)
+OVERALL = Stage("fit", overall_proportion, (SAMPLE,), _confidence)
 PROPORTION_CURVE = Stage("surface", likelihood_curve, (PROPORTION,))
 
 WALD = Stage("fit", wald_coefficients, (FIT,), _confidence)
@@ -157,7 +158,7 @@ _HELD_OUT = Stage("validation", lambda table: NewRows.among(table, table.held_ou
 _NO_ROWS = Stage("validation", lambda: None, instant=True)
 NEW_ROWS: Stage[NewRows | None] = Stage(
     "validation",
-    sources.rows_of_file,
+    other_file.rows_of_file,
     (SOURCE, OTHER),
     lambda a: (a.prepare, replace(a.judging, recalibrate=False)),
     instead=lambda a: None if a.judging.path else _HELD_OUT if a.judging.hold_out else _NO_ROWS,
@@ -234,7 +235,7 @@ RATIO_CURVES = Stage(
 
 LINEARITY = Stage("diagnostics", check_linearity, (FIT,), slow=True)
 INFLUENCE = Stage("diagnostics", find_influence, (FIT,))
-EFFECTIVE_CLUSTERS = Stage("diagnostics", too_few_units, (FIT,))
+FEW_UNITS = Stage("diagnostics", too_few_units, (FIT,))
 INFLATION = Stage("diagnostics", variance_inflation, (FIT,))
 
 

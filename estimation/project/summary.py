@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from estimation.analysis.term_tests import leading_terms
 from estimation.phrases import capitalised, counted, listed
 from estimation.project import stages
 from estimation.project.views.answer import Answer
@@ -13,14 +14,13 @@ from estimation.report.document import Block, Subheading
 from estimation.report.event import chance_phrase, event_words, in_prose, level_words
 from estimation.report.figures import ForestFigure, GroupsFigure
 from estimation.report.groups import subgroup_sentences
-from estimation.report.labels import Effect, effects, ratio_heading
+from estimation.report.labels import Effect, effects, lines_of, ratio_heading
 from estimation.report.main_effect import upright_main_table
 from estimation.report.methods import inclusion_sentences
 from estimation.report.model_tables import AFTER_SELECTION
 from estimation.report.numbers import level, percent
 
 _MOST_LINES, _MOST_GROUPS, _MOST_CONCERNS = 16, 6, 2
-_LETTERS_IN_A_LINE = 40
 
 
 def summary_blocks(known: Known) -> Iterator[Block]:
@@ -32,8 +32,10 @@ def summary_blocks(known: Known) -> Iterator[Block]:
         levels = level_words(sample.title(main.name), [each.level for each in shares])
         parts = [f"{percent(each.estimate)} ({name})" for each, name in zip(shares, levels, strict=True)]
         found.append(f"Before adjustment, the {chance_phrase(sample)} was {parts[1]} against {parts[0]}.")
-    if fit and not sample.main and (tests := known.so_far(stages.TERM_TESTS)):
-        found += results.others_in_brief(fit, known.get(stages.COEFFICIENTS), tests, known.get(stages.CAUTIONS))
+    if fit and sample.terms and not sample.main and (tests := known.so_far(stages.TERM_TESTS)):
+        each = list(results.findings_in_brief(fit, known.get(stages.COEFFICIENTS), tests, known.get(stages.CAUTIONS)))
+        is_in_interaction = any(len(term) > 1 for term in leading_terms(fit))
+        found = found + each if is_in_interaction or not each else each
     if analysis.subgroups and (subgroups := known.so_far(stages.SUBGROUPS)):
         found += subgroup_sentences(subgroups, with_left_out=False)
     yield " ".join(found)
@@ -45,7 +47,8 @@ def summary_blocks(known: Known) -> Iterator[Block]:
     yield Subheading("What it rests on")
     basis = [*inclusion_sentences(sample, analysis.prepare), *results.sample_sentences(sample)]
     if others := [in_prose(sample, name) for name in (fit.predictors if fit else ()) if fit and name != fit.leading]:
-        basis.append(f"The finding is adjusted for {listed(others, most=8)}.")
+        adjusted = f"The finding is adjusted for {listed(others, most=8)}."
+        basis.append(adjusted if sample.main else "Each predictor is adjusted for the others.")
     if fit and (whose := fit.inference.words.chances):
         basis.append(f"Chances are {whose}.")
     basis += [f"Missing values of {counted(sample.rows_imputed, 'row')} were imputed."] * bool(sample.rows_imputed)
@@ -66,15 +69,11 @@ def _pictured(known: Known) -> Iterator[Block]:
         if len(main.groups.shares) == 2:
             yield upright_main_table(main, per)
         return
-    found, rows, lines = known.get(stages.COEFFICIENTS), list[Effect](), 0
+    found, rows, lines = known.get(stages.COEFFICIENTS), list[Effect](), 0.0
     every = list(effects(found, per))
     leading = {each.name for each in found.fit.coefficients if found.fit.leading in each.term}
     for each in sorted(every, key=lambda each: each.coefficient not in leading):
-        opens = not rows or rows[-1].group != each.group
-        lines += sum(
-            len(text) // _LETTERS_IN_A_LINE + 1
-            for text in (each.brief or each.label, *[each.group] * bool(opens and each.group))
-        )
+        lines += lines_of(each, rows, 1)
         if lines > _MOST_LINES or (sample.model.exposure and each.coefficient not in leading):
             break
         rows.append(replace(each, brief=each.label.removeprefix(f"{each.group}: ")))

@@ -12,7 +12,7 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.marginal import MarginalLikelihood
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Cluster
-from estimation.phrases import counted, listed, noun, quoted
+from estimation.phrases import WORDING, counted, listed, noun, quoted
 from estimation.report.labels import coefficient_labels
 from estimation.report.numbers import level, number, p_phrase, percent, span
 from estimation.report.table import Cell, Heading, ResultTable, whole
@@ -48,7 +48,8 @@ def design_sentences(fit: Fit) -> list[str]:
         sentences += filter(None, [_uninformative(sample)])
     if model.random_intercept and sample.groups and isinstance(fit.objective, MarginalLikelihood):
         sentences.append(
-            f"Each of {counted(len(sample.groups), 'group')} ({sample.title(model.random_intercept)}) had a normal "
+            f"Each of {len(sample.groups):,} {WORDING.get().groups or 'groups'} "
+            f"({sample.title(model.random_intercept)}) had a normal "
             f"random intercept, integrated out by adaptive Gauss–Hermite quadrature with {fit.objective.nodes} nodes. "
             f"Odds ratios compare {noun('cases')} whose groups have the same intercept."
         )
@@ -64,10 +65,8 @@ def design_sentences(fit: Fit) -> list[str]:
 def _subpopulation(sample: Sample) -> str:
     if sample.survey is None or sample.survey.rows_drawn <= sample.rows_used:
         return ""
-    return (
-        f"The analysis is of a subpopulation, so the design of all {counted(sample.survey.rows_drawn, 'row')} counts "
-        "in the standard errors."
-    )
+    lead = "The analysis is of a subpopulation, so" if sample.is_filtered else "Though some were not used,"
+    return f"{lead} the design of all {counted(sample.survey.rows_drawn, 'row')} counts in the standard errors."
 
 
 def _lonely(sample: Sample) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from estimation.data.levels import NO_AND_YES
 from estimation.model.sample.outline import Outline
 from estimation.phrases import WORDING, quoted
 
-_YES, _NO = {"1", "yes", "true"}, {"0", "no", "false"}
+_NO, _YES = map(set, zip(*NO_AND_YES, strict=True))
 _MOST_PLAIN_WORDS = 5
 _NAMES_NO_SIDE = re.compile(
     r"\b(or|vs|status|outcome|result|type|group|arm|sex|gender)\b", re.I

@@ -10,7 +10,7 @@ from estimation.analysis.predictions import spell_value
 from estimation.data.preparing.steps import Distinct, Filter, Step
 from estimation.data.table import Table
 from estimation.model.sample.sample import Sample
-from estimation.phrases import counted, listed, noun
+from estimation.phrases import WORDING, counted, listed, noun
 from estimation.report.event import level_words
 from estimation.report.figures import FlowFigure
 
@@ -47,7 +47,10 @@ def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> 
     for count, why in losses:
         stages.append((f"{counted(left, 'row')} {'remained' if stages else 'in the data'}", f"{count:,} {why}"))
         left -= count
-    last = [f"{counted(left, 'row')} analysed", *[counted(sample.observations, "observation")] * sample.is_counted]
+    last = [
+        f"{counted(left, 'row')} analysed{_in_groups(sample)}",
+        *[counted(sample.observations, "observation")] * sample.is_counted,
+    ]
     last += [
         counted(sample.events, "event"),
         *[f"{sample.rows_imputed:,} with an imputed value"] * bool(sample.rows_imputed),
@@ -61,11 +64,27 @@ def flow_figure(sample: Sample, steps: Sequence[Step], counts: Tally | None) -> 
     ):
         title, levels = sample.title(main), [spell_value(sample.variables[main], at) for at in range(len(counts.sizes))]
         groups = tuple(
-            f"{title}: {level}\n{counted(size, 'observation')}\n{counted(events, 'event')}"
-            for level, size, events in zip(level_words(title, levels), counts.sizes, counts.events, strict=True)
+            f"{title}: {level}\n{counted(size, 'observation')}{own}\n{counted(events, 'event')}"
+            for level, size, events, own in zip(
+                level_words(title, levels), counts.sizes, counts.events, _arms(sample, main, len(levels)), strict=True
+            )
         )
     note = "More than one value can be missing at once." * (len(sample.missing) > 1)
     return FlowFigure(f"The flow of {noun('rows')}", note, (*stages, ("\n".join(last), "")), groups)
+
+
+def _from(count: int) -> str:
+    return f", from {count:,} {WORDING.get().groups or 'groups'}"
+
+
+def _in_groups(sample: Sample) -> str:
+    return _from(int(sample.units.max()) + 1) if sample.model.group and sample.units is not None else ""
+
+
+def _arms(sample: Sample, main: str, levels: int) -> list[str]:
+    """The groups in each level, where whole groups have one."""
+    counts = sample.units_by_level(main) if sample.model.group else None
+    return [""] * levels if counts is None or len(counts) != levels else list(map(_from, counts.tolist()))
 
 
 def flow_sentence(sample: Sample) -> str:
@@ -74,5 +93,8 @@ def flow_sentence(sample: Sample) -> str:
     losses = [f"{count:,} {'was' if count == 1 else 'were'} {cause}" for cause, count in causes.items() if count]
     losses = [re.sub("(was|were) with ", "had ", each) for each in losses]
     if not losses:
-        return f"All {counted(sample.rows_used, 'row')} were analysed."
-    return f"Of {counted(filtered + len(sample.table), 'row')}, {listed(losses)}, leaving {sample.rows_used:,}."
+        return f"All {counted(sample.rows_used, 'row')} were analysed{_in_groups(sample)}."
+    return (
+        f"Of {counted(filtered + len(sample.table), 'row')}, {listed(losses)}, leaving "
+        f"{sample.rows_used:,}{_in_groups(sample)}."
+    )

@@ -66,7 +66,8 @@ def two_groups_headline(found: Groups) -> str | None:
     ends += second_phrase(found.second)
     size = (
         f"{percent(own.estimate)} {first} and {percent(base.estimate)} {second}, a difference of "
-        f"{points(pair.difference.estimate)} points ({ends}){', allowing for the groups' * bool(sample.groups)}."
+        f"{points(pair.difference.estimate)} points "
+        f"({ends}){', allowing for the groups' * bool(sample.groups and not found.second)}."
     )
     if found.second or not (low * high > 0 and pair.p < 1 - found.confidence):
         return f"No clear difference: the {chance} was {size}"
@@ -122,7 +123,8 @@ def _joint(fit: Estimates, odds: str, test: Test | None, second: Second | None, 
     if test is None or math.isnan(test.p):
         return f"See the table for how the {odds} go with {name}."
     if has_too_few_clusters(fit, test):
-        return f"{fit.inference.clusters:,} groups are too few for one reliable test of {name}."
+        units = noun("rows") if fit.inference.is_unasked else "groups"
+        return f"{fit.inference.clusters:,} {units} are too few for one reliable test of {name}."
     if partners:
         claim = f"the association of {name} with the {odds} depends on {partners}"
     else:

@@ -260,15 +260,18 @@ def ratio_heading(confidence: float) -> str:
     return f"Odds ratio ({level(confidence)} CI)"
 
 
+def lines_of(row: Effect, above: Sequence[Effect], least: float) -> float:
+    """About how high it is in a forest plot, with its group's heading if it opens one."""
+    opens = bool(row.group) and not (above and above[-1].group == row.group)
+    return sum(len(text) // _LETTERS_IN_A_LINE + least for text in (row.brief or row.label, *[row.group] * opens))
+
+
 def in_pages(rows: Sequence[Effect]) -> list[list[Effect]]:
     """In parts that a forest plot can show on one page each."""
     pages: list[list[Effect]] = [[]]
     used = 0.0
     for each in rows:
-        opens = bool(each.group) and not (pages[-1] and pages[-1][-1].group == each.group)
-        height = sum(
-            len(text) // _LETTERS_IN_A_LINE + 1.3 for text in (each.brief or each.label, *[each.group] * opens)
-        )
+        height = lines_of(each, pages[-1], 1.3)
         if pages[-1] and used + height > _LINES_ON_A_PAGE:
             pages, used = [*pages, []], 3
         pages[-1].append(each)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
-
 from estimation import VERSION
+from estimation.analysis.caution import Cautions
 from estimation.analysis.coefficients import Coefficients
 from estimation.analysis.compare import COMPLETE, CURRENT, Comparison
 from estimation.analysis.proportion import Proportion
@@ -27,8 +26,7 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.separation import describe
 from estimation.model.roles import role_columns
 from estimation.model.sample.sample import Sample
-from estimation.model.spec import Cluster
-from estimation.phrases import WORDING, counted, listed, noun, quoted
+from estimation.phrases import WORDING, capitalised, counted, listed, noun, quoted
 from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_sentences
 from estimation.report.event import chance_phrase, event_words, in_prose
@@ -104,24 +102,15 @@ def _changes_only_names(step: Step) -> bool:
     return isinstance(step, Label | Rename | Confirm)
 
 
-def _is_by_group(sample: Sample, name: str) -> bool:
-    if sample.units is None or name not in sample.values:
-        return False
-    one_of_each = np.empty(sample.units.max() + 1)
-    one_of_each[sample.units] = sample.values[name]
-    return len(one_of_each) < sample.rows_used and bool((one_of_each[sample.units] == sample.values[name]).all())
-
-
 def design_paragraph(fit: Fit) -> Iterator[str]:
-    sample, covariance = fit.sample, fit.sample.model.covariance
+    sample, cluster, groups = fit.sample, fit.sample.model.cluster, WORDING.get().groups
     if sample.is_randomised and sample.main:
-        who = f"Whole groups of {noun('cases')}" if _is_by_group(sample, sample.main) else noun("Cases")
+        whole = capitalised(groups) or f"Whole groups of {noun('cases')}"
+        who = noun("Cases") if sample.units_by_level(sample.main) is None else whole
         yield f"{who} were assigned to {in_prose(sample, sample.main)} at random."
     yield from design_sentences(fit)
-    if isinstance(covariance, Cluster):
-        yield (
-            f"{noun('Cases')} lay in {counted(fit.inference.clusters, 'cluster')} ({sample.title(covariance.cluster)})."
-        )
+    if cluster:
+        yield f"{noun('Cases')} came from {fit.inference.clusters:,} {groups or 'clusters'} ({sample.title(cluster)})."
     if fit.dispersion and fit.inference.is_unasked:
         yield f"Robust errors were used because {dispersion_phrase(fit.dispersion)}."
 
@@ -137,7 +126,7 @@ def _is_straight(sample: Sample, name: str) -> bool:
     return not isinstance(variable, Factor) and variable.shape == "linear" and name not in sample.flags
 
 
-def model_sentences(fit: Fit, found: Coefficients) -> Iterator[str]:
+def model_sentences(fit: Fit) -> Iterator[str]:
     sample, words = fit.sample, fit.inference.words
 
     def with_shape(name: str) -> str:
@@ -197,6 +186,17 @@ def interval_sentences(fit: Fit, found: Coefficients, has_score_intervals: bool)
         yield (
             f"The model’s chances are averaged over the sample{whose}, with delta-method intervals{words.with_caveat}."
         )
+
+
+def second_test_sentences(cautions: Cautions) -> Iterator[str]:
+    tests = {
+        "counts": "a score test, where counts were small",
+        "groups": "an F test on the groups’ degrees of freedom, for what differed mainly between them",
+        "units": "an F test on the effective number of sampling units, where that was small",
+        "dispersion": "a quasi-binomial F test",
+    }
+    if used := list(dict.fromkeys(tests[each.reason] for each in cautions.seconds.values())):
+        yield f"An association was claimed only if it also passed {', and '.join(used)}."
 
 
 def subgroup_method(sample: Sample, found: Subgroups) -> str:

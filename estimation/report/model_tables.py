@@ -56,7 +56,7 @@ def reading_notes(fit: Estimates, has_ratios: bool = True) -> list[str]:
     if not has_ratios:
         return notes
     if fit.encoding.has_spread:
-        notes.append(f"Odds ratios compare {noun('cases')} within a group.")
+        notes.append(f"Odds ratios compare {noun('cases')} in the same group, or in two that are alike.")
     if any(len(term) > 1 for term in fit.terms):
         notes.append(
             "A predictor in an interaction has an odds ratio at each level or quartile of its partner; "

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from estimation.analysis.observed import Tally
 from estimation.data.preparing.questions import confirmation, is_confirmed
 from estimation.data.preparing.steps import Levels, StepEdit
-from estimation.data.table import Table, spell_number
+from estimation.data.table import NumberColumn, Table, spell_number
 from estimation.errors import Concern, Notice, Remedy
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.edits import set_reference
@@ -17,9 +17,11 @@ from estimation.model.fitted import Fit
 from estimation.model.fitting.covariance import FEWEST_CLUSTERS_FOR_SANDWICH
 from estimation.model.fitting.limits import Limits
 from estimation.model.fitting.separation import describe
+from estimation.model.sample.outcome import as_survey
 from estimation.model.sample.predictors import repeated_ids
 from estimation.model.sample.sample import Sample
 from estimation.model.spec import Cluster
+from estimation.model.stepwise import without_selection
 from estimation.phrases import counted, listed, noun, quoted
 from estimation.report.choosing import selection_sentence
 from estimation.report.designs import design_notices
@@ -29,6 +31,10 @@ from estimation.report.model_tables import AFTER_SELECTION
 from estimation.report.sentences import dispersion_phrase
 
 _FEW_IN_A_REFERENCE = 3
+_SAMPLING_WEIGHT = re.compile(
+    r"pw|wt(mec|int|saf|fa)\w*|_?(samp(le|ling)?|survey|svy|design|llcp|p|d|ana|psp)[ _.]?(weight|wght|wgt|wt)s?",
+    re.IGNORECASE,
+)
 _CONTROL = re.compile(r"placebo|control( group)?|sham|untreated|no treatment|(usual|standard) care", re.IGNORECASE)
 
 
@@ -42,9 +48,14 @@ def sample_notices(sample: Sample) -> list[Notice]:
     if sample.rows_incomplete:
         notices.insert(0, loss_notice(sample))
     if sample.selection:
-        off = Remedy("Keep every ticked predictor", replace(sample.model, select=None))
-        notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (off,)))
-    return [*repeat_concerns(sample), *notices, *_category_offers(sample), *_control_offers(sample)]
+        notices.append(Concern(f"{AFTER_SELECTION} {selection_sentence(sample)}", (without_selection(sample.model),)))
+    return [
+        *repeat_concerns(sample),
+        *notices,
+        *_category_offers(sample),
+        *_control_offers(sample),
+        *_weight_offers(sample),
+    ]
 
 
 def repeat_concerns(sample: Sample) -> list[Notice]:
@@ -97,6 +108,24 @@ def _control_offers(sample: Sample) -> list[Notice]:
                 advice = f"{quoted(sample.title(name))} is compared with {quoted(reference)}, not with its control."
                 offer = Remedy(f"Compare with {controls[0]}", set_reference(sample.model, name, controls[0]))
                 return [Notice("", (offer,), advice)]
+    return []
+
+
+def _weight_offers(sample: Sample) -> list[Notice]:
+    model, table = sample.model, sample.table
+    if model.survey or model.weights or model.trials or model.matched or model.group:
+        return []
+    for column in (table.column(name) for name in table.names if _SAMPLING_WEIGHT.fullmatch(name)):
+        is_free = column.name not in (sample.outcome, *sample.variables) and not is_confirmed(
+            table, column, "not_counts"
+        )
+        if isinstance(column, NumberColumn) and is_free:
+            advice = f"{quoted(column.name)} is named like a survey’s weight, but these results are unweighted."
+            return [
+                Concern(
+                    "", (as_survey(model, column.name), confirmation("Go on without", column, "not_counts")), advice
+                )
+            ]
     return []
 
 

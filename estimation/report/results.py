@@ -1,6 +1,7 @@
 """The results in words, about the leading predictor first. The same results always give the same words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -61,22 +62,31 @@ def cause_sentences(fit: Fit | None) -> Iterator[str]:
         yield "These are associations, and do not show cause."
 
 
-def others_in_brief(fit: Fit, found: Coefficients, tests: dict[Term, Test], cautions: Cautions) -> Iterator[str]:
-    """The verdict on each further predictor that has one of its own."""
-    verdicts: dict[bool, list[str]] = {True: [], False: []}
-    spoken_for = {fit.leading, *(name for term in fit.term_sizes if len(term) > 1 for name in term)}
-    for name in (each for each in fit.predictors if each not in spoken_for):
-        test = tests.get((name,))
-        if test and not np.isnan(test.p) and not has_too_few_clusters(fit, test):
-            # A lone coefficient is judged as its interval is, which the picture shows.
-            places = [place for place, each in enumerate(fit.coefficients) if each.term == (name,)]
-            p = test.p if places[1:] else found.p[places[0]]
-            is_clear = bool(p < 1 - found.confidence) and not cautions.overturning([(name,)], p, found.confidence)
-            verdicts[is_clear].append(in_prose(fit.sample, name))
-    for is_clear, names in verdicts.items():
-        if names and len(fit.predictors) <= _MOST_IN_WORDS:
-            opening = "Of the others, there was evidence" if is_clear else "There was no clear evidence"
-            yield f"{opening} of an association with {listed(names, most=len(names))}."
+def findings_in_brief(fit: Fit, found: Coefficients, tests: dict[Term, Test], cautions: Cautions) -> Iterator[str]:
+    """With no main predictor: the verdict on each one that has its own, and which way it goes."""
+    odds, verdicts = f"odds of {event_words(fit.sample)}", defaultdict[str, list[str]](list)
+    interacting = {name for term in fit.term_sizes if len(term) > 1 for name in term}
+    for name in (each for each in fit.predictors if each not in interacting):
+        test, title, variable = tests.get((name,)), in_prose(fit.sample, name), fit.variables[name]
+        place, *more = (place for place, each in enumerate(fit.coefficients) if each.term == (name,))
+        is_doubtful = any(each.variable is variable for each in fit.doubtful)
+        if not test or is_doubtful or has_too_few_clusters(fit, test):
+            continue
+        # A lone coefficient is judged as its interval is, which the picture shows.
+        if np.isnan(p := test.p if more else found.p[place]):
+            continue
+        if p >= 1 - found.confidence or cautions.overturning([(name,)], p, found.confidence):
+            verdicts["There was no clear association with"].append(title)
+        elif more or fit.entangled[place]:
+            verdicts[f"The {odds} differed by"].append(title)
+        else:
+            if isinstance(variable, Factor):
+                title = f"{quoted(variable.levels[variable.compared[fit.coefficients[place].parts[0][1]]])} for {title}"
+            elif name not in fit.sample.flags:
+                title = f"higher {title}"
+            verdicts[f"The {odds} were {'higher' if found.estimates[place] > 0 else 'lower'} with"].append(title)
+    for opening in sorted(verdicts, key=lambda text: (text.startswith("There"), " differed " in text, text)):
+        yield f"{opening} {listed(verdicts[opening], most=_MOST_IN_WORDS)}."
 
 
 class Findings:
@@ -106,8 +116,10 @@ class Findings:
         is_one_pair = is_alone and main and len(comparisons(main, self._per)) == 1
         rest = [] if is_one_pair else [*self._predictor(self.leading, in_full=not is_alone), *lead]
         if main and self._fit.sample.is_randomised and len(own := comparisons(main, self._per)) == 1 and main.counts:
-            needed = needed_to_treat(own[0].adjusted or own[0].crude, main.confidence)
-            rest += [f"The number needed to treat, for one event more or fewer, was {needed}."] * bool(needed)
+            measures = own[0].adjusted or own[0].crude
+            if (needed := needed_to_treat(measures, main.confidence)) and measures.difference:
+                side = "more" if measures.difference.estimate > 0 else "fewer"
+                rest.append(f"The number needed to treat, for one event {side}, was {needed}.")
         yield from filter(None, [f"{crude} {' '.join(rest)}"] if is_alone else [crude, " ".join(rest)])
 
     def of_the_others(self) -> Iterator[str]:
@@ -152,14 +164,14 @@ class Findings:
             which, crude = f" for {quoted(each.level)}" * (len(own) > 1), each.crude
             if each.adjusted and crude.odds_ratio:
                 estimate, ends = crude.odds_ratio.texts()
-                yield f"The crude odds ratio{which} was {estimate}" + f" ({self._ci} {ends})" * bool(ends) + "."
+                lead = "Allowing for the groups alone, the" if sample.model.random_intercept else "The crude"
+                yield f"{lead} odds ratio{which} was {estimate}" + f" ({self._ci} {ends})" * bool(ends) + "."
             elif main.groups and (gap := difference_cell(crude.difference).text):
                 times = ratio_cell(crude.risk_ratio).text
+                gap = re.sub(r" \(|$", lambda end: " percentage points" + f" ({self._ci} " * bool(end[0]), gap, count=1)
                 yield (
                     f"{'Allowing for the groups, the' if sample.groups else 'The'} risk difference{which} was "
-                    f"{gap.replace(' (', f' percentage points ({self._ci} ')}"
-                    + f", and the risk ratio {times}" * bool(times)
-                    + "."
+                    f"{gap}" + f", and the risk ratio {times}" * bool(times) + "."
                 )
             if len(own) == 1 and main.groups and not main.adjusted:
                 yield from self._pair(crude, main.groups.second)
@@ -170,7 +182,7 @@ class Findings:
             estimate, ends = found.odds_ratio.texts()
             yield f"The odds ratio was {estimate}" + f" ({self._ci} {ends})" * bool(ends) + "."
         if found.difference and not np.isnan(found.p):
-            is_clear = np.prod(found.difference.interval) > 0 and found.p < 1 - self._found.confidence
+            is_clear = not np.prod(found.difference.interval) <= 0 and found.p < 1 - self._found.confidence
             evidence = "evidence" if is_clear and not second else "no clear evidence"
             yield f"There was {evidence} of a difference ({p_phrase(found.p)}{second_phrase(second)})."
 

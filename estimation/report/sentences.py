@@ -116,7 +116,7 @@ def outside_sentence(fit: Estimates, prediction: Prediction) -> str:
     return f"Outside the data, so this is an extrapolation: {listed(phrases, most=3)}." if phrases else ""
 
 
-def draws_sentence(fit: Estimates, prediction: Prediction) -> str:
+def draws_sentence(prediction: Prediction) -> str:
     if (estimate := prediction.estimate) is None:
         return ""
     simulated, delta = (number(100 * error, 2) for error in (estimate.se_simulated, estimate.se_delta))
@@ -151,7 +151,7 @@ def surface_caption(surface: Surface) -> str:
     if surface.fit.pooling:
         return "Pooled estimates have no one likelihood; this is their normal approximation."
     if not surface.fit.inference.offers("profiles"):
-        return f"Only the ellipse is a confidence region: the likelihood takes the {noun('rows')} as independent."
+        return "Only the ellipse is a confidence region."
     if len(surface.fit.beta) == 2:
         return "How well each pair of coefficients explains the data."
     if surface.kind == "slice":

@@ -6,13 +6,14 @@ import numpy as np
 
 from estimation.analysis.describe import Spread
 from estimation.analysis.table_one import FEWEST_FOR_WELCH, Described, TableOne
+from estimation.data.levels import NO_AND_YES
 from estimation.phrases import WORDING, counted, noun
 from estimation.report.event import in_prose, level_words
 from estimation.report.numbers import MINUS, number, p_value, percent, short
 from estimation.report.sentences import sample_line
 from estimation.report.table import Cell, Heading, ResultTable, RowLook, compound, figure, whole
 
-_YES_AFTER_NO = ({"0": 0, "1": 1}, {"no": 0, "yes": 1}, {"false": 0, "true": 1}, {"n": 0, "y": 1})
+_YES_AFTER_NO = tuple({no: 0, yes: 1} for no, yes in NO_AND_YES)
 _LONGEST_IN_A_HEADING = 16
 _Row = tuple[list[Cell], RowLook]
 

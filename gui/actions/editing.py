@@ -13,6 +13,7 @@ from estimation.project import stages
 from estimation.project.edits import with_event_fixed
 from gui.dialogs.prepare.conditions import ask_filter
 from gui.dialogs.prepare.menu import EDITORS, offer_changes
+from gui.dialogs.prepare.short import ask_label
 from gui.dialogs.prepare.step_dialog import Setting
 from gui.dialogs.truth import TruthDialog
 from gui.session import Session
@@ -25,6 +26,10 @@ class Editing:
     def ask_filter(self, name: str) -> None:
         if setting := self._at_the_end(name):
             ask_filter(setting)
+
+    def ask_label(self, name: str) -> None:
+        if setting := self._at_the_end(name):
+            ask_label(setting)
 
     def offer_changes(self, menu: QMenu, name: str) -> None:
         if setting := self._at_the_end(name):

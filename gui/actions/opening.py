@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
 
 from estimation.analysis.study.world import Likeness, World
-from estimation.data.simulate import MOST_ROWS, Simulation
+from estimation.data.simulate import Simulation
+from estimation.data.table import MOST_ROWS
 from estimation.errors import ImportOptionsError, InputError
 from estimation.files import KnownFiles, stamp_of
 from estimation.project import edits, stages

@@ -13,7 +13,7 @@ from estimation.analysis.scoring import score_rows
 from estimation.data.dataset import Dataset
 from estimation.data.table import Table
 from estimation.errors import ImportOptionsError, InputError
-from estimation.project import edits, sources, stages
+from estimation.project import edits, other_file, sources, stages
 from estimation.project.analysis import Analysis, DataSource, write_analysis
 from estimation.project.archive import SUFFIX, write_project
 from estimation.project.imputed import donors_of
@@ -256,8 +256,8 @@ class Saving(QObject):
             if source is None:
                 return score_rows(fit, fit.sample.table, fit.sample.table, analysis.confidence), None
             other = sources.load(source)
-            table = sources.score_file(fit, analysis, project.source.table, other.table)
-            return table, other if sources.has_outcome(fit, analysis, project.source.table, other.table) else None
+            table = other_file.score_file(fit, analysis, project.source.table, other.table)
+            return table, other if other_file.has_outcome(fit, analysis, project.source.table, other.table) else None
 
         def save(found: tuple[Table, Dataset | None]) -> None:
             (table, other), stem = found, Path(source.path).stem if source and source.path else self._stem

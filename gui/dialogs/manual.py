@@ -1,5 +1,6 @@
 """The manual, read from the same Markdown files as the docs folder."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
@@ -10,8 +11,8 @@ import resources
 from gui.widgets.basics import named, row
 
 PAGES = {
-    "how-it-works": "How it works",
     "getting-started": "Getting started",
+    "how-it-works": "How it works",
     "files": "Opening data files",
     "preparing": "Preparing data",
     "questions": "One question",
@@ -54,11 +55,19 @@ class ManualDialog(QDialog):
         self.text = named(_Page(openLinks=False), "Manual")
         self.text.setMinimumWidth(_PICTURE_WIDTH + 60)
         self.text.document().setDocumentMargin(18)
-        self.text.anchorClicked.connect(lambda link: self._go_to(link.fileName().removesuffix(".md")))
+        self.text.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(lambda place: self._show(list(PAGES)[place]))
         self.setLayout(row(self.contents, (self.text, 1), margin=9))
         self.resize(1040, 640)
         self._go_to(page)
+
+    def _follow(self, link: QUrl) -> None:
+        self._go_to(link.fileName().removesuffix(".md"))
+        document = self.text.document()
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
+            anchor = re.sub(r"[^\w\- ]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == link.fragment():
+                self.text.verticalScrollBar().setValue(round(document.documentLayout().blockBoundingRect(block).top()))
 
     def _go_to(self, page: str) -> None:
         if page in PAGES:

@@ -38,6 +38,8 @@ class ReportDialog(FormDialog):
         self._cases = self.add(
             "Rows are", named(QLineEdit(analysis.cases_are, placeholderText="such as participants"), "Rows are")
         )
+        self._groups = self.add("Groups are", QLineEdit(analysis.groups_are, placeholderText="such as patients"))
+        self.form.setRowVisible(self._groups, bool(analysis.model and analysis.model.group))
         self._event = self.add(
             "The event is", named(QLineEdit(analysis.event_is, placeholderText="a noun, such as death"), "The event is")
         )
@@ -59,7 +61,7 @@ class ReportDialog(FormDialog):
         self.put_beside(self.preview)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._rebuild)
-        for field in (self._title, self._cases, self._event):
+        for field in (self._title, self._cases, self._groups, self._event):
             field.textEdited.connect(lambda _: self._timer.start())
         for tick in (*self.ticks.values(), self._is_grey):
             tick.clicked.connect(self._rebuild)
@@ -86,6 +88,7 @@ class ReportDialog(FormDialog):
             table_style=self._style.value,
             figure_style=replace(self._given.figure_style, black_and_white=self._is_grey.isChecked()),
             cases_are=self._cases.text().strip(),
+            groups_are=self._groups.text().strip(),
             event_is=self._event.text().strip(),
         )
 

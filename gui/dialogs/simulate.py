@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from estimation.data.simulate import MOST_ROWS, Pair, Predictor, Simulation, check_simulation
+from estimation.data.simulate import Pair, Predictor, Simulation, check_simulation
+from estimation.data.table import MOST_ROWS
 from estimation.errors import InputError
 from estimation.report.numbers import percent
 from estimation.special import expit

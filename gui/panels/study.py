@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from estimation.analysis.study.run import PROBABILITY
 from estimation.analysis.study.world import Truth
-from estimation.data.simulate import MOST_ROWS
+from estimation.data.table import MOST_ROWS
 from estimation.project import stages
 from estimation.project.stage import Stage
 from estimation.project.views.exact_coverage import ExactCoverage

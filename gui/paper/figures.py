@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageLayout, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from estimation.data.reading import limits
+from estimation import memory
 from estimation.errors import InputError
 from estimation.files import replacing
 from estimation.progress import report
@@ -45,7 +45,7 @@ def image_of(page: Page, resolution: float) -> QImage:
     if size.width() * size.height() > _MOST_PIXELS:
         raise InputError("That picture would be too large. Choose a lower resolution, or save it as SVG or PDF.")
     # Qt does not report that memory has run out: it leaves a picture blank, or ends the process.
-    limits.check_memory(12 * size.width() * size.height(), limits.MORE_MEMORY, "Drawing the figure")
+    memory.check_memory(12 * size.width() * size.height(), memory.MORE_MEMORY, "Drawing the figure")
     image = QImage(size, QImage.Format.Format_RGB32)
     image.fill(page.colours.paper)
     with QPainter(image) as painter:

@@ -1,4 +1,4 @@
-"""The likelihood as a colour map over two coefficients, or as a curve over one."""
+"""The likelihood on the screen, where it can be zoomed, moved and pointed at."""
 
 from collections.abc import Sequence
 

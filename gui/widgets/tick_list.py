@@ -62,7 +62,7 @@ class TickList(QTreeWidget):
         self.setItemDelegateForColumn(0, _Names(self))
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setStyleSheet("QTreeView::item { padding: 2px 0; }")
-        self._pressed_row = self._clicked_row = -1
+        self._pressed_row, self._clicked = -1, ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_row = self._row_under(event)
@@ -71,12 +71,13 @@ class TickList(QTreeWidget):
         """The second of two quick clicks takes back the first, even if the rows have moved since."""
         self._pressed_row = -1
         if event.button() == Qt.MouseButton.LeftButton:
-            self._toggle(self.topLevelItem(self._clicked_row))
+            self._toggle(next(iter(self.findItems(self._clicked, Qt.MatchFlag.MatchExactly)), None))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed_row = self._pressed_row, -1
-        self._clicked_row = pressed if pressed == self._row_under(event) else -1
-        self._toggle(self.topLevelItem(self._clicked_row))
+        item = self.topLevelItem(pressed) if pressed == self._row_under(event) else None
+        self._clicked = item.text(0) if item else ""
+        self._toggle(item)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Space:

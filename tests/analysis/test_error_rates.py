@@ -9,6 +9,7 @@ from scipy.special import expit
 from scipy.stats import chi2_contingency, mannwhitneyu, t
 from scipy.stats.contingency import crosstab
 
+from estimation.analysis import group_tests
 from estimation.analysis.caution import cautions
 from estimation.analysis.coefficients import wald_coefficients
 from estimation.analysis.contrasts import against_the_first
@@ -113,11 +114,25 @@ def test_a_verdict_keeps_its_level_where_the_usual_test_does_not(draw):
     assert 0.01 < np.mean(verdicts) < 0.092 and np.mean(usual) > np.mean(verdicts) + 0.02
 
 
-def test_the_second_test_of_a_lone_sparse_factor_is_pearsons():
+def test_the_second_test_of_a_sparse_factor_is_raos(monkeypatch):
+    """For a lone factor that is Pearson's, once the shuffled tables are ruled out."""
+    monkeypatch.setattr(group_tests, "_MOST_TO_SHUFFLE", 0)
     found = sparse_factor(np.random.default_rng(5))
     cells = crosstab(found.sample.values["x"], found.sample.y).count
     (second,) = cautions(found).seconds.values()
     assert found.limits and second.p == pytest.approx(chi2_contingency(cells).pvalue)
+
+
+def test_the_cells_of_a_table_keep_their_verdict_however_poor_the_fit():
+    cells = {"y": [540, 900, 660, 1250], "n": [2000] * 4, "x": list("abab"), "h": list("uuvv")}
+    found = fit(cells, ["x", "h"], trials="n")
+    assert found.dispersion and not cautions(found).seconds
+
+
+def test_one_group_of_four_with_all_the_events_makes_no_claim():
+    y = np.concatenate([np.arange(20) < events for events in (0, 1, 0, 18)])
+    found = fit({"y": y, "x": np.arange(80) // 20 % 2, "c": np.arange(80) // 20}, ["x"], random_intercept="c")
+    assert cautions(found).seconds[frozenset(found.terms)].p > 0.05
 
 
 def test_the_second_test_of_trials_is_the_quasi_binomial_one():

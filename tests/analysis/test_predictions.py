@@ -16,7 +16,7 @@ from estimation.analysis.validation.cross import held_out_counts
 from estimation.data.preparing import steps
 from estimation.errors import InputError
 from estimation.model.spec import Cluster, Model, Shaped
-from estimation.project import sources, stages
+from estimation.project import other_file, sources, stages
 from estimation.project.analysis import Analysis, DataSource, read_analysis
 from estimation.project.stage import Results
 from resources.examples import PRESETS
@@ -110,7 +110,7 @@ def test_another_file_is_prepared_as_the_fitted_one_was(tmp_path):
 
     def score(*names):
         source = DataSource(**write_csv(tmp_path / "b.csv", {name: columns[name][:40] for name in names}))
-        return sources.score_file(found, analysis, original, sources.load(source).table).column("Probability").values
+        return other_file.score_file(found, analysis, original, sources.load(source).table).column("Probability").values
 
     kept = columns["x"][:40] > -1
     assert_allclose(score("z", "g", "x")[kept], expit(found.likelihood.design.times(found.beta))[: kept.sum()])

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QScrollArea, QTabBar
 
 from estimation.errors import Notice
+from gui.dialogs.manual import ManualDialog
 from gui.widgets.basics import shortened
 
 QUESTION = "How satisfied were you with the care that you received during your most recent stay? " * 2 + "(Q17b)"
@@ -94,3 +95,10 @@ def test_the_window_follows_the_system_palette(births, restored_palette):
     QApplication.setPalette(QPalette(QColor("#303030")))
     births.qtbot.waitUntil(lambda: max(map(lightness, parts)) < 128)
     assert not births.session.has_unsaved_changes
+
+
+def test_a_link_in_the_manual_leads_to_its_heading(app):
+    manual = ManualDialog(app.window, "getting-started")
+    manual.show()
+    manual.text.anchorClicked.emit(QUrl("methods.md#the-second-test"))
+    assert manual.text.cursorForPosition(QPoint(40, 8)).block().text() == "The second test"

@@ -198,3 +198,12 @@ def test_the_header_and_the_first_and_last_rows_are_clicked_in_the_preview(app, 
     app.menu("Source", "Read the file again")
     assert app.dialog.last.line == 7 and "still end there" in app.notices
     app.click("Cancel")
+
+
+def test_a_double_click_on_a_column_asks_for_its_label(births):
+    births.tab("Data", "Columns")
+    view = births.space.data.columns.list
+    pointer.double_click(view.viewport(), view.visualRect(view.model().index(1, 0)).center())
+    births.type("Label", "Years")
+    births.click(births.dialog.confirm.text())
+    assert births.session.value(stages.TABLE).columns[1].label == "Years"

@@ -1,6 +1,7 @@
 import shutil
 import stat
 import sys
+import threading
 from threading import Event
 
 import docx
@@ -262,3 +263,21 @@ def test_an_unexpected_error_leaves_the_work(births, monkeypatch):
     births.click("OK")
     births.tab("Table")
     assert births.rows() == table
+
+
+def test_a_cancelled_job_is_let_go_of_on_the_windows_thread(app):
+    """What a job holds may be a widget, and freeing one on another thread corrupts memory."""
+    freed_on, may_end = [], threading.Event()
+
+    class Held:
+        def __call__(self, *_):
+            may_end.wait()
+
+        def __del__(self):
+            freed_on.append(threading.current_thread())
+
+    app.session.lessons.start(Held(), Held(), Held())
+    app.session.lessons.cancel()
+    may_end.set()
+    app.qtbot.waitUntil(lambda: len(freed_on) == 3, timeout=60_000)
+    assert set(freed_on) == {threading.main_thread()}

@@ -188,6 +188,8 @@ class Walker:
         name = self.random.choice(names)
         spot = self.random.choice((pointer.box_of, pointer.name_of))
         gesture = self.random.choice((pointer.click, pointer.click, pointer.double_click))
+        if name not in (self.app.session.value(stages.COLUMNS) or ()):
+            gesture = pointer.click  # its row may go with its tick
         self.note(f"{gesture.__name__} {spot.__name__} {name}")
         expected = self.is_predictor(name) != (gesture is pointer.click)
         gesture(view.viewport(), spot(view, name))

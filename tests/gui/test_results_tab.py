@@ -133,7 +133,7 @@ def test_a_reference_among_many_levels_is_chosen_from_a_list(survey):
 def test_long_levels_turn_their_plot_on_its_side(survey):
     survey.tick("school", "income", "item0")
     survey.tab("Effects")
-    school, income, _ = survey.page("Curves").plots
+    school, income, *_ = survey.page("Curves").plots
     assert school.is_sideways and not income.is_sideways
     names = [text for _, text in school.item.getAxis("left")._tickLevels[0]]
     assert sorted(" ".join(each.split()) for each in names) == sorted(SCHOOLS)

@@ -1,3 +1,4 @@
+import pypdf
 import pytest
 from builders import EXAMPLES, write_csv
 from PySide6.QtWidgets import QAbstractButton
@@ -94,3 +95,45 @@ def test_a_control_becomes_the_reference_in_one_click(app, tmp_path):
     app.tick("arm")
     app.click("Compare with placebo")
     assert app.session.value(stages.FIT).names[1] == "arm[drug]" and "control" not in app.notices
+
+
+def test_cases_and_controls_are_added_up_in_one_click(app, tmp_path):
+    write_csv(tmp_path / "a.csv", {"ill": [3, 9, 20, 31, 12], "well": [40, 35, 22, 8, 17], "dose": [0.5, 1, 2, 4, 1.5]})
+    app.open(tmp_path / "a.csv")
+    app.pick("Outcome", "ill")
+    assert "Events out of a total" in app.notices
+    app.pick("Rows", "Events out of")
+    app.pick("Total", "well")
+    app.click("well counts the non-events")
+    assert (app.session.value(stages.SAMPLE).events, app.session.value(stages.SAMPLE).observations) == (75, 197)
+
+
+def test_a_column_named_like_a_sampling_weight_is_offered_and_the_paper_has_the_prevalence(app):
+    app.open(EXAMPLES / "schools.csv")
+    app.pick("Outcome", "sch.wide")
+    app.click("It is a survey weight")
+    interval = app.answer.partition("interval ")[2].rstrip(").")
+    app.tick("meals")
+    app.tab("Effects", "In words")
+    assert f"was 82.8% (95% CI {interval})" in app.page("In words").text.toPlainText()
+
+
+def test_a_trial_with_repeated_visits_counts_its_patients(app, tmp_path):
+    patient = [at // 3 for at in range(90)]
+    write_csv(
+        tmp_path / "a.csv",
+        {"ill": [at % 7 < 3 for at in range(90)], "arm": ["ab"[at < 12] for at in patient], "who": patient},
+    )
+    app.open(tmp_path / "a.csv")
+    app.pick("Outcome", "ill")
+    app.tick("arm")
+    app.menu("How arm enters the model", "It was randomised")
+    app.pick("Rows", "Several per")
+    app.pick("Group", "who")
+    app.answer_files(saving=tmp_path / "paper.pdf")
+    app.click("Report")
+    app.type("Groups are", "patients")
+    app.pick("Kind of file", "PDF")
+    app.click("Save…")
+    words = "".join("".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "paper.pdf").pages)
+    assert all(each in words for each in ("Patientswereassigned", "from30patients", "from18patients", "from12patients"))

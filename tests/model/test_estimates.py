@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from builders import fit, random_columns, table
+from builders import random_columns, table
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
@@ -12,7 +12,6 @@ from estimation.analysis.coefficients import wald_coefficients
 from estimation.analysis.curves import effect_curves
 from estimation.analysis.draws import draw_coefficients
 from estimation.analysis.predictions import predict
-from estimation.errors import InputError
 from estimation.model.design.encoding import Encoding
 from estimation.model.design.matrix import Design
 from estimation.model.estimates import Estimates
@@ -56,8 +55,7 @@ def chance(found, **scenario):
 
 def test_fits_on_one_encoding_pool_into_a_table_a_prediction_and_curves():
     first = fit_model(sample(0))
-    second = fit_model(sample(1), first.encoding)
-    assert second.variables["z"].knots == first.variables["z"].knots != fit_model(sample(1)).variables["z"].knots
+    second = fit_model(sample(0, y=random_columns(1)["y"]))
     pooled = Estimates(
         outline=PlainOutline({"x": 0.0, "g": 0, "z": 1.0}),
         encoding=first.encoding,
@@ -76,17 +74,6 @@ def test_fits_on_one_encoding_pool_into_a_table_a_prediction_and_curves():
     marks = {name: np.arange(3.0) for name in "xgz"}
     curves = effect_curves(predict(draw_coefficients(pooled, 10, 1), [at], 0.95), marks, 0, None, 0, 6)
     assert curves.each[1].lines[0].chances[0, 1] == pytest.approx(chance(pooled, **at))
-
-
-def test_a_given_encoding_keeps_its_levels_and_changes_no_fit():
-    encoding = fit(random_columns(0), ["x", "g"]).encoding
-    columns = random_columns(1, levels="ac") | {"x": 50 * random_columns(1)["x"]}
-    own = fit(columns, ["x", "g"])
-    given = fit_model(own.sample, encoding)
-    assert [each.name for each in given.aliased] == ["g[b]"]
-    assert_allclose([given.estimates, given.standard_errors], [own.estimates, own.standard_errors], rtol=1e-7)
-    with pytest.raises(InputError, match="does not know: “d”"):
-        fit_model(fit(random_columns(1, levels="abcd"), ["x", "g"]).sample, encoding)
 
 
 def test_estimates_without_an_intercept():

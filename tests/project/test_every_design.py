@@ -38,7 +38,7 @@ def test_a_result_or_a_reason(design, terms):
     output = json.loads(to_json(run_analysis(analysis, results)))
     has_chances = design not in ("matched", "by outcome")
     assert (output["scenarios"][0]["probability"] is not None) == has_chances
-    assert ("study" in output) == (design == "clustered")
+    assert "study" not in output
     words = " ".join(
         each
         for section in build_document(analysis, results).sections

@@ -16,7 +16,8 @@ from estimation.data.reading.files import read_file, read_pasted
 from estimation.data.reading.options import ImportOptions
 from estimation.errors import InputError
 from estimation.project.analysis import Analysis, DataSource
-from estimation.project.sources import load, score_file
+from estimation.project.other_file import score_file
+from estimation.project.sources import load
 from estimation.report.writers.data import save_table
 from estimation.report.writers.scripts.files import write_script
 

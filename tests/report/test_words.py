@@ -24,7 +24,7 @@ from estimation.report.writers.web import table_html
 def paragraph(found, **per):
     table = infer_coefficients(found, 0.95, False)
     findings = results.Findings(found, table, average_effects(found, 0.95), term_tests(found), cautions(found), per)
-    parts = (methods.model_sentences(found, table), methods.interval_sentences(found, table, False))
+    parts = (methods.model_sentences(found), methods.interval_sentences(found, table, False))
     parts += (results.sample_sentences(found.sample), findings.of_the_leading(None), findings.of_the_others())
     text = " ".join(each for part in parts for each in part)
     assert not any(word in text for word in ("nan", "causes", "increases", "times the risk", "more likely"))
@@ -168,4 +168,4 @@ def test_a_summary_has_a_verdict_on_each_predictor_and_its_limits_name_a_recurri
         blocks = (each for section in build_document(chosen, Results()).sections for each in section.blocks)
         words = " ".join(each for each in blocks if isinstance(each, str))
         assert "share each value of “child_id”" in words
-    assert "evidence of an association with x. There was no clear evidence of an association with noise." in words
+    assert "were higher with higher x." in words and re.search("no clear association with (z and )?noise", words)

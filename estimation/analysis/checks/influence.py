@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estimation.model.design.blocks import RowBlock
-from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
+from estimation.model.fitted import IMPUTATIONS_CHECKED, Fit
 from estimation.special import expit
 from estimation.values import Floats, Indices
 
@@ -31,7 +31,7 @@ class Influence:
 
 def find_influence(fit: Fit) -> Influence:
     fit.inference.require("influence")
-    leverages, distances, log_odds = np.mean([_of_each_row(each) for each in fit.members(IMPUTATIONS_IN_PLOTS)], axis=0)
+    leverages, distances, log_odds = np.mean([_of_each_row(each) for each in fit.members(IMPUTATIONS_CHECKED)], axis=0)
     largest = float(distances.max())
     rows, chances, events, sizes = (
         np.arange(len(leverages)),

@@ -12,7 +12,7 @@ from estimation.model.design.matrix import Design
 from estimation.model.design.variables import Numeric, is_two_valued, numeric_variable, quantiles
 from estimation.model.edits import set_shape
 from estimation.model.fit import fit_model
-from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
+from estimation.model.fitted import IMPUTATIONS_CHECKED, Fit
 from estimation.model.fitting.likelihood import Likelihood
 from estimation.model.fitting.maximum import STEPS_BEFORE_SUSPICION, is_ordinary
 from estimation.model.fitting.pilot import draw_pilot
@@ -43,7 +43,7 @@ class Linearity:
 
 def check_linearity(fit: Fit) -> dict[str, Linearity]:
     sample, counts = fit.sample, fit.likelihood.counts(slice(None))
-    members = [(each.sample.values, each.expected_outcomes()) for each in fit.members(IMPUTATIONS_IN_PLOTS)]
+    members = [(each.sample.values, each.expected_outcomes()) for each in fit.members(IMPUTATIONS_CHECKED)]
     counts, chances = np.tile(counts / len(members), len(members)), np.concatenate([each for _, each in members])
     residuals, variances = counts * (np.tile(sample.y, len(members)) - chances), counts * chances * (1 - chances)
     shares = np.linspace(0, 1, int(np.clip(min(sample.events, sample.observations - sample.events) // 8, 4, 20)) + 1)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from estimation.analysis.likelihood.nearby import nearby_drops
+from estimation.analysis.likelihood.nearby import DECREMENT, nearby_drops
 from estimation.analysis.likelihood.unbounded import Retreat, alike, retreats
 from estimation.errors import InputError
 from estimation.model.fitted import Fit
@@ -18,8 +18,7 @@ from estimation.progress import report
 from estimation.values import Flags, Floats, Indices
 
 _BATCH_CELLS = 2**17  # each problem keeps a few square matrices
-# The decrement is twice the gain that may be left, which the quadratic approximation then supplies.
-_PRECISE = Stopping(decrement=1e-9)
+_PRECISE = Stopping(decrement=DECREMENT)
 _ROUGH = Stopping(decrement=1e-4)
 _JUMPS = 10
 _LITTLE_INFORMATION_EACH = 1.0  # Σπ(1 − π) for each coefficient; a balanced observation brings ¼

@@ -19,7 +19,7 @@ from estimation.values import Flags, Floats, Indices
 Result = TypeVar("Result")
 
 _FEWEST_COEFFICIENTS = 8
-_DECREMENT = 1e-9  # as in the solver's held climbs
+DECREMENT = 1e-9  # twice the gain that may be left, which the quadratic approximation then supplies
 _MARGIN = 2
 _BATCH_CELLS = 2**17
 _MOST_STEPS, _MOST_CORRECTIONS, _AT_A_TIME = 30, 6, 64
@@ -88,14 +88,14 @@ class _Problems:
             shares = np.sqrt(np.fmin(decrements / before[active], 1))
             before[active] = decrements
             climbed = self._climb_guide(active[decrements < 1])[active]
-            settled[active] = climbed & (decrements * shares <= _DECREMENT)
-            placed[active] = climbed & (decrements * shares**2 <= _DECREMENT)
+            settled[active] = climbed & (decrements * shares <= DECREMENT)
+            placed[active] = climbed & (decrements * shares**2 <= DECREMENT)
             active = active[climbed & ~placed[active]]
         if len(active := np.flatnonzero(placed & ~settled)):  # only their heights are in doubt, which cost far less
             expected = self._offsets[active]
             self._touch(active, np.concatenate(self._in_parts(objective.values, active)))
             # The height is off by half the share of the last decrement, which checks the share that was assumed.
-            is_right = (2 * (self._offsets[active] - expected)) ** 2 <= _DECREMENT * before[active]
+            is_right = (2 * (self._offsets[active] - expected)) ** 2 <= DECREMENT * before[active]
             settled |= self._climb_guide(active[is_right])
         return settled
 
@@ -117,7 +117,7 @@ class _Problems:
             betas, slopes = self._betas[active], self._slopes[active]
             values, scores = self.guide.evaluate(betas)
             decrements = self._step(active, self._offsets[active] - values - np.vecdot(slopes, betas), scores + slopes)
-            settled[active] = decrements <= _DECREMENT / 10
+            settled[active] = decrements <= DECREMENT / 10
             going = ~settled[active] & (decrements < 0.7 * before)
             active, before = active[going], decrements[going]
         return settled

@@ -17,7 +17,7 @@ from estimation.analysis.validation.cases import CERTAIN, Cases
 from estimation.analysis.validation.judgement import MEASURES, THRESHOLDS, Judgement, apparent_values, measured, named
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
-from estimation.model.fitted import IMPUTATIONS_IN_PLOTS, Fit
+from estimation.model.fitted import IMPUTATIONS_CHECKED, Fit
 from estimation.model.fitting.partial import Reweighted
 from estimation.model.fitting.solver import Stopping
 from estimation.model.sample.groups import Groups, close_codes
@@ -105,7 +105,7 @@ class _Rounds:
     def __init__(self, fit: Fit, thresholds: Floats) -> None:
         self._full = fit_model(fit.sample.selection.full) if fit.sample.selection else fit
         self._is_selected, self._thresholds = fit.sample.is_selected, thresholds
-        self._members = list(self._full.members(IMPUTATIONS_IN_PLOTS))
+        self._members = list(self._full.members(IMPUTATIONS_CHECKED))
         self._resampler, self._has_ranks = Resampler(self._full.sample), fit.inference.offers("ranking")
         self._weights = fit.sample.population_weights
 
@@ -187,7 +187,7 @@ def resample(fit: Fit, count: int, seed: int) -> Resampled:
     )
     if gaps.size and np.isfinite(optimism[_SLOPE]) and np.nanstd(gaps[:, _SLOPE]) > _WILD_SLOPES:
         optimism[_SLOPE] = np.nanmedian(gaps[:, _SLOPE])
-    terms = (fit.sample.selection.full if fit.sample.selection else fit.sample).terms
+    terms = fit.sample.before_selection.terms
     return Resampled(count, kept, terms, int(separated.sum()), thresholds, optimism)
 
 

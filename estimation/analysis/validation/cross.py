@@ -14,6 +14,7 @@ from estimation.analysis.validation.cases import Cases
 from estimation.analysis.validation.judgement import THRESHOLDS, Judgement, apparent_values, line_of, measured, named
 from estimation.errors import InputError
 from estimation.model.fit import fit_model
+from estimation.model.fitted import IMPUTATIONS_CHECKED
 from estimation.model.sample.sample import Sample
 from estimation.model.stepwise import QUICK, selected
 from estimation.progress import each_reported
@@ -62,7 +63,7 @@ def held_out_counts(sample: Sample, rng: np.random.Generator) -> list[Floats]:
 
 def cross_validate(accuracy: Accuracy, seed: int) -> Judgement:
     fit, rng = accuracy.fit, np.random.default_rng(seed)
-    sample = fit.sample.selection.full if fit.sample.selection else fit.sample
+    sample = fit.sample.before_selection
     repeats = int(
         np.clip(
             _WORK_FOR_REPEATS // (len(sample.y) * len(fit.beta) ** 2),
@@ -70,7 +71,7 @@ def cross_validate(accuracy: Accuracy, seed: int) -> Judgement:
             1 if sample.groups or fit.sample.selection else _MOST_REPEATS,
         )
     )
-    fits = [each.sample for each in fit.members(_MOST_REPEATS)] if fit.pooling else [sample] * repeats
+    fits = [each.sample for each in fit.members(IMPUTATIONS_CHECKED)] if fit.pooling else [sample] * repeats
     repeats, splits = len(fits), [held_out_counts(sample, rng) for _ in fits]
     held = [(own, counts) for own, split in zip(fits, splits, strict=True) for counts in split if counts.any()]
     folds = each_reported("Cross-validating", lambda pair: _predict_fold(*pair), held)

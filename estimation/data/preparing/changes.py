@@ -86,9 +86,13 @@ def _relevel(column: TextColumn, step: steps.Levels) -> TextColumn:
     names = [
         level if at is None else step.rename[olds[at]].strip() for level, at in zip(column.levels, places, strict=True)
     ]
-    if not all(names):
-        raise InputError("Every level needs a name. To drop a level, treat it as missing.")
+    require_names(names)
     return recoded(column, names, step.order)
+
+
+def require_names(levels: list[str]) -> None:
+    if not all(levels):
+        raise InputError("Every level needs a name. To drop a level, treat it as missing.")
 
 
 def _level_name(text: str) -> str:

@@ -325,3 +325,4 @@ class StepEdit(Choice, frozen=True):
     insert: tuple[Step, ...] = ()
     position: int | None = None  # None is the end
     remove: int = 0
+    trials: str | None = None  # a column that it makes, for the model to take as its totals

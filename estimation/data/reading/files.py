@@ -11,6 +11,7 @@ from typing import BinaryIO, TypeVar
 import numpy as np
 from msgspec import structs
 
+from estimation import memory
 from estimation.data.reading import limits
 from estimation.data.reading.formats.delimited import open_text
 from estimation.data.reading.kinds import identified
@@ -149,8 +150,8 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
             raise
         except BaseException as error:  # the libraries raise every sort, and a Rust panic is no Exception
             # With memory all but gone, it may be a thread that fails to start or a library to load.
-            if isinstance(error, MemoryError) or limits.available_memory() < _LEAST_MEMORY:
-                raise InputError(f"{name} does not fit in the memory available. {limits.LESS_DATA}") from error
+            if isinstance(error, MemoryError) or memory.available_memory() < _LEAST_MEMORY:
+                raise InputError(f"{name} does not fit in the memory available. {memory.LESS_DATA}") from error
             raise InputError(
                 f"{name} cannot be read: it is damaged, or is not the {kind} file that it seems to be "
                 f"({' '.join(str(error).split())[:200]}). Save or export it again."
@@ -158,7 +159,7 @@ def _guarded(source: Path | str, work: Callable[[BinaryIO, str], Result]) -> Res
 
     # Some library calls take seconds and cannot be interrupted, so the caller only waits for them.
     caller.checkpoint()
-    limits.check_memory(_LEAST_MEMORY)
+    memory.check_memory(_LEAST_MEMORY)
     reader = ThreadPoolExecutor(1, thread_name_prefix="reading")
     try:
         outcome = reader.submit(run)

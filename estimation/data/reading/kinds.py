@@ -6,6 +6,7 @@ import zipfile
 from pathlib import PurePosixPath
 from typing import IO, BinaryIO
 
+from estimation import memory
 from estimation.data.reading import limits
 from estimation.data.reading.options import FILE_KINDS
 from estimation.errors import InputError
@@ -102,5 +103,5 @@ def _unpacked(packed: IO[bytes] | gzip.GzipFile) -> BinaryIO:
         checkpoint()
         content.write(piece)
         limits.check_size(content.tell(), "Unpacked, the file")
-        limits.check_memory(content.tell() / 4 + _PIECE, "Unpack the file first, which needs less.")
+        memory.check_memory(content.tell() / 4 + _PIECE, "Unpack the file first, which needs less.")
     return content

@@ -4,7 +4,7 @@ The solver sees working columns, centred and scaled, so that results do not depe
 The user sees raw ones. Each variable knows how its raw columns are made from its working ones.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from estimation.data.table import holds_only
 from estimation.errors import InputError
 from estimation.model.spec import Shape, Shaped
-from estimation.phrases import listed, quoted
+from estimation.phrases import quoted
 from estimation.values import Floats, Interval, cached
 
 Values = NDArray[Any]  # numbers in their own units, or the codes of a factor
@@ -152,18 +152,6 @@ def numeric_variable(
     distances = np.sort(np.abs(probe[probe != centre] - centre))
     scale = float(distances[len(distances) // 2]) if len(distances) else float(ends[1] - ends[0])
     return Numeric(name, shape, extent, centre, scale or 1.0, knots)
-
-
-def coded_like(given: Variable, own: Variable, values: Values) -> tuple[Variable, Values]:
-    """The variable that codes these values as `given` does. A number keeps its own extent, which bounds its size."""
-    if isinstance(given, Numeric) and isinstance(own, Numeric):
-        return replace(given, extent=own.extent), values
-    if not (isinstance(given, Factor) and isinstance(own, Factor)):
-        raise InputError(f"{quoted(own.name)} holds numbers in one set of rows and categories in the other.")
-    places = {level: code for code, level in enumerate(given.levels)}
-    if unknown := [quoted(level) for level in own.levels if level not in places]:
-        raise InputError(f"{quoted(own.name)} has levels that the model does not know: {listed(unknown)}.")
-    return given, np.array([places[level] for level in own.levels], dtype=np.int32)[values]
 
 
 def _knots(values: Floats, extent: Interval, weights: Floats | None, df: int) -> Floats:

@@ -6,7 +6,7 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from estimation.data.reading.limits import check_memory
+from estimation.memory import check_memory
 from estimation.model.design.matrix import Design
 from estimation.model.fitting.likelihood import CHEAP_INFORMATION, add_up
 from estimation.model.fitting.solver import Evaluation

@@ -7,7 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from estimation.data.levels import as_categories, count_distinct
+from estimation.data.preparing.formula_syntax import spelled_name
 from estimation.data.preparing.questions import confirmation, is_confirmed
+from estimation.data.preparing.steps import Formula, StepEdit
 from estimation.data.table import Column, NumberColumn, Table
 from estimation.errors import InputError, Notice, Remedy
 from estimation.model.edits import set_roles
@@ -46,6 +48,13 @@ def trials_offers(table: Table, model: Model) -> list[Remedy]:
         Remedy(f"{outcome.name} out of {column.name}", replace(set_roles(model, trials=column.name), event=None))
         for column in _possible_trials(table, outcome)[:_MOST_OFFERS]
     ]
+
+
+def as_non_events(table: Table, events: str, others: str) -> Remedy:
+    """Tables often give cases and controls, and not their sum."""
+    total = f"{events} + {others}"
+    made = () if total in table.names else (Formula(total, f"{spelled_name(events)} + {spelled_name(others)}"),)
+    return Remedy(f"{others} counts the non-events", StepEdit(made, trials=total))
 
 
 def first_reading(table: Table) -> Notice | None:

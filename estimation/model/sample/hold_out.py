@@ -11,7 +11,7 @@ from estimation.data.preparing.questions import require_settled
 from estimation.data.preparing.steps import Condition
 from estimation.data.table import Table
 from estimation.errors import InputError
-from estimation.model.spec import Cluster, Model
+from estimation.model.spec import Model
 from estimation.values import Flags
 
 
@@ -21,8 +21,7 @@ def unit_columns(model: Model | None) -> tuple[str, ...]:
         return ()
     if model.survey and model.survey.cluster:
         return tuple(filter(None, [model.survey.strata, model.survey.cluster]))
-    cluster = model.covariance.cluster if isinstance(model.covariance, Cluster) else None
-    return tuple(filter(None, [model.matched or model.random_intercept or cluster]))
+    return tuple(filter(None, [model.matched or model.group]))
 
 
 def unit_codes(table: Table, names: tuple[str, ...]) -> np.typing.NDArray[np.int64]:

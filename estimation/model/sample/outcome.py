@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from estimation.data.levels import as_categories, count_distinct, find_level
+from estimation.data.levels import NO_AND_YES, as_categories, count_distinct, find_level
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import InputError, Remedy
 from estimation.model.edits import as_single_cases, set_design
@@ -13,17 +13,20 @@ from estimation.phrases import listed, quoted
 from estimation.values import Flags, Floats
 
 # (non-event, event), for outcomes of which only one value may occur.
-_PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("1", "2"))
+_PAIRS = (*NO_AND_YES, ("1", "2"))
 
 
 def outcome_categories(column: Column, remedies: Callable[[], Sequence[Remedy]]) -> TextColumn:
     """The outcome as at most two levels."""
     if count_distinct(column, enough=2) > 2:
         levels = as_categories(column).levels
+        counts_advice = " If it counts events, choose “Events out of a total” under Rows." * all(
+            map(str.isdigit, levels)
+        )
         raise InputError(
             f"The outcome {quoted(column.name)} has {len(levels):,} different values "
             f"({listed(levels, most=4)}), but an outcome needs two. Choose another column, or make a "
-            "yes/no column from this one on the Data tab.",
+            "yes/no column from this one on the Data tab." + counts_advice,
             remedies(),
         )
     categories = as_categories(column)

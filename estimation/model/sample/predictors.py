@@ -73,7 +73,7 @@ def count_codes(variable: Variable, values: Values) -> int:
     if isinstance(variable, Factor) or variable.shape != "linear" or (values[:100] % 1).any():
         return 0
     if is_two_valued(variable, values):
-        return 0
+        return 2 if variable.extent == (1, 2) else 0
     count = count_distinct(NumberColumn(variable.name, values), _MOST_CODES)
     return count if 3 <= count <= min(_MOST_CODES, len(values) / 2) and not (values % 1).any() else 0
 

@@ -15,12 +15,10 @@ from msgspec.structs import replace
 from estimation.data.levels import as_categories
 from estimation.data.table import Column, NumberColumn, Table, TextColumn
 from estimation.errors import Notice
-from estimation.model.design.encoding import Encoding
 from estimation.model.design.variables import (
     Factor,
     Values,
     Variable,
-    coded_like,
     is_two_valued,
     quantiles,
 )
@@ -68,6 +66,10 @@ class Sample:
     @property
     def is_selected(self) -> bool:
         return self.selection is not None
+
+    @property
+    def before_selection(self) -> "Sample":
+        return self.selection.full if self.selection else self
 
     @property
     def fitted_model(self) -> Model:
@@ -196,16 +198,15 @@ class Sample:
         clusters = row_clusters(self.table, self.rows) if other.clusters and not self.clusters else self.clusters
         return dataclasses.replace(self, model=replace(self.model, covariance=covariance), clusters=clusters)
 
-    def coded_by(self, encoding: Encoding) -> "Sample":
-        """The same rows with another sample's levels, centres and knots, so that their coefficients mean the same."""
-        if encoding.terms != self.terms:
-            raise ValueError("The encoding is of another model.")
-        coded = {
-            name: coded_like(encoding.variables[name], own, self.values[name]) for name, own in self.variables.items()
-        }
-        variables = {name: variable for name, (variable, _) in coded.items()}
-        values = {name: own for name, (_, own) in coded.items()}
-        return dataclasses.replace(self, variables=variables, values=values)
+    def units_by_level(self, name: str) -> Indices | None:
+        """How many groups each level has, if the predictor is the same throughout each group."""
+        if self.units is None or name not in self.values:
+            return None
+        one_of_each = np.empty(self.units.max() + 1)
+        one_of_each[self.units] = self.values[name]
+        if len(one_of_each) >= self.rows_used or (one_of_each[self.units] != self.values[name]).any():
+            return None
+        return np.unique(one_of_each, return_counts=True)[1]
 
     def completed(self, place: int) -> "Sample":
         """One imputed set, as a sample like any other."""
@@ -252,5 +253,5 @@ class Sample:
 
 def row_clusters(table: Table, rows: Indices | None) -> TextColumn:
     """Each row of the file as a cluster of its own trials."""
-    numbers = 1.0 + (np.arange(len(table)) if table.source_rows is None else table.source_rows)
+    numbers = 1.0 + table.rows_as_read()
     return as_categories(NumberColumn("row", numbers if rows is None else numbers[rows]))

@@ -19,7 +19,7 @@ from estimation.model.imputing.chains import FEWEST_IMPUTATIONS, impute, rows_wi
 from estimation.model.imputing.equations import Inputs
 from estimation.model.inference import check_choices
 from estimation.model.roles import role_columns
-from estimation.model.sample.count_tables import require_single_cases, trials_offers
+from estimation.model.sample.count_tables import as_non_events, require_single_cases, trials_offers
 from estimation.model.sample.event import choose_event
 from estimation.model.sample.groups import Groups, close_codes
 from estimation.model.sample.outcome import case_counts, outcome_categories, possible_events, refuse_rows, whole_counts
@@ -250,7 +250,7 @@ def _code_outcome(
     events = whole_counts(table, outcome, "events")
     trials = whole_counts(table, table.column(model.trials), "trials")
     rule = f"{quoted(outcome.name)} cannot count more events than there are trials in {quoted(model.trials)}"
-    refuse_rows(table, outcome, events > trials, rule)
+    refuse_rows(table, outcome, events > trials, rule, remedies=[as_non_events(table, outcome.name, model.trials)])
     # Each row becomes two: its events and its non-events.
     counts = np.column_stack([events[kept], (trials - events)[kept]])
     weights = (counts if weights is None else counts * weights[:, None]).ravel()

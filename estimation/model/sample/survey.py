@@ -89,9 +89,7 @@ def survey_design(table: Table, survey: Survey, rows: Indices | None) -> SurveyD
         whole, sources = Table(tuple(whole.column(name).take(known) for name in dict.fromkeys(names))), sources[known]
     used: Indices | slice = slice(None) if rows is None else rows
     if whole is not table:
-        used = np.searchsorted(
-            sources, (np.arange(len(table)) if table.source_rows is None else table.source_rows)[used]
-        )
+        used = np.searchsorted(sources, table.rows_as_read()[used])
     strata = np.zeros(len(whole), np.intp) if survey.strata is None else Groups.of(whole.column(survey.strata)).codes
     if survey.cluster is None:
         return SurveyDesign(strata[used], None, np.bincount(strata), len(whole))

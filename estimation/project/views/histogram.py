@@ -7,10 +7,9 @@ import numpy as np
 
 from estimation.analysis.contrasts import Against
 from estimation.analysis.odds_contrast import odds_contrast
-from estimation.analysis.predictions import given_values, spell_value
-from estimation.errors import InputError
+from estimation.analysis.predictions import given_values, not_a_predictor, spell_value
 from estimation.model.fitted import has_both_outcomes
-from estimation.phrases import capitalised, listed, noun, quoted
+from estimation.phrases import capitalised, listed, noun
 from estimation.project import edits, stages
 from estimation.project.analysis import Analysis
 from estimation.project.stage import Stage
@@ -59,7 +58,7 @@ class Histogram(View):
         keys = ("probability", "se_delta", "se_simulated", "simulated", "interval")
         if not sample.terms and not has_both_outcomes(sample):
             for name in (name for scenario in analysis.scenarios for name in scenario):
-                raise InputError(f"A scenario sets {quoted(name)}, which is not a predictor of the model.")
+                raise not_a_predictor(name)
             share = sample.events / sample.observations
             output["scenarios"] = [dict.fromkeys(keys) | {"probability": share} for _ in analysis.scenarios]
         if not has_both_outcomes(sample):
@@ -126,7 +125,7 @@ def _probabilities(known: Known) -> Iterator[Shown]:
     )
     text = sentences.prediction_sentence(fit, found.each[place], found.confidence, profiles[place])
     yield f"{names[place]}: {text}" if len(names) > 1 else text
-    if detail := sentences.outside_sentence(fit, found.each[place]) or sentences.draws_sentence(fit, found.each[place]):
+    if detail := sentences.outside_sentence(fit, found.each[place]) or sentences.draws_sentence(found.each[place]):
         yield detail
 
 

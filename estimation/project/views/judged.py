@@ -8,7 +8,7 @@ from estimation.analysis.validation.judgement import Judgement
 from estimation.errors import Notice
 from estimation.project import stages
 from estimation.project.analysis import Analysis
-from estimation.project.sources import without_filters
+from estimation.project.other_file import without_filters
 from estimation.project.stage import Stage
 from estimation.project.views.view import Known, View
 from estimation.report.validation import new_rows_notice

@@ -26,7 +26,7 @@ class Notes(View):
 
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         of_terms = [] if known.analysis.is_proportion else [stages.INFLATION, stages.LEVEL_COUNTS]
-        return [stages.FIT, stages.EFFECTIVE_CLUSTERS, *of_terms]
+        return [stages.FIT, stages.FEW_UNITS, *of_terms]
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
         return (analysis.judging.recalibrate,)
@@ -55,7 +55,7 @@ def notices_of_fit(known: Known, fit: Fit) -> list[Notice]:
     counts = known.so_far(stages.LEVEL_COUNTS) if fit.terms else None
     return [
         *fit_notices(fit),
-        *few_units(fit, known.so_far(stages.EFFECTIVE_CLUSTERS) or {}),
+        *few_units(fit, known.so_far(stages.FEW_UNITS) or {}),
         *thin_references(fit, counts or {}),
     ]
 

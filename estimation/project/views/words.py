@@ -60,8 +60,9 @@ class Words(View):
     def later(self, known: Known) -> Sequence[Stage[Any]]:
         analysis = known.analysis
         if analysis.is_proportion:
-            return [stages.FIT, stages.EFFECTIVE_CLUSTERS]
-        more: list[Stage[Any]] = [stages.FIT, stages.EFFECTIVE_CLUSTERS, stages.LEVEL_COUNTS]
+            return [stages.FIT, stages.FEW_UNITS]
+        more: list[Stage[Any]] = [stages.FIT, stages.FEW_UNITS, stages.LEVEL_COUNTS]
+        more += [stages.OVERALL] * bool(analysis.model and analysis.model.survey)
         return more + [stages.SUBGROUPS] * bool(analysis.subgroups) + [stages.COMPARISON] * _has_others(analysis)
 
     def reads(self, analysis: Analysis) -> tuple[object, ...]:
@@ -94,8 +95,11 @@ class Words(View):
             others = known.so_far(stages.COMPARISON) if _has_others(analysis) else None
             yield from _under(
                 "Analysis",
-                methods.model_sentences(fit, found),
-                methods.interval_sentences(fit, found, bool(main and main.groups and not main.groups.inference)),
+                methods.model_sentences(fit),
+                [
+                    *methods.interval_sentences(fit, found, bool(main and main.groups and not main.groups.inference)),
+                    *methods.second_test_sentences(known.get(stages.CAUTIONS)),
+                ],
                 [methods.subgroup_method(sample, subgroups)] if subgroups and subgroups.each else (),
                 methods.further_analyses(sample, others) if others else (),
             )
@@ -121,9 +125,10 @@ class Words(View):
             known.so_far(stages.FIT),
             self.needs(known),
         )
+        overall = known.so_far(stages.OVERALL) if sample.survey and not analysis.is_proportion else None
         yield from _under(
             noun("Rows") if analysis.cases_are else "Sample",
-            results.sample_sentences(sample),
+            [*results.sample_sentences(sample), *(results.proportion_sentences(overall, fit) if overall else ())],
             cites=("sample", "table_one"),
         )
         if analysis.is_proportion or fit is None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from estimation.data.levels import same_level
+from estimation.data.preparing.changes import require_names
 from estimation.data.preparing.steps import Levels, Step
 from estimation.errors import InputError
 from gui.dialogs.prepare.step_dialog import Setting, StepDialog
@@ -84,8 +85,7 @@ class LevelsDialog(StepDialog):
 
     def _step(self) -> Step:
         pairs = self._pairs()
-        if not all(new for _, new in pairs):
-            raise InputError("Every level needs a name. To drop a level, treat it as missing.")
+        require_names([new for _, new in pairs])
         moved = tuple(old for old, _ in pairs) != self._levels
         rename = {old: new for old, new in pairs if old != new}
         if not rename and not moved:

@@ -1,5 +1,6 @@
 """One row for each column: its type, label, missing count, summary and a small picture of its distribution."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
@@ -63,13 +64,15 @@ class _Bars(QStyledItemDelegate):
 class ColumnsPage(Page):
     """Formats only the lines in view, as a file may have thousands of columns."""
 
-    def __init__(self, session: Session, view: View) -> None:
+    def __init__(self, session: Session, ask_label: Callable[[str], None], view: View) -> None:
         super().__init__(session, view)
         self.veil = Veil(self)
         self.model = _Model(self)
         self.list = plain_table_view("Columns")
         self.list.setModel(self.model)
         self.list.setItemDelegateForColumn(_DISTRIBUTION, _Bars(self))
+        self.list.setToolTip(tip("Double-click a column to give it a label"))
+        self.list.doubleClicked.connect(lambda index: ask_label(self.model.rows[index.row()][0].column.name))
         self.list.setShowGrid(False)
         self.list.setAlternatingRowColors(True)
         self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

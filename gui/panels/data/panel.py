@@ -46,6 +46,7 @@ ROWS = 0
 
 class StepDialogs(Protocol):
     def ask_filter(self, name: str) -> None: ...
+    def ask_label(self, name: str) -> None: ...
     def offer_changes(self, menu: QMenu, name: str) -> None: ...
     def can_edit(self, step: Step) -> bool: ...
     def edit_step(self, place: int) -> None: ...
@@ -71,7 +72,9 @@ class DataPanel(ViewTabs):
         self.grid = DataGrid("Data grid")
         self._veil = Veil(self.grid)
         self.add_page("Rows", self.grid)
-        self.add_views({Columns: partial(ColumnsPage, session), TableOne: partial(TableOnePage, session)})
+        self.add_views(
+            {Columns: partial(ColumnsPage, session, editing.ask_label), TableOne: partial(TableOnePage, session)}
+        )
         self.columns = self.page(ColumnsPage)
 
         self._wanted_row: int | None = None

@@ -32,9 +32,7 @@ class Options(QWidget):
         self.confidence.picked.connect(lambda share: session.set(confidence=share))
         self._add(self.confidence, "How sure each interval is to hold the true value.")
         self.interval = Picker("Intervals", [("Wald", False), ("Profile likelihood", True)])
-        self.interval.picked.connect(
-            lambda on: session.edit(edits.set_extra(session.analysis, "profile_intervals", on))
-        )
+        self.interval.picked.connect(lambda on: session.edit(edits.set_profiles(session.analysis, on)))
         self._add(self.interval, "Profile intervals follow the likelihood and are better with few events.")
         self.method = Picker("Method", [("Automatic", "auto"), ("Firth", "firth")])
         self.method.picked.connect(lambda method: session.apply(replace(self._model, method=method)))
@@ -47,7 +45,7 @@ class Options(QWidget):
         self._add(self.draws, "How many sets of coefficients are drawn for the histogram.")
         self.seed = NumberField("Seed", limits=(0, 10**9), whole=True)
         self.seed.entered.connect(lambda seed: session.set(seed=seed))
-        self._add(self.seed, "The same seed gives the same draws and imputations.")
+        self._add(self.seed, "The same seed gives the same draws, imputations, resamples and held-out rows.")
 
         self.hint = label("Point at an option to see what it does.", "muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)

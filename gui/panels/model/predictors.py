@@ -14,7 +14,7 @@ from estimation.analysis.missing import Costs
 from estimation.model import edits
 from estimation.model.design.variables import Factor, Numeric
 from estimation.model.roles import role_columns
-from estimation.model.spec import Model, Shape, Shaped, Term, main_of, parts_of
+from estimation.model.spec import Model, Shape, Shaped, Term, parts_of
 from estimation.phrases import counted
 from estimation.project import stages
 from estimation.report.labels import unit_of
@@ -94,7 +94,7 @@ class PredictorList(QWidget):
                 self._items, self._shown = {name: QTreeWidgetItem([name]) for name in names}, {}
                 self.list.addTopLevelItems(list(self._items.values()))
                 self._filter()
-            roles, shade, main = _roles(model), colours().muted.name(), main_of(model)
+            roles, shade, main = _roles(model), colours().muted.name(), model.exposure if model else None
             labels = {name: each.column.label for name, each in facts.items() if each.column.label}
             if model:
                 remarks = {name: text for name, text in _cost_remarks(costs, model).items() if name not in roles}
@@ -222,15 +222,14 @@ class PredictorList(QWidget):
             is_main,
             about,
         )
-        if main_of(model) == name:
-            is_random = is_main and model.randomised
-            add_action(
-                menu,
-                "It was randomised",
-                partial(apply, replace(starred, randomised=not is_random)),
-                is_random,
-                "The words may then speak of cause",
-            )
+        is_random = is_main and model.randomised
+        add_action(
+            menu,
+            "It was randomised",
+            partial(apply, replace(starred, randomised=not is_random)),
+            is_random,
+            "It becomes the main predictor, and the words may speak of cause",
+        )
         menu.addSeparator()
         if facts.kind == "categories" or name in model.categorical:
             menu.addAction("Compare each level with (reference level)").setEnabled(False)

@@ -63,14 +63,10 @@ def kind_of(model: Model) -> Kind:
         "totals": model.trials,
         "by_outcome": model.sampled_by_outcome,
         "counts": model.weights,
-        "groups": _group_of(model),
+        "groups": model.group,
         "robust": model.asks_robust or None,
     }
     return next((kind for kind, found in tests.items() if found is not None), "cases")
-
-
-def _group_of(model: Model) -> str | None:
-    return model.covariance.cluster if isinstance(model.covariance, Cluster) else model.random_intercept
 
 
 class RowsChooser(QWidget):
@@ -136,7 +132,7 @@ class RowsChooser(QWidget):
         shown: dict[str, tuple[list[tuple[str, Any]], object]] = {
             "Total": (numbers, model.trials),
             "Count": ([*[("Each row once", None)] * (kind != "counts"), *numbers], model.weights),
-            "Group": (anything, _group_of(model)),
+            "Group": (anything, model.group),
             "Model": ([("Clustered errors", False), ("Random intercept", True)], model.random_intercept is not None),
             "Errors": (errors, (_RANDOM, model.random_intercept) if model.random_intercept else model.covariance),
             "Weight": (
@@ -196,7 +192,7 @@ def _with_choice(model: Model, control: str, value: Any) -> Model:
         case "Group":
             return grouped(value, model.random_intercept is not None)
         case "Model":
-            return grouped(_group_of(model), value)
+            return grouped(model.group, value)
         case "Errors" if value in ("auto", "model"):
             return replace(without_design(model), covariance=value)
         case "Errors":

@@ -4,6 +4,7 @@ import threading
 import pytest
 import xlsxwriter
 
+from estimation import memory
 from estimation.data.reading import files, limits
 from estimation.errors import InputError
 from estimation.progress import Cancelled, Monitor, monitored
@@ -21,7 +22,7 @@ def test_past_a_limit(read, monkeypatch, limit, word):
 
 
 def test_too_little_memory(read, small_parts, monkeypatch):
-    monkeypatch.setattr(limits, "available_memory", lambda: 1000)
+    monkeypatch.setattr(memory, "available_memory", lambda: 1000)
     with pytest.raises(InputError, match="memory"):
         read(LONG)
 
@@ -32,9 +33,9 @@ def test_a_control_group_caps_the_memory(tmp_path, monkeypatch):
     (tmp_path / "own").write_text("0::/outer/inner\n")
     for name, text in {"max": "5000", "current": "3000", "stat": "inactive_file 500\n"}.items():
         (tmp_path / "outer" / f"memory.{name}").write_text(text)
-    monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "own")
-    assert limits.available_memory() == 2500
+    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    assert memory.available_memory() == 2500
 
 
 def test_a_small_workbook_that_spans_a_vast_sheet_is_refused(tmp_path, read):

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 import pyreadstat
 
+from estimation import memory
 from estimation.data.reading import arrays, limits
 from estimation.data.reading.formats.package_dates import is_duration, stored_dates
 from estimation.data.reading.options import ImportOptions
@@ -103,7 +104,7 @@ def _collect(
     rows = min(stated, most_rows or stated)
     passes = 30 if kind == "Stata" else 4  # in the others, each pass may start from the top
     size = most_rows or max(_CELLS_IN_PASS // width, rows // passes + 1)
-    limits.check_memory((10 * rows + _CELL_BYTES * min(size, rows)) * width)
+    memory.check_memory((10 * rows + _CELL_BYTES * min(size, rows)) * width)
     collectors = {name: Collector(rows) for name in data}
     done = 0
     while True:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from estimation import memory
 from estimation.data.reading import arrays, limits
 from estimation.data.reading.options import ImportOptions
 from estimation.data.reading.types.collecting import Cells, Collector, from_numbers, from_texts
@@ -26,7 +27,7 @@ def read_parquet(stream: BinaryIO, options: ImportOptions, most_rows: int | None
     file = pq.ParquetFile(stream, pre_buffer=False)
     schema, rows = file.schema_arrow, min(file.metadata.num_rows, most_rows or file.metadata.num_rows)
     limits.check_shape(file.metadata.num_rows, len(schema))
-    limits.check_memory(10 * rows * len(schema))
+    memory.check_memory(10 * rows * len(schema))
     usable = [place for place, field in enumerate(schema) if _is_usable(field.type)]
     if not usable:
         raise InputError("The file has no columns of numbers, text or dates.")
@@ -44,7 +45,7 @@ def read_parquet(stream: BinaryIO, options: ImportOptions, most_rows: int | None
         if done == rows:
             break
         report("Reading", 0.9 * done / rows)
-        limits.check_memory(size * (rows / max(done, 1) - 1))
+        memory.check_memory(size * (rows / max(done, 1) - 1))
     stored = [
         Stored(schema[place].name, _content(collectors.pop(place).finish(), schema[place].type, order, options))
         for place, order in orders.items()

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from xml.etree import ElementTree
 
+from estimation import memory
 from estimation.data.reading import limits
 from estimation.errors import InputError
 from estimation.phrases import listed
@@ -27,15 +28,15 @@ _FORMULA = re.compile(rb'<c r="([A-Z]{1,3})\d+"[^>/]*><f(?: [^>]*)?(?:/>|>[^<]*<
 def check_room(stream: BinaryIO) -> None:
     """Before anything is unpacked, since the workbook library ends the process if memory runs out."""
     if not zipfile.is_zipfile(stream):
-        limits.check_memory(10 * stream.seek(0, 2), _SMALLER_WORKBOOK)
+        memory.check_memory(10 * stream.seek(0, 2), _SMALLER_WORKBOOK)
         return
     with zipfile.ZipFile(stream) as archive:
         members = [member.filename for member in archive.infolist() if member.filename.endswith((".xml", ".bin"))]
         unpacked = sum(archive.getinfo(member).file_size for member in members)
         limits.check_size(unpacked, "Unpacked, the workbook")
-        limits.check_memory(2 * unpacked, _SMALLER_WORKBOOK)
+        memory.check_memory(2 * unpacked, _SMALLER_WORKBOOK)
         cells = max((_extent(archive, member) for member in members), default=0)
-    limits.check_memory(2 * unpacked + _CELL_BYTES * cells, _SMALLER_WORKBOOK)
+    memory.check_memory(2 * unpacked + _CELL_BYTES * cells, _SMALLER_WORKBOOK)
 
 
 def is_locked(stream: BinaryIO) -> bool:
@@ -79,7 +80,7 @@ def _extent(archive: zipfile.ZipFile, member: str) -> int:
     with archive.open(member) as content:
         corner = _DIMENSION.search(content.read(2048))
     stated = _column_number(corner[1]) * int(corner[2]) if corner else 0
-    if stated < _BELIEVABLE_CELLS or _CELL_BYTES * stated < limits.available_memory() / 2:
+    if stated < _BELIEVABLE_CELLS or _CELL_BYTES * stated < memory.available_memory() / 2:
         return stated
     width = height = 0
     for piece in _pieces(archive, member):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from estimation import memory
 from estimation.data.levels import as_categories
 from estimation.data.reading import limits
 from estimation.data.reading.layout.alignment import (
@@ -169,7 +170,7 @@ def _expected_rows(source: Source, layout: Layout) -> int:
     """How many rows to make room for, once it is clear that they are within the limits."""
     lines = source.estimated_lines
     limits.check_shape(lines // 2, 0)  # some lines may be empty, or belong to one row
-    limits.check_memory(lines * (8 * len(layout.names) + 24) + THREADS * _WORKING_MEMORY)
+    memory.check_memory(lines * (8 * len(layout.names) + 24) + THREADS * _WORKING_MEMORY)
     return lines
 
 
@@ -185,7 +186,7 @@ def _head(parts: Iterator[Part], header_row: int) -> tuple[list[Row], bool]:
         filled, cells = filled + len(below), cells + sum(len(row.cells) for row in below)
         if not part.is_last and (filled >= _HEAD_ROWS or (filled >= 12 and cells > 200_000)):
             return head, False
-        limits.check_memory(_WORKING_MEMORY)
+        memory.check_memory(_WORKING_MEMORY)
     return head, True
 
 
@@ -219,7 +220,7 @@ class _Collection:
                 self._add(parsed)
             report("Reading", 0.9 * part.fraction)
             if self._bytes > _WORKING_MEMORY:
-                limits.check_memory(self._bytes / part.fraction)
+                memory.check_memory(self._bytes / part.fraction)
         return self.drafts()
 
     def _parsed_parts(self, parts: Iterator[Part]) -> Iterator[tuple[Part, ParsedRows | None]]:
