@@ -81,7 +81,8 @@ def findings_in_brief(fit: Fit, found: Coefficients, tests: dict[Term, Test], ca
             verdicts[f"The {odds} differed by"].append(title)
         else:
             if isinstance(variable, Factor):
-                title = f"{quoted(variable.levels[variable.compared[fit.coefficients[place].parts[0][1]]])} for {title}"
+                own = variable.levels[variable.compared[fit.coefficients[place].parts[0][1]]]
+                title = title if own.casefold() == "yes" else f"{title} {quoted(own)}"
             elif name not in fit.sample.flags:
                 title = f"higher {title}"
             verdicts[f"The {odds} were {'higher' if found.estimates[place] > 0 else 'lower'} with"].append(title)

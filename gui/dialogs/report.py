@@ -69,6 +69,7 @@ class ReportDialog(FormDialog):
         for picker in (self._start, self._style):
             picker.picked.connect(lambda _: self._offer_sections(()))
         self._worker.progressed.connect(lambda news: self._status.setText(f"{news[0]}…"))
+        self.finished.connect(self._timer.stop)
         self.finished.connect(self._worker.close)
         self._offer_sections(analysis.report)
 

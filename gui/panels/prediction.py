@@ -77,7 +77,7 @@ class PredictionPanel(Page):
         self._controls.setVisible(not analysis.is_proportion)
         self.add.setVisible(not analysis.is_proportion)
         for words in (self.number, self.interval, self.sentence, self.detail):
-            words.setEnabled(self.known.has(stages.PREDICTIONS))
+            words.setEnabled(self.known.has(stages.PREDICTIONS) and not self.session.unfinished)
             if self.session.error(stages.PREDICTIONS):
                 words.clear()
         place = min(analysis.scenario_place, len(names) - 1)

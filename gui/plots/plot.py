@@ -250,7 +250,7 @@ class Plot(QWidget):
     def _fit_key(self) -> None:
         self._key.setTextWidth(self.width())
         top = self._key.boundingRect().height() - 2 if self._key_entries else 6
-        self.item.layout.setContentsMargins(0, top, _RIGHT_MARGIN, 0)
+        self.item.layout.setContentsMargins(0, top, _RIGHT_MARGIN, 3)  # the last is for the title's underscores
 
     def _apply_colours(self) -> None:
         if self._canvas_colours == self.colours:

@@ -242,9 +242,9 @@ class Walker:
         if app.session.analysis.model:
             app.space.results.show_all()
             app.settle()
+            app.tab("Results", "Table")
             if app.session.unfinished:
                 app.pick("Rows", "One per case")
-            app.tab("Results", "Table")
         app.session.resume()
         app.settle()
 
@@ -263,6 +263,8 @@ class Walker:
             plain = replace(project.analysis, study=None, subgroups=(), groups=None)
             expected = run_analysis(plain, results)
         except InputError as error:
+            if error is results.error(stages.VALIDATION, project.analysis):  # the Checks tab has that one
+                return False
             veils = (app.space.surface.plot.veil, app.space.prediction.plot.veil)
             assert str(error) in " ".join([app.notices, *(veil.message for veil in veils)])
             return False
