@@ -49,7 +49,11 @@ def risk_ratio(predictions: Predictions, first: Estimate, second: Estimate) -> C
     log_gradient = (1 - second.probability) * second.gradient - (1 - first.probability) * first.gradient
     error = predictions.draws.fit.error_of(log_gradient)
     return _contrast(
-        predictions, first, second, ratio, float(error) * float(second.probability) / max(float(first.probability), 1e-300)
+        predictions,
+        first,
+        second,
+        ratio,
+        float(error) * float(second.probability) / max(float(first.probability), 1e-300),
     )
 
 

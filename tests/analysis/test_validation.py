@@ -211,3 +211,8 @@ def test_the_smooth_curve_finds_a_bend_that_the_line_misses():
     judged = judge_on(assess_accuracy(fit(drawn(1, 0), ["x"])), NewRows(lambda _: table(**drawn(2, 0.4)), "new"))
     along = logit(judged.curve.predicted)
     assert_allclose(judged.curve.observed(0)[0], expit(along + 0.4 * np.maximum(along, 0) ** 2), atol=0.02)
+
+
+def test_a_condition_that_holds_out_no_row_is_refused(tmp_path):
+    none = {"hold_out": {"column": "age", "test": ">", "values": [200]}}
+    assert "No row is held out" in run(tmp_path, HELD | {"validation": none})

@@ -2,6 +2,7 @@
 
 import pypdf
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from estimation.project import stages
 from estimation.project.archive import read_project
@@ -62,3 +63,11 @@ def test_one_end_of_an_axis_is_enough_and_the_kind_of_file_is_remembered(births,
     assert 0 < texts.x_range[0] < 1 and texts.x_range[1] == 100
     births.menu("Copy or save: Forest plot", "Save the figure")
     assert births.dialog.kind.value.startswith("PDF")
+
+
+def test_words_typed_just_before_saving_start_no_preview_afterwards(births, monkeypatch, qtbot):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (qtbot.wait(400), ("", ""))[1])
+    births.click("Report")
+    qtbot.keyClicks(births.find(QLineEdit, "Title"), "Late")
+    births.click("Save…")
+    assert births.session.analysis.report_look.title == "Late"

@@ -49,6 +49,8 @@ def match_rows(sample: Sample, fits: Sequence[Fit], new: NewRows) -> Matched:
     model = sample.model
     amounts = list(filter(None, [model.weights, model.trials]))
     table = new.prepared([sample.outcome, *amounts, *(name for fit in fits for name in fit.variables)])
+    if not len(table):
+        raise InputError("No row is held out, so there is none to judge the model on. Change the condition.")
     notes, remarks = Notes(len(table)), list[str]()
     for reason, is_excluded in new.excluded.items():
         notes.add(is_excluded, reason)
