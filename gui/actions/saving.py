@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QWidget
 
@@ -40,7 +41,7 @@ def _as_shown(analysis: Analysis, results: Results) -> Analysis:
     try:
         return edits.as_shown(analysis, results.get(stages.FIT, analysis))
     except InputError:  # unfinished work is saved as it stands
-        return analysis
+        return replace(analysis, scenarios=(), scenario_names=()) if analysis.is_proportion else analysis
 
 
 class Saving(QObject):

@@ -141,7 +141,7 @@ class PredictorList(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Enter opens the current row's menu."""
         if event.type() == QEvent.Type.Resize:
-            self._show_rows()
+            QTimer.singleShot(0, self, self._show_rows)  # not in the middle of a layout
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
         if pressed in _ENTER and (item := self.list.currentItem()) and (control := self.control(item)):
             control.showMenu()
