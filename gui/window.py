@@ -185,7 +185,6 @@ class MainWindow(QMainWindow):
         old.leave()
         self.workspace.take_over_from(old, is_same_work)
         self._pages.setCurrentWidget(self.workspace)
-        self._pages.removeWidget(old)
         self.workspace.lower()  # a search by name must find it before the old one, which goes a moment later
         self.workspace.setFocus()
         self._spare.prepare()

@@ -52,8 +52,7 @@ def _takes_tab(widget: QWidget) -> bool:
 
 def _contents(part: QWidget | QLayout) -> list[QWidget | QLayout | None]:
     if isinstance(part, QLayout):
-        items = filter(None, map(part.itemAt, range(part.count())))
-        return [item.widget() or item.layout() for item in items]
+        return _laid_out(part)
     if isinstance(part, QTabWidget):
         return [part.tabBar(), part.currentWidget()]
     if isinstance(part, QSplitter):
@@ -63,3 +62,12 @@ def _contents(part: QWidget | QLayout) -> list[QWidget | QLayout | None]:
     if layout := part.layout():
         return [layout]
     return [child for child in part.children() if isinstance(child, QWidget) and not child.isWindow()]
+
+
+def _laid_out(layout: QLayout) -> list[QWidget | QLayout | None]:
+    """Not by `itemAt`: PySide keeps the item's wrapper after Qt has freed it, then takes another object for it."""
+    holder = layout.parentWidget()
+    widgets = [each for each in holder.children() if isinstance(each, QWidget)] if holder else []
+    parts: list[QWidget | QLayout] = [*widgets, *(each for each in layout.children() if isinstance(each, QLayout))]
+    places = {layout.indexOf(part): part for part in parts}
+    return [places[place] for place in sorted(places) if place >= 0]

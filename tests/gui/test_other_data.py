@@ -4,10 +4,12 @@ import gc
 import json
 import weakref
 
+import pointer
 import pytest
 from builders import EXAMPLES
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QTabBar
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPlainTextEdit, QTabBar, QWidgetItem
+from shiboken6 import getAllValidWrappers, getCppPointer
 
 from gui.plots.plot import Plot
 from gui.widgets.result_view import ResultView
@@ -67,3 +69,15 @@ def test_the_earlier_rows_are_let_go(births, no_collector):
     births.example("Titanic")
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert rows() is None
+
+
+def test_the_tab_key_leaves_no_wrapper_that_other_data_would_strand(births):
+    """A stranded one is taken for whatever Qt next puts at its address, which corrupts memory."""
+
+    def items():
+        return {getCppPointer(each) for each in getAllValidWrappers() if isinstance(each, QWidgetItem)}
+
+    before, field = items(), births.find(QLineEdit, "age")
+    pointer.click(field)
+    pointer.press_key(Qt.Key.Key_Tab)
+    assert not field.hasFocus() and items() <= before

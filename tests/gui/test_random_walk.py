@@ -6,6 +6,7 @@ LOGITLAB_WALK_SEED fixes the choices, but not which results have arrived by then
 import gc
 import os
 import random
+from contextlib import suppress
 
 import numpy as np
 import pointer
@@ -171,7 +172,8 @@ class Walker:
             self.note(text := self.random.choice(TYPED))
             pointer.click(field)
             if isinstance(QApplication.focusWidget(), QLineEdit):  # unless new results have taken it away
-                pointer.retype(text)
+                with suppress(AssertionError):  # they may also do so between two keys
+                    pointer.retype(text)
 
     def switch(self):
         if bar := self.any(QTabBar):
