@@ -10,7 +10,7 @@ from estimation.analysis.curves import is_discrete
 from estimation.model.design.variables import Factor, Variable
 from estimation.model.estimates import Estimates
 from estimation.values import Interval
-from gui.widgets.basics import ElidedLabel, clear, column, holding, row, scrolling
+from gui.widgets.basics import ElidedLabel, column, holding, row, scrolling
 from gui.widgets.fields import NumberField, Picker
 
 _NOTCHES = 200
@@ -108,17 +108,19 @@ class ScenarioEditor(QWidget):
     def show_values(self, fit: Estimates, values: dict[str, float]) -> None:
         variables = [fit.variables[name] for name in fit.predictors]
         keys = [(name, is_discrete(fit, name)) for name in fit.predictors]
+        gone = [control for key, control in self._controls.items() if key not in keys]
         if keys != list(self._controls):
-            kept = {key: self._controls[key] for key in keys if key in self._controls}
-            for control in kept.values():
+            for control in self._controls.values():
                 self._list.removeWidget(control)
-            clear(self._list)
-            self._controls = {key: kept.get(key) or self._make(*key) for key in keys}
+            self._controls = {key: self._controls.get(key) or self._make(*key) for key in keys}
             for control in self._controls.values():
                 self._list.addWidget(control)
         for variable, control in zip(variables, self._controls.values(), strict=True):
             control.title.setText(fit.outline.title(variable.name))
             control.show_value(variable, values[variable.name])
+        for control in gone:  # last, as hiding a field enters what was typed in it, and that leads back here
+            control.hide()
+            control.deleteLater()
 
     def _make(self, name: str, has_levels: bool) -> _NumberControl | _LevelControl:
         control = _LevelControl(name) if has_levels else _NumberControl(name)

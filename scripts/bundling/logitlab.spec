@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 sys.path.insert(0, str(Path(SPECPATH).parent))  # noqa: F821 (PyInstaller defines it)
 
@@ -15,7 +15,8 @@ from bundling.licences import write_licences
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    datas=own_files(),
+    # python-docx finds its templates by way of "parts/..", so that folder must exist.
+    datas=[*own_files(), *collect_data_files("docx", include_py_files=True, includes=["parts/__init__.py"])],
     # These are imported from compiled code, which PyInstaller cannot read.
     hiddenimports=[*collect_submodules("pyreadstat"), *collect_submodules("msgspec")],
     excludes=[*UNUSED_MODULES, *development_modules()],

@@ -1,7 +1,10 @@
+import pointer
 import pytest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from estimation.errors import InputError
+from estimation.model.edits import remove_terms
 from gui.widgets.fields import NumberField, typed_number
 
 
@@ -37,3 +40,14 @@ def test_a_refused_number_leaves_the_value_from_before(births):
     births.type("age", "10.000")
     assert births.session.analysis.scenarios[births.session.analysis.scenario_place]["age"] == 30
     assert "two ways" in births.find(QLineEdit, "age").toolTip()
+
+
+def test_a_value_still_being_typed_for_a_predictor_that_goes_harms_no_other_control(births):
+    pointer.click(field := births.find(QLineEdit, "lwt"))
+    births.session.apply(remove_terms(births.session.analysis.model, [("lwt",)]))
+    births.qtbot.keyClicks(field, "5")
+    births.settle()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    births.tick("lwt")
+    births.type("age", "30")
+    assert births.session.analysis.scenarios[0]["age"] == 30
