@@ -80,6 +80,11 @@ class Session(QObject):
         model = self.analysis.model if self.has_data else None
         return model is None or chosen_inference(model).offers(feature)
 
+    @property
+    def can_score(self) -> bool:
+        fit = self.value(stages.FIT)
+        return bool(fit and fit.predictors) and self.offers("probabilities") and not self.unfinished
+
     def columns_with_levels(self, most: int) -> list[Column]:
         """Those that could divide the rows into groups."""
         facts, model = self.value(stages.COLUMNS) or {}, self.analysis.model

@@ -26,9 +26,8 @@ def _as_typed(remedy: Remedy, model: Model | None) -> str:
     where = "to “prepare”" if change.position is None else f"before step {change.position + 1}"
     if change.remove:
         where = f"in place of step {(change.position or 0) + 1}"
-    return f"add {', '.join(map(_json, change.insert))} {where}" + f', and set "trials": {_json(change.trials)}' * bool(
-        change.trials
-    )
+    trials = f', and set "trials": {_json(change.trials)}' if change.trials else ""
+    return f"add {', '.join(map(_json, change.insert))} {where}{trials}"
 
 
 def _json(value: object) -> str:

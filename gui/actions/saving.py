@@ -62,12 +62,12 @@ class Saving(QObject):
         data = add_action(menu, "Save the data…", self.save_data, help="The rows as prepared, as CSV or Excel")
         data.setEnabled(session.value(stages.TABLE) is not None)
         scoring = menu.addMenu("Save predicted probabilities")
-        fit = None if session.unfinished else session.value(stages.FIT)
-        scoring.setEnabled(bool(fit and fit.predictors) and session.offers("probabilities"))
+        scoring.setEnabled(session.can_score)
         self.offer_scoring(scoring)
         calculators = menu.addMenu("Save a calculator")
         calculators.setEnabled(scoring.isEnabled())
         self.offer_calculators(calculators)
+        fit = None if session.unfinished else session.value(stages.FIT)
         for kind in SCRIPT_KINDS:
             help = "A short program that repeats the fit, with its data beside it"
             reason = fit.inference.why_not("python_script") if fit and SCRIPT_KINDS[kind] == ".py" else ""

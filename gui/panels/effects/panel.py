@@ -73,8 +73,7 @@ class EffectsPanel(ViewTabs):
     def refresh(self) -> None:
         super().refresh()
         self.copy.setVisible(self.current is not None)
-        fit = None if self.session.unfinished else self.session.value(stages.FIT)
-        self.score.setEnabled(bool(fit and fit.predictors) and self.session.offers("probabilities"))
+        self.score.setEnabled(self.session.can_score)
 
 
 class WordsPage(Page):
