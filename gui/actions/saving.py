@@ -41,7 +41,8 @@ def _as_shown(analysis: Analysis, results: Results) -> Analysis:
     try:
         return edits.as_shown(analysis, results.get(stages.FIT, analysis))
     except InputError:  # unfinished work is saved as it stands
-        return replace(analysis, scenarios=(), scenario_names=()) if analysis.is_proportion else analysis
+        emptied = replace(analysis, scenarios=tuple({} for _ in analysis.scenarios))  # a proportion has no values
+        return emptied if analysis.is_proportion else analysis
 
 
 class Saving(QObject):

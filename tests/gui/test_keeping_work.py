@@ -6,9 +6,11 @@ from threading import Event
 
 import docx
 import pytest
-from builders import EXAMPLES
+from builders import EXAMPLES, run_file
 from PySide6.QtWidgets import QSplitter
 
+from estimation.data.preparing.steps import Condition, Filter, StepEdit
+from estimation.model.spec import Model
 from estimation.progress import checkpoint
 from estimation.project import stages
 from estimation.project.archive import read_project
@@ -281,3 +283,14 @@ def test_a_cancelled_job_is_let_go_of_on_the_windows_thread(app):
     may_end.set()
     app.qtbot.waitUntil(lambda: len(freed_on) == 3, timeout=60_000)
     assert set(freed_on) == {threading.main_thread()}
+
+
+def test_a_proportion_with_no_events_is_saved_with_its_scenarios_names_and_runs(births, tmp_path):
+    births.session.add_scenario({"smoke": 1}, "A smoker")
+    births.session.apply(StepEdit((Filter((Condition("low", "is", (0,)),)),)))
+    births.session.apply(Model("low", "1"))
+    births.settle()
+    births.answer_files(saving=tmp_path / "none")
+    births.menu("Save", "Save project")
+    assert "A smoker" in read_project(tmp_path / "none.logitlab").analysis.scenario_names
+    assert run_file(tmp_path / "none.logitlab")["events"] == 0
